@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+project(nearnash VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Finds and certifies Nash equilibria of general-sum extensive-form games")
+
+option(NEARNASH_TESTS "Build the tests" ON)
+option(NEARNASH_BENCHMARKS "Build the benchmarks" ON)
+option(NEARNASH_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# A run's bits must not depend on where the compiler chooses to fuse a multiply and an add.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition
+                    -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${NEARNASH_WERROR}>:-Werror>)
+
+# One library from all the sources below the current folder.
+function(nearnash_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  add_library(nearnash_${name} STATIC ${sources})
+  add_library(nearnash::${name} ALIAS nearnash_${name})
+  set_target_properties(nearnash_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(nearnash_${name} PUBLIC cxx_std_20)
+  target_include_directories(nearnash_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+endfunction()
+
+find_package(fmt REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(kernels)
+add_subdirectory(engine)
+add_subdirectory(io)
+add_subdirectory(tools)
+if(NEARNASH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(NEARNASH_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,14 @@
+// The largest games that are accepted, from a file or built in.
+#pragma once
+
+#include <cstddef>
+
+namespace nearnash {
+
+inline constexpr size_t kMaxPlayers = 60;
+inline constexpr size_t kMaxNodes = 64'000'000;
+inline constexpr size_t kMaxPayoffs = 256'000'000;  // Terminals times players.
+// Leaves room to sum regrets over any horizon, times any step size, without overflow.
+inline constexpr double kMaxPayoff = 1e100;
+
+}  // namespace nearnash

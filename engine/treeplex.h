@@ -1,0 +1,69 @@
+// Passes over one player's infosets, in any number type. Vectors are indexed by sequence.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "engine/game.h"
+
+namespace nearnash {
+
+// The realization plan of a strategy: the product of the probabilities along each sequence.
+template <class Number>
+std::vector<Number> RealizationPlan(std::span<const Infoset> infosets,
+                                    std::vector<Number> strategy) {
+  strategy[0] = 1;
+  for (const Infoset& infoset : infosets) {
+    for (Index a = 0; a < infoset.actions; ++a) {
+      strategy[infoset.first + a] *= strategy[infoset.parent];
+    }
+  }
+  return strategy;
+}
+
+// The strategy in proportion to nonnegative weights, such as a plan; uniform where they sum to 0.
+template <class Number>
+std::vector<Number> Normalised(std::span<const Infoset> infosets, std::vector<Number> weights) {
+  weights[0] = 1;
+  for (const Infoset& infoset : infosets) {
+    const std::span<Number> own(weights.data() + infoset.first, infoset.actions);
+    Number total = 0;
+    for (const Number& weight : own) total += weight;
+    for (Number& weight : own) weight = total > 0 ? Number(weight / total) : Number(1) / own.size();
+  }
+  return weights;
+}
+
+// Turns a gradient into the value of playing each sequence and best-responding after it, and
+// returns the best response's value. In a reduced game, infoset I stands for copies[I] children of
+// its parent.
+template <class Number>
+Number BestResponse(std::span<const Infoset> infosets, std::vector<Number>& values,
+                    std::span<const double> copies = {}) {
+  for (size_t i = infosets.size(); i-- > 0;) {
+    const auto own = values.begin() + infosets[i].first;
+    const Number& best = *std::max_element(own, own + infosets[i].actions);
+    values[infosets[i].parent] += copies.empty() ? best : Number(best * Number(copies[i]));
+  }
+  return values[0];
+}
+
+// A best response's gain over a plan, from the values that BestResponse left. Summing what each
+// action gives up, rather than subtracting two totals, cancels nothing and is never negative. In a
+// reduced game, sequence s stands for counts[s] sequences.
+template <class Number>
+Number Gain(std::span<const Infoset> infosets, const std::vector<Number>& values,
+            const std::vector<Number>& plan, std::span<const double> counts = {}) {
+  Number gain = 0;
+  for (const Infoset& infoset : infosets) {
+    const auto own = values.begin() + infoset.first;
+    const Number& best = *std::max_element(own, own + infoset.actions);
+    Number lost = 0;
+    for (Index a = 0; a < infoset.actions; ++a) lost += plan[infoset.first + a] * (best - own[a]);
+    gain += counts.empty() ? lost : Number(lost * Number(counts[infoset.first]));
+  }
+  return gain;
+}
+
+}  // namespace nearnash

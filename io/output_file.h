@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+
+namespace nearnash {
+
+// Throws InputError if the path is taken and `force` is off, or if its folder is missing. Call it
+// before long work whose result goes there.
+void CheckOutputPath(const std::filesystem::path& path, bool force);
+
+// Writes under a temporary name and renames, so the path never holds half a file.
+void WriteFile(const std::filesystem::path& path, bool force,
+               const std::function<void(std::ostream&)>& write);
+
+}  // namespace nearnash
