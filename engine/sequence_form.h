@@ -52,6 +52,11 @@ Profile Restrict(const Game& game, const SequenceForm& form, const Profile& prof
 
 // Player i's gradient at the realization plans, by sequence of the form.
 std::vector<double> Gradient(const SequenceForm& form, size_t i, const Profile& plans);
+// A player's centred value of a plan against a gradient, and a best response's gain over it.
+double Expectation(const SequenceForm::Side& side, const std::vector<double>& plan,
+                   const std::vector<double>& gradient);
+double BestGain(const SequenceForm::Side& side, const std::vector<double>& plan,
+                std::vector<double> gradient);
 // The values and gains, in the game as given, of the profile with these realization plans.
 Score ScorePlans(const SequenceForm& form, const Profile& plans);
 

@@ -1,0 +1,139 @@
+#include "engine/sequence_form.h"
+
+#include <algorithm>
+
+#include "engine/hash.h"
+#include "engine/symmetry.h"
+#include "engine/treeplex.h"
+
+namespace nearnash {
+namespace {
+
+using Side = SequenceForm::Side;
+
+Side FoldForcedMoves(const Player& player) {
+  Side side{.class_of = std::vector<Index>(player.sequences, 0),
+            .offset = player.offset,
+            .lowest = player.lowest,
+            .highest = player.highest};
+  Index sequences = 1;
+  for (const Infoset& infoset : player.infosets) {
+    const Index parent = side.class_of[infoset.parent];
+    if (infoset.actions == 1) {
+      side.class_of[infoset.first] = parent;
+      continue;
+    }
+    side.infosets.push_back({parent, sequences, infoset.actions});
+    for (Index a = 0; a < infoset.actions; ++a) side.class_of[infoset.first + a] = sequences++;
+  }
+  side.copies.assign(side.infosets.size(), 1);
+  side.counts.assign(sequences, 1);
+  return side;
+}
+
+uint64_t Shape(const SequenceForm& form) {
+  uint64_t hash = form.players();
+  for (const Side& side : form.sides) {
+    hash = Mix(hash, side.infosets.size());
+    for (const Infoset& infoset : side.infosets) {
+      hash = MixReal(Mix(hash + infoset.actions, infoset.parent), side.counts[infoset.first]);
+    }
+    for (size_t z = 0; z < form.terminals(); ++z) {
+      hash = Mix(hash, uint64_t{form.members[z]} << 32 | side.last[z]);
+    }
+  }
+  return hash;
+}
+
+// Calls visit(the game's sequence, the form's) wherever the player has a choice.
+template <class Visit>
+void ForEachChoice(const Player& player, const Side& side, Visit&& visit) {
+  for (const Infoset& infoset : player.infosets) {
+    if (infoset.actions == 1) continue;
+    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s)
+      visit(s, side.class_of[s]);
+  }
+}
+
+}  // namespace
+
+SequenceForm Compile(const Game& game, Symmetries symmetries) {
+  const size_t n = game.players.size();
+  SequenceForm form;
+  for (const Player& player : game.players) {
+    form.sides.push_back(FoldForcedMoves(player));
+    form.sides.back().last.resize(game.terminals());
+    form.sides.back().payoffs.resize(game.terminals());
+  }
+  form.reach.resize(game.terminals());
+  form.members.assign(game.terminals(), 1);
+  ForEachTerminal(game, [&](size_t z, double reach, std::span<const Index> last) {
+    form.reach[z] = reach;
+    for (size_t i = 0; i < n; ++i) {
+      form.sides[i].last[z] = form.sides[i].class_of[last[i]];
+      form.sides[i].payoffs[z] = game.payoffs[z * n + i];
+    }
+  });
+  if (symmetries == Symmetries::kMerge) MergeSymmetries(form);
+  form.shape = Shape(form);
+  return form;
+}
+
+Profile Expand(const Game& game, const SequenceForm& form, const Profile& profile) {
+  Profile expanded;
+  for (size_t i = 0; i < form.players(); ++i) {
+    std::vector<double>& strategy = expanded.emplace_back(game.players[i].sequences, 1);
+    ForEachChoice(game.players[i], form.sides[i],
+                  [&](Index s, Index c) { strategy[s] = profile[i][c]; });
+  }
+  return expanded;
+}
+
+Profile Restrict(const Game& game, const SequenceForm& form, const Profile& profile) {
+  Profile restricted;
+  for (size_t i = 0; i < form.players(); ++i) {
+    std::vector<double>& strategy = restricted.emplace_back(form.sides[i].sequences(), 1);
+    ForEachChoice(game.players[i], form.sides[i],
+                  [&](Index s, Index c) { strategy[c] = profile[i][s]; });
+  }
+  return restricted;
+}
+
+std::vector<double> Gradient(const SequenceForm& form, size_t i, const Profile& plans) {
+  const Side& own = form.sides[i];
+  std::vector<double> gradient(own.sequences(), 0);
+  for (size_t z = 0; z < form.terminals(); ++z) {
+    double term = form.reach[z] * form.members[z] * own.payoffs[z];
+    for (size_t j = 0; j < form.players(); ++j) {
+      if (j != i) term *= plans[j][form.sides[j].last[z]];
+    }
+    gradient[own.last[z]] += term;
+  }
+  for (size_t s = 0; s < gradient.size(); ++s) gradient[s] /= own.counts[s];
+  return gradient;
+}
+
+double Expectation(const Side& side, const std::vector<double>& plan,
+                   const std::vector<double>& gradient) {
+  double value = 0;
+  for (size_t s = 0; s < plan.size(); ++s) value += side.counts[s] * plan[s] * gradient[s];
+  return value;
+}
+
+double BestGain(const Side& side, const std::vector<double>& plan, std::vector<double> gradient) {
+  BestResponse(side.infosets, gradient, side.copies);
+  return Gain(side.infosets, gradient, plan, side.counts);
+}
+
+Score ScorePlans(const SequenceForm& form, const Profile& plans) {
+  Score score;
+  for (size_t i = 0; i < form.players(); ++i) {
+    const Side& side = form.sides[i];
+    std::vector<double> gradient = Gradient(form, i, plans);
+    score.values.push_back(side.offset + Expectation(side, plans[i], gradient));
+    score.gains.push_back(BestGain(side, plans[i], std::move(gradient)));
+  }
+  return score;
+}
+
+}  // namespace nearnash
