@@ -4,6 +4,7 @@ project(nearnash VERSION 0.1.0 LANGUAGES C CXX
 
 option(NEARNASH_TESTS "Build the tests" ON)
 option(NEARNASH_BENCHMARKS "Build the benchmarks" ON)
+option(NEARNASH_PYTHON "Build the Python package" OFF)
 option(NEARNASH_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -12,9 +13,12 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Installed programs keep finding libraries from conda or a cluster's modules.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # A run's bits must not depend on where the compiler chooses to fuse a multiply and an add.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition
@@ -45,4 +49,13 @@ if(NEARNASH_TESTS)
 endif()
 if(NEARNASH_BENCHMARKS)
   add_subdirectory(bench)
+endif()
+if(NEARNASH_PYTHON)
+  add_subdirectory(python)
+endif()
+
+if(SKBUILD)
+  install(TARGETS nearnash DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  include(cmake/install.cmake)
 endif()
