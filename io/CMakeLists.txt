@@ -1,10 +1,22 @@
-find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+find_package(Threads REQUIRED)
 
 nearnash_library(io)
 target_link_libraries(nearnash_io PUBLIC nearnash::engine
-                      PRIVATE HDF5::HDF5 fmt::fmt nlohmann_json::nlohmann_json Boost::headers)
+                      PRIVATE hdf5::hdf5 hdf5::hdf5_hl Threads::Threads fmt::fmt
+                      nlohmann_json::nlohmann_json Boost::headers)
 
 find_package(tomlplusplus REQUIRED)
 target_link_libraries(nearnash_io PRIVATE tomlplusplus::tomlplusplus)
 include(${PROJECT_SOURCE_DIR}/experiments/embed.cmake)
 nearnash_embed_experiments(nearnash_io)
+
+# The description of the build that results files store. A new commit recompiles only this file.
+set(build_source ${CMAKE_CURRENT_BINARY_DIR}/build_description.cc)
+add_custom_target(nearnash_build_description BYPRODUCTS ${build_source} VERBATIM
+                  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${build_source}
+                  -DVERSION=${PROJECT_VERSION}
+                  "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+                  -P ${CMAKE_CURRENT_SOURCE_DIR}/store/build.cmake)
+target_sources(nearnash_io PRIVATE ${build_source})
+add_dependencies(nearnash_io nearnash_build_description)

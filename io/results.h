@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,10 @@
 #include "engine/sink.h"
 
 namespace nearnash {
+
+namespace store {
+class Reader;
+}
 
 enum class Iterate { kAverage, kCurrent };
 
@@ -30,14 +35,16 @@ struct Results {
   std::filesystem::path path;
   std::string experiment;  // Its name, if it has one.
   std::string build;
-  Grid grid;  // Without the instances' text.
-  std::vector<InstanceFacts> facts;
-  size_t players = 0;  // The most in any instance.
+  Grid grid;                         // Without the instances' text.
+  std::vector<InstanceFacts> facts;  // Without `shape` and `work`, which only the scheduler needs.
+  size_t players = 0;                // The most in any instance.
   uint32_t shard = 0;
   uint32_t shards = 1;
   std::vector<RunRecord> runs;  // [instance][solver]
   // [instance][solver][checkpoint], then [player] for a per-player column; NaN if not recorded.
   std::map<Column, std::vector<double>> columns;
+  // Keeps the file open for ReadInstance and ReadBestProfile, even if its path is given to another.
+  std::shared_ptr<const store::Reader> reader;
 
   size_t index(Pair pair) const { return pair.instance * grid.solvers.size() + pair.solver; }
   const RunRecord& run(Pair pair) const { return runs[index(pair)]; }

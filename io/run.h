@@ -5,14 +5,18 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/grid.h"
 #include "engine/scheduler.h"
+#include "io/experiment.h"
 
 namespace nearnash {
+
+inline constexpr uint32_t kMaxShards = 100'000;
 
 struct Shard {
   uint32_t index = 0;
@@ -34,9 +38,9 @@ struct RunOptions {
   // Called often, from any thread, one call at a time. The fraction is of this call's work; the
   // counts include the pairs that the file already held.
   std::function<void(const GridProgress&)> progress;
-  // Called before any run starts: once for each refused game, and for what was found in the file.
-  std::function<void(std::string_view)> warn;
-  std::function<void(std::string_view)> note;
+  // Called before any run starts, one call at a time.
+  std::function<void(std::string_view)> warn;  // Of refused games, and of games changed on reading.
+  std::function<void(std::string_view)> note;  // Of what the file already holds.
 };
 
 struct RunSummary {
@@ -46,6 +50,13 @@ struct RunSummary {
   size_t reused = 0;                  // Finished before this call.
   std::vector<std::string> refusals;  // One message for each game that was left out.
 };
+
+// As LoadExperiment, but a results file gives the experiment that it stores, with its stored games.
+Experiment OpenExperiment(const std::string& path_or_name, const ExperimentOptions& overrides = {});
+
+// Reads each game's file once, so that what is stored is what is run, and builds every instance.
+// Returns nothing if `stop` was raised. Throws InputError if every game is refused.
+std::optional<Plan> PlanRun(Grid grid, const RunOptions& options = {});
 
 // Creates the file, or continues it if it holds the same configuration, or enlarges it if the grid
 // only adds instances or solvers. Throws InputError, before any work and without changing the file,

@@ -1,0 +1,191 @@
+#include "io/store/file_sink.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "engine/hash.h"
+
+namespace nearnash::store {
+namespace {
+
+// A batch is committed early at the first size, and runs wait for the disk at the second. Running
+// pairs' profiles and states do not count: each replaces its predecessor, so they cannot pile up.
+constexpr size_t kCommitBytes = 2 << 20;
+constexpr size_t kMostBytes = 4 << 20;
+
+void Keep(std::optional<StoredProfile>& best, size_t checkpoint, std::span<const double> packed) {
+  if (!best) best.emplace();
+  best->checkpoint = checkpoint;
+  best->packed.assign(packed.begin(), packed.end());
+}
+
+}  // namespace
+
+FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_every_seconds)
+    : writer_(reader),
+      states_(states),
+      interval_(commit_every_seconds),
+      places_(reader.header().places) {
+  const Header& header = reader.header();
+  const uint64_t settings =
+      Mix(HashText(HashSettings(header.grid), header.arithmetic), header.players);
+  for (size_t i = 0; i < header.instances(); ++i) {
+    instance_keys_.push_back(HashInstance(settings, header.grid.instances[i], header.facts[i]));
+    has_nothing_to_choose_.push_back(header.facts[i].packed_size == 0);
+  }
+  for (const Solver& solver : header.grid.solvers) solver_keys_.push_back(HashText(0, solver.name));
+
+  // The path's bits depend on the machine's linear algebra library, so two attempts never mix.
+  const Counters& stored = writer_.counters();
+  for (size_t pair = 0; pair < header.pairs(); ++pair) {
+    if (stored.finished[pair] != 0) {
+      ++finished_;
+    } else if (stored.recorded[pair] > 0 && header.grid.solvers[pair % header.solvers()].path) {
+      writer_.Restart(pair);
+    }
+  }
+  accepted_ = stored;
+  thread_ = std::thread([this] { WriteUntilClosed(); });
+}
+
+size_t FileSink::IndexOf(Pair pair) const {
+  const auto place = static_cast<int64_t>(pair.instance);
+  const auto found = std::ranges::lower_bound(places_, place);
+  if (found == places_.end() || *found != place) {
+    throw std::logic_error("a pair of another shard was run");
+  }
+  return (found - places_.begin()) * solver_keys_.size() + pair.solver;
+}
+
+uint64_t FileSink::StateKey(size_t pair) const {
+  return Mix(instance_keys_[pair / solver_keys_.size()], solver_keys_[pair % solver_keys_.size()]);
+}
+
+std::unique_lock<std::mutex> FileSink::WaitForRoom() {
+  std::unique_lock lock(mutex_);
+  has_room_.wait(lock, [&] { return failure_ || batch_bytes_ < kMostBytes; });
+  if (failure_) std::rethrow_exception(failure_);
+  return lock;
+}
+
+RunUpdate& FileSink::UpdateOf(size_t pair) {
+  const auto [entry, added] = batch_.try_emplace(pair);
+  if (added) AddBytes(sizeof(*entry));
+  return entry->second;
+}
+
+void FileSink::AddBytes(size_t bytes) {
+  batch_bytes_ += bytes;
+  if (batch_bytes_ >= kCommitBytes) wake_writer_.notify_one();
+}
+
+void FileSink::OnCheckpoint(const CheckpointEvent& event) {
+  const size_t pair = IndexOf(event.pair);
+  const auto lock = WaitForRoom();
+  int32_t& recorded = accepted_.recorded[pair];
+  // A resumed run first repeats what the file already holds.
+  if (accepted_.finished[pair] != 0 || std::cmp_less(event.checkpoint, recorded)) return;
+  if (std::cmp_greater(event.checkpoint, recorded)) {
+    throw std::logic_error("a run skipped a checkpoint");
+  }
+  ++recorded;
+  RunUpdate& update = UpdateOf(pair);
+  update.rows.insert(update.rows.end(), event.row.begin(), event.row.end());
+  update.cost = event.cost;
+  // In a game with no choices, the only profile is empty and so cannot announce itself.
+  const bool only = event.checkpoint == 0 && has_nothing_to_choose_[pair / solver_keys_.size()];
+  if (only || !event.best_average.empty()) {
+    Keep(update.best[static_cast<size_t>(Iterate::kAverage)], event.checkpoint, event.best_average);
+  }
+  if (only || !event.best_current.empty()) {
+    Keep(update.best[static_cast<size_t>(Iterate::kCurrent)], event.checkpoint, event.best_current);
+  }
+  AddBytes(event.row.size_bytes());
+}
+
+void FileSink::OnFinish(const FinishEvent& event) {
+  const size_t pair = IndexOf(event.pair);
+  const auto lock = WaitForRoom();
+  if (accepted_.finished[pair] != 0) return;
+  if (std::cmp_not_equal(event.checkpoints, accepted_.recorded[pair])) {
+    throw std::logic_error("a run did not finish at its last checkpoint");
+  }
+  accepted_.finished[pair] = 1;
+  ++finished_;
+  batch_states_.erase(StateKey(pair));
+  RunUpdate& update = UpdateOf(pair);
+  update.cost = event.cost;
+  update.finished = true;
+  update.verified = event.verified;
+  update.target = event.target;
+  for (const auto& best : update.best) AddBytes(best ? best->packed.size() * sizeof(double) : 0);
+}
+
+void FileSink::Save(Pair pair, std::vector<double>&& state) {
+  const size_t index = IndexOf(pair);
+  const auto lock = WaitForRoom();
+  batch_states_[StateKey(index)] = {static_cast<uint64_t>(accepted_.recorded[index]),
+                                    std::move(state)};
+}
+
+std::vector<double> FileSink::Load(Pair pair) {
+  const size_t index = IndexOf(pair);
+  std::unique_lock lock(mutex_);
+  const int32_t recorded = accepted_.recorded[index];
+  lock.unlock();
+  return states_.Load(StateKey(index), recorded);
+}
+
+void FileSink::WriteUntilClosed() {
+  try {
+    for (bool last = false; !last;) {
+      std::unique_lock lock(mutex_);
+      wake_writer_.wait_for(lock, interval_,
+                            [&] { return closing_ || batch_bytes_ >= kCommitBytes; });
+      last = closing_;
+      const Batch batch = std::exchange(batch_, {});
+      const StateBatch states = std::exchange(batch_states_, {});
+      batch_bytes_ = 0;
+      lock.unlock();
+      has_room_.notify_all();
+      Commit(batch, states);
+    }
+    writer_.Sync();
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::current_exception();
+    has_room_.notify_all();
+  }
+}
+
+// A state is saved only after the checkpoints that came before it.
+void FileSink::Commit(const Batch& batch, const StateBatch& states) {
+  writer_.Commit(batch);
+  for (const auto& [pair, update] : batch) {
+    if (update.finished) states_.Drop(StateKey(pair));
+  }
+  states_.Save(states);
+}
+
+void FileSink::Join() {
+  if (!thread_.joinable()) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  wake_writer_.notify_one();
+  thread_.join();
+}
+
+void FileSink::Close() {
+  Join();
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+size_t FileSink::finished() {
+  const std::scoped_lock lock(mutex_);
+  return finished_;
+}
+
+}  // namespace nearnash::store

@@ -1,0 +1,67 @@
+// The Sink that streams a grid's events to a results file.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "engine/sink.h"
+#include "io/store/reader.h"
+#include "io/store/saved_states.h"
+#include "io/store/writer.h"
+
+namespace nearnash::store {
+
+// Events gather in a batch, which one thread commits every so often or when it grows large. They
+// name instances by their place in the whole grid. A failure to write is thrown by the next call.
+class FileSink : public Sink {
+ public:
+  // `reader` is needed only here; `states` must outlive the sink.
+  FileSink(const Reader& reader, SavedStates& states, double commit_every_seconds);
+  ~FileSink() override { Join(); }
+
+  void OnCheckpoint(const CheckpointEvent& event) override;
+  void OnFinish(const FinishEvent& event) override;
+  void Save(Pair pair, std::vector<double>&& state) override;
+  std::vector<double> Load(Pair pair) override;
+
+  // Commits what is left.
+  void Close();
+  // The pairs that have finished, including those in earlier calls of the program.
+  size_t finished();
+
+ private:
+  size_t IndexOf(Pair pair) const;
+  uint64_t StateKey(size_t pair) const;
+  std::unique_lock<std::mutex> WaitForRoom();
+  RunUpdate& UpdateOf(size_t pair);
+  void AddBytes(size_t bytes);
+  void WriteUntilClosed();
+  void Commit(const Batch& batch, const StateBatch& states);
+  void Join();
+
+  Writer writer_;
+  SavedStates& states_;
+  std::chrono::duration<double> interval_;
+  std::vector<int64_t> places_;
+  std::vector<uint64_t> instance_keys_;
+  std::vector<uint64_t> solver_keys_;
+  std::vector<bool> has_nothing_to_choose_;  // By instance: its packed profile is empty.
+
+  std::mutex mutex_;
+  std::condition_variable wake_writer_;
+  std::condition_variable has_room_;
+  Counters accepted_;  // Committed or on the way.
+  size_t finished_ = 0;
+  Batch batch_;
+  StateBatch batch_states_;
+  size_t batch_bytes_ = 0;
+  bool closing_ = false;
+  std::exception_ptr failure_;
+  std::thread thread_;
+};
+
+}  // namespace nearnash::store
