@@ -104,24 +104,6 @@ std::string ReadText(const std::string& path) {
   return text;
 }
 
-Recipe FindRecipe(const std::string& path_or_name) {
-  const auto& shipped = ShippedExperiments();
-  const auto found = std::ranges::find(shipped, path_or_name, &ShippedExperiment::name);
-  std::error_code ignored;
-  const fs::path path = path_or_name;
-  const bool is_file = fs::exists(path, ignored) && !fs::is_directory(path, ignored);
-  if (!is_file && found == shipped.end()) {
-    std::vector<std::string_view> names;
-    std::ranges::transform(shipped, std::back_inserter(names), &ShippedExperiment::name);
-    throw InputError(fmt::format("{}: no such experiment file; the shipped experiments are {}",
-                                 Printable(path_or_name), fmt::join(names, ", ")));
-  }
-  Recipe recipe = is_file ? ParseRecipe(ReadText(path), Printable(path_or_name), path.parent_path())
-                          : ParseRecipe(found->toml, path_or_name, {});
-  if (recipe.name.empty()) recipe.name = path.stem();
-  return recipe;
-}
-
 }  // namespace
 
 std::vector<uint64_t> ParseSeeds(std::string_view list) {
@@ -167,8 +149,27 @@ Grid ScheduleOf(const ExperimentOptions& options) {
 
 Experiment MakeExperiment(const ExperimentOptions& options) { return Expand({}, options); }
 
+Experiment LoadExperiment(const ShippedExperiment& shipped, const ExperimentOptions& overrides) {
+  const std::string name(shipped.name);
+  Recipe recipe = ParseRecipe(shipped.toml, name, {});
+  recipe.name = name;
+  return Expand(std::move(recipe), overrides);
+}
+
 Experiment LoadExperiment(const std::string& path_or_name, const ExperimentOptions& overrides) {
-  return Expand(FindRecipe(path_or_name), overrides);
+  const fs::path path = path_or_name;
+  if (std::error_code ignored; fs::exists(path, ignored) && !fs::is_directory(path, ignored)) {
+    Recipe recipe = ParseRecipe(ReadText(path), Printable(path_or_name), path.parent_path());
+    if (recipe.name.empty()) recipe.name = path.stem();
+    return Expand(std::move(recipe), overrides);
+  }
+  std::vector<std::string_view> names;
+  for (const ShippedExperiment& shipped : ShippedExperiments()) {
+    if (shipped.name == path_or_name) return LoadExperiment(shipped, overrides);
+    names.push_back(shipped.name);
+  }
+  throw InputError(fmt::format("{}: no such experiment file; the shipped experiments are {}",
+                               Printable(path_or_name), fmt::join(names, ", ")));
 }
 
 }  // namespace nearnash

@@ -53,5 +53,7 @@ struct ShippedExperiment {
 };
 
 const std::vector<ShippedExperiment>& ShippedExperiments();
+Experiment LoadExperiment(const ShippedExperiment& shipped,
+                          const ExperimentOptions& overrides = {});
 
 }  // namespace nearnash

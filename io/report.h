@@ -32,14 +32,14 @@ struct ReportOptions {
 struct ReportTableInfo {
   std::string_view name;
   std::string_view description;
-  bool figure;  // Long, and meant to be plotted.
+  bool figure = false;  // Long, and meant to be plotted.
 };
 
 std::vector<ReportTableInfo> ReportTables();
 
 class Analysis;
 
-// Holds no state after construction, so any thread may call it.
+// Never changes after construction, so any thread may call it.
 class Report {
  public:
   // `results` must outlive this. Throws InputError for options that the file cannot meet.

@@ -1,0 +1,64 @@
+// The tables of a report. Each leaves its name to the registry in io/report.cc.
+#pragma once
+
+#include <vector>
+
+#include "io/report/analysis.h"
+#include "io/table.h"
+
+namespace nearnash::tables {
+
+// summary.cc
+std::vector<Field> Fields(const Analysis& analysis);
+Table Summary(const Analysis& analysis);
+Table Violations(const Analysis& analysis);
+
+// counts.cc
+Table ByPool(const Analysis& analysis);
+Table ByGame(const Analysis& analysis);
+Table BySet(const Analysis& analysis);
+Table BySolver(const Analysis& analysis);
+Table BySolverAndThreshold(const Analysis& analysis);
+Table Ablation(const Analysis& analysis);
+
+// rules.cc
+Table Rules(const Analysis& analysis);
+Table RulesBySolver(const Analysis& analysis);
+Table Loss(const Analysis& analysis);
+Table Comparisons(const Analysis& analysis);
+
+// certificates.cc
+Table Certificates(const Analysis& analysis);
+Table Looseness(const Analysis& analysis);
+Table LoosenessBySolver(const Analysis& analysis);
+Table Ratios(const Analysis& analysis);
+
+// runs.cc
+Table Selected(const Analysis& analysis);
+Table Runs(const Analysis& analysis);
+Table Costs(const Analysis& analysis);
+Table Parameters(const Analysis& analysis);
+
+// curves.cc
+Table Curves(const Analysis& analysis);
+Table Compute(const Analysis& analysis);
+
+// rates.cc
+Table Rates(const Analysis& analysis);
+Table Claims(const Analysis& analysis);
+// IR-PRM+ with uniform weights, of which the claims are made.
+bool HasClaims(const Solver& solver);
+
+inline Heading Short(const char* name) { return {name, Digits::kThree}; }
+inline Heading Percent(const char* name) { return {name, Digits::kPercent}; }
+
+// Empty if the count is not known or the total is 0.
+inline Cell Fraction(std::optional<double> count, size_t total) {
+  return count && total > 0 ? Cell(*count / static_cast<double>(total)) : Cell();
+}
+
+inline void Append(std::vector<Cell>& row, const std::vector<Cell>& more) {
+  row.insert(row.end(), more.begin(), more.end());
+}
+
+}  // namespace nearnash::tables
