@@ -11,7 +11,7 @@ struct Interval {
   double high;
 };
 
-// The 95% score interval for a proportion (Wilson, 1927).
+// Wilson's 95% score interval for a proportion.
 Interval Wilson(uint64_t successes, uint64_t trials);
 
 // The two-sided p-value of McNemar's exact test, from the numbers of pairs in which only the first

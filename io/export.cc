@@ -189,23 +189,28 @@ void Export(std::ostream& out, const Results& results, std::string_view table,
 
 std::optional<std::string> UnfinishedWarning(const Results& results) {
   const auto finished = std::ranges::count(results.runs, true, &RunRecord::finished);
-  if (std::cmp_equal(finished, results.runs.size())) return std::nullopt;
-  return fmt::format(
-      "{} is unfinished{}: {} of {} runs are done", Printable(results.path.string()),
-      results.shards > 1 ? fmt::format(" (shard {}/{})", results.shard, results.shards) : "",
-      finished, results.runs.size());
+  const auto assigned = std::ranges::count(results.runs, true, &RunRecord::assigned);
+  const std::string path = Printable(results.path.string());
+  if (results.shards > 1) {
+    return fmt::format("{} is shard {}/{} of an unfinished grid: {} of its own {} runs are done",
+                       path, results.shard, results.shards, finished, assigned);
+  }
+  if (finished == assigned) return std::nullopt;
+  return fmt::format("{} is unfinished: {} of {} runs are done", path, finished, assigned);
 }
 
 SelectedProfile ReadSelectedProfile(const Results& results, const ReportOptions& options,
                                     Iterate iterate) {
   const Analysis analysis(results, options);
   CheckStored(analysis, iterate);
-  if (analysis.instances.size() != 1) {
+  if (analysis.instances.size() > 1) {
     throw InputError(fmt::format(
         "a profile is of one instance, but there are {}; choose one by its game and seed, as {}",
         analysis.instances.size(), Printable(analysis.Label(analysis.instances[0]))));
   }
-  auto selected = ReadProfileOf(analysis, analysis.instances[0], iterate);
+  auto selected = analysis.instances.empty()
+                      ? std::nullopt
+                      : ReadProfileOf(analysis, analysis.instances[0], iterate);
   if (!selected) throw InputError("the file holds no profile for that instance yet");
   return std::move(*selected);
 }

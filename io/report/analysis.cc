@@ -102,7 +102,8 @@ Members InstancesOf(const Grid& grid, const ReportOptions& options) {
     });
   }
   if (!options.seeds.empty()) instances = WithSeeds(grid, std::move(instances), options.seeds);
-  if (instances.empty()) {
+  // A shard may hold no instance at all.
+  if (instances.empty() && !(options.game.empty() && options.seeds.empty())) {
     throw InputError(
         "the file holds no instance of that game and those seeds; "
         "`nearnash export FILE --table selected` lists the ones that it holds");

@@ -79,15 +79,17 @@ std::string_view UnitsName(const Analysis& analysis) {
 void NoteProgress(const Analysis& analysis, std::vector<std::string>& notes) {
   const Results& results = analysis.results;
   const Progress progress = ProgressOf(analysis);
-  if (progress.finished == progress.runs) return;
-  notes.push_back(fmt::format(
-      "This file is unfinished: {} of {} runs are done. Counts cover only the instances on which "
-      "every solver concerned has finished.",
-      progress.finished, progress.runs));
   if (results.shards > 1) {
     notes.push_back(fmt::format(
-        "It is shard {}/{} and has finished {} of its own {} runs; `nearnash merge` joins shards.",
+        "This is shard {}/{}, so its grid is unfinished: {} of its own {} runs are done. "
+        "`nearnash merge` joins the shards.",
         results.shard, results.shards, progress.finished, progress.runs - progress.elsewhere));
+  } else if (progress.finished < progress.runs) {
+    notes.push_back(fmt::format("This file is unfinished: {} of {} runs are done.",
+                                progress.finished, progress.runs));
+  }
+  if (progress.finished < progress.runs) {
+    notes.emplace_back("Counts cover only the instances that every solver concerned has finished.");
   }
 }
 
@@ -118,7 +120,7 @@ std::vector<Field> Fields(const Analysis& analysis) {
   const Tally tally = count(analysis.rule);
   const Progress progress = ProgressOf(analysis);
   const AuditCounts audit = AuditAll(analysis, [](auto&&...) {});
-  const bool complete = progress.finished == progress.runs;
+  const bool complete = progress.finished == progress.runs && results.shards == 1;
   const auto certified_early = std::ranges::count_if(analysis.instances, [&](size_t i) {
     const Outcome outcome = analysis.selector.Select(analysis.rule, i, analysis.solvers);
     return !outcome.finished && outcome.Certifies(analysis.threshold);
@@ -128,7 +130,7 @@ std::vector<Field> Fields(const Analysis& analysis) {
       {"experiment", results.experiment.empty() ? Cell() : results.experiment},
       {"complete", complete},
       {"shard_complete", results.shards > 1 ? shard_complete : Cell()},
-      {"fraction_done", Fraction(progress.done, progress.runs)},
+      {"fraction_done", Fraction(progress.done, progress.runs - progress.elsewhere)},
       {"instances", analysis.instances.size()},
       {"finished_instances", tally.instances},
       {"solved", tally.solved},
