@@ -2,3 +2,14 @@ find_package(hwy 1.0.3 REQUIRED)
 
 nearnash_library(kernels)
 target_link_libraries(nearnash_kernels PRIVATE hwy::hwy)
+# -O3 unrolls the loops over a block's actions, which puts the block in registers.
+target_compile_options(nearnash_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
+
+# The kernels need vectors of a fixed size, which SVE lacks. Each further target costs a copy of
+# every kernel, so those that would add nothing for doubles are left out. Highway 1.0.3 does not
+# know the later names, which `#if` reads as 0 but C++ does not.
+set(unused "HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
+if(hwy_VERSION VERSION_GREATER_EQUAL 1.0.7)
+  string(APPEND unused "|HWY_AVX3_ZEN4|HWY_AVX3_SPR")
+endif()
+target_compile_definitions(nearnash_kernels PRIVATE "HWY_DISABLED_TARGETS=(${unused})")

@@ -1,0 +1,91 @@
+// Moving data between arrays and lanes: all that differs between the spreads.
+#if defined(NEARNASH_KERNELS_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef NEARNASH_KERNELS_LANES_INL_H
+#undef NEARNASH_KERNELS_LANES_INL_H
+#else
+#define NEARNASH_KERNELS_LANES_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include "kernels/passes.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace nearnash::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Wide = hn::ScalableTag<double>;
+using Narrow = hn::CappedTag<double, 1>;
+
+template <class D>
+inline constexpr size_t kWidth = hn::MaxLanes(D());
+
+template <class V>
+HWY_INLINE V Positive(V v) {
+  return hn::Max(v, hn::Zero(hn::DFromV<V>()));
+}
+
+template <class D>
+HWY_INLINE void AddTo(D d, Tallies tallies, size_t at, hn::Vec<D> v) {
+  for (const Tally& tally : tallies) {
+    double* sum = tally.sums + at;
+    hn::Store(hn::MulAdd(hn::Set(d, tally.weight), v, hn::Load(d, sum)), d, sum);
+  }
+}
+
+// Built from single loads: gather instructions are slower than that on AMD processors, and on Intel
+// ones with the Downfall microcode.
+template <class D>
+HWY_INLINE hn::Vec<D> Gather(D d, const double* base, const Offset* at) {
+  if constexpr (kWidth<D> == 1) {
+    return hn::Load(d, base + at[0]);
+  } else {
+    const hn::Half<D> half;
+    const auto lower = Gather(half, base, at);
+    const auto upper = Gather(half, base, at + kWidth<D> / 2);
+    return Combine(d, upper, lower);
+  }
+}
+
+// Each offset names a whole vector.
+template <class Tag>
+struct WholeVectors {
+  using D = Tag;
+  using V = hn::Vec<D>;
+  static constexpr size_t kSpan = 1;
+
+  static HWY_INLINE V Fetch(const double* base, const Offset* at) {
+    return hn::Load(D(), base + *at);
+  }
+  static HWY_INLINE void Put(V v, double* base, const Offset* at) { hn::Store(v, D(), base + *at); }
+};
+
+// Each offset names one lane.
+struct SingleLanes {
+  using D = Wide;
+  using V = hn::Vec<D>;
+  static constexpr size_t kSpan = kWidth<D>;
+
+  static HWY_INLINE V Fetch(const double* base, const Offset* at) { return Gather(D(), base, at); }
+  static HWY_INLINE void Put(V v, double* base, const Offset* at) {
+    HWY_ALIGN double lanes[kSpan];
+    hn::Store(v, D(), lanes);
+    for (size_t lane = 0; lane < kSpan; ++lane) base[at[lane]] = lanes[lane];
+  }
+};
+
+// Calls body(lanes) with the one of the types above that fits the layout.
+template <class Body>
+HWY_INLINE void WithLanes(const Layout& layout, const Body& body) {
+  if constexpr (kWidth < Wide >> 1) {
+    if (layout.spread == Spread::kRuns) return body(WholeVectors<Wide>());
+    if (layout.spread == Spread::kInfosets) return body(SingleLanes());
+  }
+  body(WholeVectors<Narrow>());
+}
+
+}  // namespace nearnash::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,86 @@
+// The passes that make up an iteration. Each works on a range of one player's tiles or stretches,
+// with the best SIMD target of the machine, and allocates nothing.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "kernels/layout.h"
+#include "kernels/rule.h"
+
+namespace nearnash {
+
+struct Part {
+  const Layout* layout;
+  size_t player;
+  size_t begin;
+  size_t end;
+};
+
+// An array of all players to which a pass adds what it computes, times a weight.
+struct Tally {
+  double* sums;
+  double weight;
+};
+using Tallies = std::span<const Tally>;
+
+// Over tiles. Writes the gradient at `plans` to `rows`, and tallies each term's product of the
+// opponents' plans.
+void SumGradient(Part part, const double* plans, double* rows, Tallies products);
+// Over tiles. Tallies each term's product of all the plans.
+void TallyJoint(Part part, const double* plans, Tallies joint);
+// Once all tiles have written their rows, completes the long ones.
+void AddCarries(const Layout& layout, size_t player, double* rows);
+
+struct Steering {
+  const double* plans;   // The profile y that the player sees.
+  const double* played;  // The round's profile x, or null if that is y.
+  const double* means;   // m / (W + w).
+  double* joint;         // J without the chance reach, by term; the pass adds this round to it.
+  double weight;         // w.
+  double inverse_total;  // 1 / (W + w).
+  double floor;          // e / (W + w), on the weights' true scale.
+};
+inline constexpr double kSteeringEpsilon = 1e-12;
+
+// Over tiles. Writes DPRM+'s terminal weights, summed by sequence, to `rows`.
+void SumSteering(Part part, const Steering& steering, double* rows);
+
+// The numbers that a rule needs in one iteration.
+struct Step {
+  double keep_positive = 1;  // Discount factors.
+  double keep_negative = 1;
+  double eta = 0;
+  double lambda = 0;
+  double clip = 0;
+};
+
+enum class Phase {
+  kEvaluate,   // Counterfactual values only; nothing is learnt.
+  kLearn,      // The rule's update.
+  kLookAhead,  // An extra-gradient rule's choice of the next profile.
+};
+
+struct Learning {
+  Rule rule;
+  Step step;
+  double* strategies;
+  double* regrets;         // The rule's first state vector.
+  double* predictions;     // Its second, if it has one.
+  const double* steering;  // By row, for DPRM+.
+};
+
+// Over stretches, bottom-up. Turns the gradient in `rows` into counterfactual values, tallies each
+// infoset's value, and applies the rule.
+void UpdateStrategies(Part part, Phase phase, const Learning& learning, double* rows,
+                      Tallies values);
+
+// Over stretches, top-down. Replaces the plans by those of the strategies, and tallies the plans as
+// they were before and as they are after.
+void UpdatePlans(Part part, const double* strategies, double* plans, Tallies before, Tallies after);
+
+// out = (base + weight * addend) * scale, over `size` doubles. `out` may be `base`.
+void AddScaled(const Layout& layout, double* out, const double* base, double weight,
+               const double* addend, double scale, size_t size);
+
+}  // namespace nearnash

@@ -1,0 +1,80 @@
+// Realization plans from strategies, and their weighted sums.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/plans.cc"
+#include <hwy/foreach_target.h>  // Includes this file again for each target.
+
+#include "kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace nearnash::HWY_NAMESPACE {
+
+// kActions is 0 for a count that is known only at run time.
+template <class Lanes, size_t kActions>
+HWY_INLINE void PlanStretch(const TreeLayout& tree, const Stretch stretch, const double* strategies,
+                            double* plans, Tallies before, Tallies after) {
+  const typename Lanes::D d;
+  const size_t actions = kActions == 0 ? stretch.actions : kActions;
+  const Offset* parents = tree.parents.data() + stretch.block * Lanes::kSpan;
+  const double* own_plans = plans + tree.first_sequence;
+  size_t at = tree.first_sequence + stretch.sequence;
+  for (size_t infoset = 0; infoset < stretch.infosets; infoset += Lanes::kSpan) {
+    const auto parent = Lanes::Fetch(own_plans, parents + infoset);
+    for (size_t a = 0; a < actions; ++a, at += hn::Lanes(d)) {
+      const auto plan = parent * hn::Load(d, strategies + at);
+      AddTo(d, before, at, hn::Load(d, plans + at));
+      AddTo(d, after, at, plan);
+      hn::Store(plan, d, plans + at);
+    }
+  }
+}
+
+void PlanPass(const Part& part, const double* strategies, double* plans, Tallies before,
+              Tallies after) {
+  const TreeLayout& tree = part.layout->trees[part.player];
+  WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
+    for (size_t s = part.end; s-- > part.begin;) {
+      const Stretch stretch = tree.stretches[s];
+      if (stretch.actions == 2) {
+        PlanStretch<Lanes, 2>(tree, stretch, strategies, plans, before, after);
+      } else if (stretch.actions == 3) {
+        PlanStretch<Lanes, 3>(tree, stretch, strategies, plans, before, after);
+      } else {
+        PlanStretch<Lanes, 0>(tree, stretch, strategies, plans, before, after);
+      }
+    }
+  });
+}
+
+void AddScaledPass(const Layout& layout, double* out, const double* base, double weight,
+                   const double* addend, double scale, size_t size) {
+  WithLanes(layout, [=]<class Lanes>(Lanes) HWY_ATTR {
+    const typename Lanes::D d;
+    for (size_t at = 0; at < size; at += hn::Lanes(d)) {
+      const auto sum =
+          hn::MulAdd(hn::Set(d, weight), hn::Load(d, addend + at), hn::Load(d, base + at));
+      hn::Store(sum * hn::Set(d, scale), d, out + at);
+    }
+  });
+}
+
+}  // namespace nearnash::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace nearnash {
+
+HWY_EXPORT(PlanPass);
+HWY_EXPORT(AddScaledPass);
+
+void UpdatePlans(Part part, const double* strategies, double* plans, Tallies before,
+                 Tallies after) {
+  HWY_DYNAMIC_DISPATCH(PlanPass)(part, strategies, plans, before, after);
+}
+
+void AddScaled(const Layout& layout, double* out, const double* base, double weight,
+               const double* addend, double scale, size_t size) {
+  HWY_DYNAMIC_DISPATCH(AddScaledPass)(layout, out, base, weight, addend, scale, size);
+}
+
+}  // namespace nearnash
+#endif
