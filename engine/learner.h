@@ -28,7 +28,7 @@ class Learners {
   struct Reading {
     std::vector<double> row;  // As RowLayout(measures, players).
     Profile average;          // By the form's sequences.
-    Profile current;
+    Profile current;          // Only if its gap is measured.
   };
   // Safe to call for different solvers at once.
   Reading Read(size_t solver) const;

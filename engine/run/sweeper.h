@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "kernels/passes.h"
+
+namespace nearnash {
+
+// Runs a pass over one player's tiles or stretches: in one call for a small game, and in parts that
+// idle threads may take for a large one. No sum is split, so the threads leave no trace in the
+// bits.
+class Sweeper {
+ public:
+  explicit Sweeper(const Layout& layout);
+
+  template <class Pass>
+  void Tiles(size_t player, const Pass& pass) {
+    const std::vector<size_t>& cuts = tile_cuts_[player];
+    if (cuts.size() == 2) return pass(Part{&layout_, player, 0, cuts[1]});
+    Share(cuts.size() - 1, [&](size_t begin, size_t end) {
+      pass(Part{&layout_, player, cuts[begin], cuts[end]});
+    });
+  }
+
+  template <class Pass>
+  void BottomUp(size_t player, const Pass& pass) {
+    for (const Leg& leg : legs_[player]) Walk(player, leg, pass);
+  }
+
+  template <class Pass>
+  void TopDown(size_t player, const Pass& pass) {
+    for (size_t leg = legs_[player].size(); leg-- > 0;) Walk(player, legs_[player][leg], pass);
+  }
+
+  // The time that other threads have spent on this sweeper's passes since the last call.
+  double TakeBorrowedSeconds() { return borrowed_seconds_.exchange(0); }
+
+ private:
+  // One large wave, or consecutive small ones.
+  struct Leg {
+    size_t begin;
+    size_t end;
+    bool shared;
+  };
+
+  template <class Pass>
+  void Walk(size_t player, const Leg& leg, const Pass& pass) {
+    if (!leg.shared) return pass(Part{&layout_, player, leg.begin, leg.end});
+    Share(leg.end - leg.begin, [&](size_t begin, size_t end) {
+      pass(Part{&layout_, player, leg.begin + begin, leg.begin + end});
+    });
+  }
+
+  void Share(size_t parts, const std::function<void(size_t, size_t)>& work);
+
+  const Layout& layout_;
+  std::vector<std::vector<size_t>> tile_cuts_;  // By player.
+  std::vector<std::vector<Leg>> legs_;          // By player.
+  std::atomic<double> borrowed_seconds_ = 0;
+};
+
+}  // namespace nearnash
