@@ -14,7 +14,7 @@
 namespace nearnash {
 
 enum class Method {
-  kAuto,  // Subgames, the path and the pool, in the order that suits the game.
+  kAuto,  // Subgames, quick tries, the path and the pool, in the order that suits the game.
   kPool,  // The pool of 16 on the whole game, selected by C1, until it reaches the target.
   kPath,  // Subgames and the barrier path, with no learning.
 };
@@ -67,9 +67,10 @@ enum class SolveStop {
   kExhausted,  // The methods used up their work.
   kTimeLimit,
   kInterrupted,  // By SolveOptions::stop.
+  kTooLarge,     // For the path's factorisations, with Method::kPath.
 };
 
-// "reached", "exhausted", "time_limit" or "interrupted".
+// "reached", "exhausted", "time_limit", "interrupted" or "too_large".
 std::string_view Name(SolveStop stop);
 
 struct SolveResult {

@@ -1,0 +1,197 @@
+#include "engine/solve/backward.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/hash.h"
+#include "engine/solve/pieces.h"
+#include "engine/solve/pure.h"
+#include "engine/threads.h"
+
+namespace nearnash::solve {
+namespace {
+
+// With fewer in a level's distinct pieces, waking other threads costs more than it saves.
+constexpr size_t kParallelNodes = 1000;
+// No piece is asked for a smaller share of its own payoff range, however long the chain.
+constexpr double kTightest = 1e-14;
+// Payoffs that differ by less than this share of a piece's range count as equal.
+constexpr double kResolution = 0x1p-40;
+// Of a piece's tolerance. The rest covers what it may differ by from the piece that was solved.
+constexpr double kOwnShare = 0.75;
+
+class Backward {
+ public:
+  Backward(const Game& game, std::vector<Subgame> subgames, const Task& task, const Profile& start,
+           Monitor& monitor)
+      : game_(game),
+        task_(task),
+        start_(start),
+        monitor_(monitor),
+        pieces_(game, std::move(subgames)),
+        levels_(pieces_.Levels()),
+        profile_(start.empty() ? UniformProfile(game) : start),
+        random_(task.seed) {}
+
+  Profile Run() && {
+    for (const Pieces::Level& level : levels_) {
+      monitor_.stage = "subgames";
+      SolveGames(level.games);
+      for (size_t at = 0; at < level.moves.size(); ++at) {
+        if (at % 4096 == 4095 && monitor_.Stopped()) break;
+        SolveMove(level.moves[at]);
+      }
+      if (monitor_.Stopped()) break;
+    }
+    return std::move(profile_);
+  }
+
+ private:
+  // Pieces that are the same game, up to a shift of each player's payoffs.
+  struct Kind {
+    uint64_t key;
+    std::vector<Index> members;
+  };
+
+  // A deviation gains at most the sum of the pieces' errors along a play, which crosses at most one
+  // piece of each level. A piece with small payoffs is also solved in proportion to them.
+  double Tolerance(const Game& piece, size_t i) const {
+    const double range = piece.players[i].payoff_range();
+    if (range == 0) return 0;
+    const double share =
+        std::max(task_.tolerances[i] / game_.players[i].payoff_range(), kDefaultRelativeTarget);
+    const double per_level = task_.tolerances[i] / static_cast<double>(levels_.size() - 1);
+    return std::min(per_level, share * range);
+  }
+
+  // Payoffs are rounded, since a shift such as the prizes won so far moves their last bits. That
+  // costs a member at most twice the quantum.
+  uint64_t Key(const Game& piece) const {
+    const size_t n = piece.players.size();
+    uint64_t key = 0;
+    for (const Node node : piece.nodes) {
+      key = Mix(key, uint64_t{node.infoset} << 8 | node.mover);
+      if (node.mover != Node::kTerminal) key += piece.mover(node).infosets[node.infoset].actions;
+    }
+    for (const double probability : piece.probabilities) key = MixReal(key, probability);
+    for (size_t i = 0; i < n; ++i) {
+      const Player& player = piece.players[i];
+      if (player.payoff_range() == 0) continue;
+      const double widest =
+          std::min(kResolution * player.payoff_range(), Tolerance(piece, i) * (1 - kOwnShare) / 2);
+      const double quantum =
+          std::ldexp(1, std::ilogb(std::max(widest, 0x1p-60 * player.payoff_range())));
+      key = MixReal(Mix(key, i), quantum);
+      for (size_t at = i; at < piece.payoffs.size(); at += n) {
+        key = MixReal(key, std::rint((piece.payoffs[at] - player.lowest) / quantum));
+      }
+    }
+    return key;
+  }
+
+  void SolveGames(const std::vector<Index>& games) {
+    std::vector<Kind> kinds;
+    size_t nodes = 0;
+    if (games.size() == 1) {
+      kinds.push_back({games[0], games});
+    } else {
+      std::unordered_map<uint64_t, size_t> places;
+      for (const Index k : games) {
+        if (monitor_.Stopped()) return;
+        pieces_.Extract(k, scratch_);
+        // An exploring search lets equal subgames end in different equilibria.
+        uint64_t key = task_.explore ? k : Key(scratch_.game);
+        for (const std::vector<double>& strategy : StartFor(scratch_)) {
+          for (const double probability : strategy) key = MixReal(key, probability);
+        }
+        const auto [place, fresh] = places.try_emplace(key, kinds.size());
+        if (fresh) {
+          kinds.push_back({key, {}});
+          nodes += scratch_.game.nodes.size();
+        }
+        kinds[place->second].members.push_back(k);
+      }
+    }
+    if (kinds.size() < 2 || nodes < kParallelNodes) {
+      for (const Kind& kind : kinds) SolveKind(kind, scratch_);
+      return;
+    }
+    WithThreads(task_.threads, [&] {
+      tbb::parallel_for(tbb::blocked_range<size_t>(0, kinds.size()), [&](const auto& range) {
+        Piece piece;
+        for (size_t at = range.begin(); at < range.end(); ++at) SolveKind(kinds[at], piece);
+      });
+    });
+  }
+
+  void SolveKind(const Kind& kind, Piece& piece) {
+    Profile solution;
+    for (const Index k : kind.members) {
+      if (monitor_.Stopped()) return;
+      pieces_.Extract(k, piece);
+      if (solution.empty())
+        solution = Search(piece.game, TaskFor(kind, piece.game), StartFor(piece), monitor_);
+      Insert(game_, piece, solution, profile_);
+      if (k == 0) return;
+      std::ranges::copy(ScoreProfile(piece.game, solution).values, pieces_.values(k).begin());
+    }
+  }
+
+  Profile StartFor(const Piece& piece) const {
+    return start_.empty() ? Profile() : Part(game_, piece, start_);
+  }
+
+  Task TaskFor(const Kind& kind, const Game& piece) const {
+    Task task = task_;
+    task.seed = Mix(task_.seed, kind.key);
+    task.whole = kind.members[0] == 0;
+    for (size_t i = 0; i < piece.players.size(); ++i) {
+      task.tolerances[i] =
+          std::max(kOwnShare * Tolerance(piece, i), kTightest * piece.players[i].payoff_range());
+    }
+    return task;
+  }
+
+  // Plain backward induction, which needs no game to be built.
+  void SolveMove(Index k) {
+    const Node node = pieces_.root(k);
+    const Infoset& infoset = game_.mover(node).infosets[node.infoset];
+    const bool chance = node.mover == Node::kChance;
+    if (!chance) {
+      std::vector<double>& strategy = profile_[node.mover];
+      Index s = infoset.first;
+      pieces_.ForEachOutcome(k, [&](auto payoffs) { strategy[s++] = payoffs[node.mover]; });
+      PlayBest(infoset, strategy, strategy, task_.explore ? &random_ : nullptr);
+    }
+    const std::vector<double>& probabilities = chance ? game_.probabilities : profile_[node.mover];
+    const std::span<double> values = pieces_.values(k);
+    Index s = infoset.first;
+    pieces_.ForEachOutcome(k, [&](auto payoffs) {
+      for (size_t i = 0; i < values.size(); ++i) values[i] += probabilities[s] * payoffs[i];
+      ++s;
+    });
+  }
+
+  const Game& game_;
+  const Task& task_;
+  const Profile& start_;
+  Monitor& monitor_;
+  Pieces pieces_;
+  std::vector<Pieces::Level> levels_;
+  Profile profile_;
+  Random random_;
+  Piece scratch_;
+};
+
+}  // namespace
+
+Profile SolveBackward(const Game& game, std::vector<Subgame> subgames, const Task& task,
+                      const Profile& start, Monitor& monitor) {
+  return Backward(game, std::move(subgames), task, start, monitor).Run();
+}
+
+}  // namespace nearnash::solve

@@ -1,0 +1,35 @@
+// Learning rules as a way to solve one game.
+#pragma once
+
+#include <cstdint>
+
+#include "engine/learner.h"
+#include "engine/solve/incumbent.h"
+#include "engine/solve/monitor.h"
+
+namespace nearnash::solve {
+
+// The paper's protocol: the pool of 16 for up to 2^18 iterations, offering to `best` the average
+// with the smallest C1 so far at each checkpoint. `start` may be empty.
+void RunPaperPool(const Profile& start, size_t threads, Incumbent& best, Monitor& monitor);
+
+// A few solvers that do not depend on the payoffs' scale, to find the path a start, or to work
+// alone where it cannot. They are judged by their true gaps.
+class Scouts {
+ public:
+  static constexpr uint64_t kHorizon = 1 << 20;
+
+  // `form` and `monitor` must outlive this.
+  Scouts(const SequenceForm& form, const Profile& start, size_t threads, Monitor& monitor);
+
+  // Offers their profiles to `best` on the way, and ends early if it reaches its tolerances.
+  void AdvanceTo(uint64_t iteration, Incumbent& best);
+
+ private:
+  Monitor& monitor_;
+  size_t threads_;
+  Learners learners_;
+  uint64_t done_ = 0;
+};
+
+}  // namespace nearnash::solve

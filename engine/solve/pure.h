@@ -1,0 +1,32 @@
+// Equilibria that can be read off, with no path to follow.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "engine/sequence_form.h"
+#include "engine/solve/monitor.h"
+#include "engine/solve/random.h"
+
+namespace nearnash::solve {
+
+// Makes the infoset's strategy pure, on the action of the highest merit: among equals the first, or
+// one drawn from `ties`. Both vectors are by sequence, and may be the same.
+void PlayBest(const Infoset& infoset, std::span<const double> merits, std::span<double> strategy,
+              Random* ties = nullptr);
+
+// A weight of 1 for every sequence.
+Profile Ones(const SequenceForm& form);
+
+// The number of players that have a choice to make.
+size_t Movers(const SequenceForm& form);
+
+// Whether each mover has one infoset, and the terminals are the cells of a table of their actions.
+bool IsMatrix(const SequenceForm& form);
+
+// Looks for a pure equilibrium, in time proportional to the terminals. It always finds one if at
+// most one player has a choice, or if a matrix game has one; of a matrix game's it takes the one
+// with the highest payoffs, or one drawn from `ties`.
+std::optional<Profile> PureEquilibrium(const SequenceForm& form, Random* ties, Monitor& monitor);
+
+}  // namespace nearnash::solve

@@ -1,0 +1,213 @@
+#include "engine/solve/search.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "engine/solve/path.h"
+#include "engine/solve/pivoting.h"
+#include "engine/solve/pool.h"
+#include "engine/solve/pure.h"
+#include "engine/solve/start.h"
+#include "engine/treeplex.h"
+
+namespace nearnash::solve {
+namespace {
+
+// Each round gives every method more work than the last. Work is counted in steps, not seconds, so
+// that the answer does not depend on the machine's load.
+constexpr int kRounds = 12;
+constexpr uint64_t kFirstIterations = 512;
+// With fewer terminals, looking for symmetries costs more than they save.
+constexpr size_t kMergeTerminals = 200;
+// In a tree with more sequences, learning finds a start faster than the cold path does, and often
+// the equilibrium itself.
+constexpr size_t kPoolLeadsSequences = 100;
+// In a matrix game with more actions, a round of learning costs less than two factorisations.
+constexpr size_t kPoolLeadsActions = 600;
+// With more sequences, the cold path is so long that it waits for the pool's fifth round.
+constexpr size_t kLargeSequences = 4000;
+// Dearer steps are not spent on improving an answer that is already good enough.
+constexpr double kCheapStepFlops = 1e7;
+constexpr double kLeastSoftness = 1e-11;
+constexpr double kMostSoftness = 0.3;
+
+size_t Sequences(const SequenceForm& form) {
+  size_t sequences = 0;
+  for (const auto& side : form.sides) sequences += side.sequences() - 1;
+  return sequences;
+}
+
+class Searcher {
+ public:
+  // `start` is by the form's sequences, and may be empty.
+  Searcher(const Task& task, const Profile& start, Incumbent& best, Monitor& monitor)
+      : form_(best.form()),
+        task_(task),
+        start_(start),
+        best_(best),
+        monitor_(monitor),
+        random_(task.seed) {}
+
+  void Run() {
+    if (task_.method == Method::kPool && Movers(form_) > 0) {
+      if (!Done()) RunPaperPool(LearnersStart(), task_.threads, best_, monitor_);
+      return;
+    }
+    TryShortcuts();
+    if (Done()) return;
+    if (!start_.empty()) FollowFromStart();
+    if (task_.brief) return;
+    if (task_.explore) FollowFromAnywhere();
+    Alternate();
+    if (best_.reached() && !task_.explore && start_.empty()) best_.TryPure();
+  }
+
+ private:
+  bool Done() { return best_.reached() || best_.exact() || monitor_.Stopped(); }
+  bool Auto() const { return task_.method == Method::kAuto; }
+
+  // Sets the equations up when they are first needed. False if the game is too large for them.
+  bool CanFollow() {
+    if (!std::exchange(equations_tried_, true) && Equations::Fits(form_)) {
+      if (task_.whole) monitor_.stage = "path";
+      if (!equations_.emplace(form_, monitor_).usable()) equations_.reset();
+    }
+    if (!equations_ && !Auto()) monitor_.too_large = true;
+    return equations_.has_value();
+  }
+
+  void TryShortcuts() {
+    const bool usual = Auto() && start_.empty() && !task_.explore;
+    if (usual || Movers(form_) <= 1 || (task_.explore && random_.Uniform(0, 3) < 1)) {
+      Offer(PureEquilibrium(form_, task_.explore ? &random_ : nullptr, monitor_));
+    }
+    if (usual && !Done() && IsMatrix(form_)) Offer(ShortPivotingPath(form_, monitor_));
+  }
+
+  void Offer(std::optional<Profile> weights) {
+    if (weights) best_.Offer(*std::move(weights));
+  }
+
+  // The pool, the path from the best profile so far, and the path from new weights, in turn.
+  void Alternate() {
+    const size_t sequences = Sequences(form_);
+    const bool pool_leads =
+        Auto() && sequences > (IsMatrix(form_) ? kPoolLeadsActions : kPoolLeadsSequences);
+    const int first_cold = !pool_leads ? 0 : sequences > kLargeSequences ? 4 : 1;
+    const int first_pool = pool_leads ? 0 : 2;
+    for (int round = 0; round < kRounds && !Done(); ++round) {
+      if (Auto() && round >= first_pool) Learn(round);
+      if (!best_.empty() && !Done())
+        Warm(best_.profile(), Softness(round), Heading::kOnward, WarmSteps(round));
+      if (round >= first_cold) Cold(round);
+    }
+  }
+
+  void Learn(int round) {
+    if (!scouts_) scouts_.emplace(form_, LearnersStart(), task_.threads, monitor_);
+    scouts_->AdvanceTo(kFirstIterations << round, best_);
+    // The pool stops as soon as it may. If that is close, a few steps reach the exact answer.
+    if (!best_.reached() || best_.relative_gap() > kDefaultRelativeTarget) return;
+    best_.Tidy();
+    if (!best_.exact() && CanFollow() && equations_->step_flops() < kCheapStepFlops) {
+      Follow(WarmStart(*equations_, best_.profile(), kLeastSoftness, random_), Heading::kDownhill,
+             WarmSteps(0));
+    }
+  }
+
+  // Far from uniform, so that different draws lie near different equilibria.
+  Profile RandomProfile() {
+    Profile profile;
+    const double skew = random_.Uniform(0, 6);
+    for (const auto& side : form_.sides) {
+      std::vector<double> weights(side.sequences());
+      for (double& weight : weights) weight = std::exp(random_.Uniform(0, skew));
+      profile.push_back(Normalised<double>(side.infosets, std::move(weights)));
+    }
+    return profile;
+  }
+
+  Profile LearnersStart() { return task_.explore ? RandomProfile() : start_; }
+
+  static size_t Grown(double steps, int round) {
+    return static_cast<size_t>(steps * std::pow(1.5, round));
+  }
+  static size_t WarmSteps(int round) { return Grown(100, round); }
+  size_t ColdSteps(int round) const {
+    return Grown(100 + 4 * std::min<double>(static_cast<double>(Sequences(form_)), 200), round);
+  }
+
+  // The softer a start, the further its path may stray, and the harder, the sharper its turns.
+  double Softness(int round) const {
+    return best_.relative_gap() * std::array{1.0, 10.0, 0.1}[round % 3];
+  }
+
+  void FollowFromStart() {
+    const size_t steps = task_.brief ? WarmSteps(0) : ColdSteps(0);
+    Warm(start_, best_.relative_gap() / 10, Heading::kDownhill, steps);
+    if (!task_.brief) Warm(start_, best_.relative_gap(), Heading::kOnward, steps);
+  }
+
+  void FollowFromAnywhere() {
+    if (Sequences(form_) > kLargeSequences) return;
+    const double softness = std::exp(random_.Uniform(-5, -1));
+    Warm(RandomProfile(), softness, Heading::kDownhill, ColdSteps(0));
+  }
+
+  void Cold(int round) {
+    if (Done() || !CanFollow()) return;
+    // Nearly equal weights give the shortest paths, and widely spread ones give different paths.
+    const double spread = round == 0 && !task_.explore ? 1.6 : 4;
+    Follow(ColdStart(*equations_, spread, random_), Heading::kOnward, ColdSteps(round));
+  }
+
+  void Warm(const Profile& profile, double softness, Heading heading, size_t steps) {
+    if (Done() || !CanFollow()) return;
+    softness = std::clamp(softness, kLeastSoftness, kMostSoftness);
+    Follow(WarmStart(*equations_, profile, softness, random_), heading, steps);
+  }
+
+  void Follow(Point start, Heading heading, size_t steps) {
+    monitor_.stage = task_.whole ? "path" : "subgames";
+    FollowPath(*equations_, std::move(start), heading, steps, best_, monitor_);
+  }
+
+  const SequenceForm& form_;
+  const Task& task_;
+  const Profile& start_;
+  Incumbent& best_;
+  Monitor& monitor_;
+  Random random_;
+  bool equations_tried_ = false;
+  std::optional<Equations> equations_;
+  std::optional<Scouts> scouts_;
+};
+
+// Symmetric parts are merged, unless that would lose the start. An exploring search keeps them on
+// half of its tries, since only then can it find an asymmetric equilibrium.
+SequenceForm Reduce(const Game& game, const Task& task, const Profile& start) {
+  if (game.terminals() >= kMergeTerminals && !(task.explore && task.seed % 2 == 0)) {
+    SequenceForm form = Compile(game, Symmetries::kMerge);
+    if (start.empty() || Expand(game, form, Restrict(game, form, start)) == start) return form;
+  }
+  return Compile(game, Symmetries::kKeep);
+}
+
+}  // namespace
+
+Profile Search(const Game& game, const Task& task, const Profile& start, Monitor& monitor) {
+  ++monitor.subgames;
+  const SequenceForm form = Reduce(game, task, start);
+  Incumbent best(form, task.tolerances, task.whole ? &monitor : nullptr);
+  const Profile first = start.empty() ? Profile() : Restrict(game, form, start);
+  if (!first.empty()) best.Offer(first);
+  if (!best.reached()) Searcher(task, first, best, monitor).Run();
+  if (!best.reached()) best.Offer(Ones(form));
+  if (best.reached() || !monitor.Stopped()) best.Tidy();
+  return Expand(game, form, best.profile());
+}
+
+}  // namespace nearnash::solve

@@ -1,0 +1,25 @@
+// One equilibrium of one game, taken whole: which method to try, and for how long.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/solve.h"
+#include "engine/solve/monitor.h"
+
+namespace nearnash::solve {
+
+struct Task {
+  Method method = Method::kAuto;
+  std::vector<double> tolerances;  // By player: the gain that is acceptable.
+  uint64_t seed = 0;
+  size_t threads = 0;
+  bool explore = false;  // Look for some other equilibrium than the usual one.
+  bool brief = false;    // Only follow the path from the start, and not far.
+  bool whole = true;     // This game's gaps are those of the user's game.
+};
+
+// The best profile found. `start`, if not empty, is a profile of `game` to stay close to.
+Profile Search(const Game& game, const Task& task, const Profile& start, Monitor& monitor);
+
+}  // namespace nearnash::solve
