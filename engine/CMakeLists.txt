@@ -12,3 +12,8 @@ find_library(AMD_LIBRARY amd REQUIRED)
 target_include_directories(nearnash_engine SYSTEM PRIVATE ${KLU_INCLUDE_DIR})
 target_link_libraries(nearnash_engine PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> ${KLU_LIBRARY}
                       ${AMD_LIBRARY} Threads::Threads)
+
+find_path(GMP_INCLUDE_DIR gmp.h REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+target_include_directories(nearnash_engine SYSTEM PRIVATE ${GMP_INCLUDE_DIR})
+target_link_libraries(nearnash_engine PRIVATE ${GMP_LIBRARY})

@@ -1,8 +1,31 @@
 #include "engine/game.h"
 
+#include <algorithm>
+
 #include "engine/hash.h"
 
 namespace nearnash {
+
+double PayoffRange(const Game& game) {
+  double range = 0;
+  for (const Player& a : game.players) {
+    for (const Player& b : game.players) {
+      const double apart = (a.offset - b.offset) + (a.offset_rest - b.offset_rest);
+      range = std::max(range, apart + (a.highest - b.lowest));
+    }
+  }
+  return range;
+}
+
+bool IsOneShot(const Game& game) {
+  const auto moves_once = [](const Player& player) { return player.infosets.size() == 1; };
+  if (!game.chance.infosets.empty() || !std::ranges::all_of(game.players, moves_once)) return false;
+  bool all_move = true;
+  ForEachTerminal(game, [&](size_t, double, std::span<const Index> last) {
+    all_move = all_move && std::ranges::find(last, 0) == last.end();
+  });
+  return all_move;
+}
 
 uint64_t Fingerprint(const Game& game) {
   uint64_t hash = game.players.size();

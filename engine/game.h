@@ -51,7 +51,8 @@ struct Player {
   // A payoff as given is the stored payoff plus `offset`. Taking a large common shift out before
   // the payoffs become doubles keeps the digits of their differences.
   double offset = 0;
-  double lowest = 0;  // Of the stored payoffs.
+  double offset_rest = 0;  // What a file's exact shift has beyond `offset`.
+  double lowest = 0;       // Of the stored payoffs.
   double highest = 0;
 
   double payoff_range() const { return highest - lowest; }
@@ -69,13 +70,13 @@ struct ExactNumbers;
 
 struct Game {
   std::string title;
+  std::string comment;
   std::vector<Player> players;
   Player chance;                      // Its infosets have no meaningful parent.
   std::vector<double> probabilities;  // By chance's sequence.
   std::vector<Node> nodes;            // In depth-first preorder.
   std::vector<double> payoffs;        // [terminal][player], terminals in preorder.
-  // A file's own numbers, when its reader was asked to keep them. Otherwise the doubles are exact,
-  // with each chance move's probabilities taken as weights.
+  // A file's own numbers, when its reader was asked to keep them. See ExactNumbersOf.
   std::shared_ptr<const ExactNumbers> exact;
 
   size_t terminals() const { return payoffs.size() / players.size(); }
@@ -83,6 +84,12 @@ struct Game {
     return node.mover == Node::kChance ? chance : players[node.mover];
   }
 };
+
+// The largest payoff minus the smallest, as given, over all players and terminals.
+double PayoffRange(const Game& game);
+
+// Whether chance never moves and each player moves once in every play, seeing nothing.
+bool IsOneShot(const Game& game);
 
 // A hash of the tree, the probabilities and the payoffs, but not of the labels.
 uint64_t Fingerprint(const Game& game);

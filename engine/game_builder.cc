@@ -40,13 +40,13 @@ Game EmptyGame(std::string title, const std::vector<std::string>& player_names) 
 
 template <class Actions>
 Index Declare(Player& player, Index parent, std::string_view label, const Actions& actions,
-              uint64_t number) {
+              std::optional<uint64_t> number) {
   if (actions.empty()) throw InputError("an infoset has no actions");
   CheckLimit(player.sequences + actions.size(), kMaxNodes, "nodes");
   const auto index = static_cast<Index>(player.infosets.size());
   player.infosets.push_back({parent, player.sequences, static_cast<Index>(actions.size())});
   player.sequences += actions.size();
-  player.infoset_numbers.push_back(number == 0 ? index + 1 : number);
+  player.infoset_numbers.push_back(number.value_or(index + 1));
   player.infoset_labels.Add(label);
   for (const auto& action : actions) player.action_labels.Add(action);
   return index;
@@ -83,13 +83,15 @@ GameBuilder::GameBuilder(std::string title, const std::vector<std::string>& play
     : game_(EmptyGame(std::move(title), player_names)), last_(player_names.size(), 0) {}
 
 Index GameBuilder::AddInfoset(size_t player, std::string_view label,
-                              std::span<const std::string_view> actions, uint64_t number) {
+                              std::span<const std::string_view> actions,
+                              std::optional<uint64_t> number) {
   return Declare(game_.players[player], last_[player], label, actions, number);
 }
 
 Index GameBuilder::AddChanceInfoset(std::string_view label,
                                     std::span<const std::string_view> actions,
-                                    std::span<const double> probabilities, uint64_t number) {
+                                    std::span<const double> probabilities,
+                                    std::optional<uint64_t> number) {
   game_.probabilities.insert(game_.probabilities.end(), probabilities.begin(), probabilities.end());
   return Declare(game_.chance, 0, label, actions, number);
 }
@@ -114,6 +116,14 @@ void GameBuilder::Terminal(std::span<const double> payoffs) {
     game_.payoffs.push_back(payoff);
   }
   AddNode(Node::kTerminal, 0);
+}
+
+void GameBuilder::Reserve(double factor) {
+  const auto grow = [&](auto& items, size_t limit) {
+    items.reserve(std::min(static_cast<size_t>(factor * items.size()), limit));
+  };
+  grow(game_.nodes, kMaxNodes);
+  grow(game_.payoffs, kMaxPayoffs);
 }
 
 void GameBuilder::AddNode(Index mover, Index infoset) {
@@ -145,19 +155,32 @@ Game GameBuilder::Finish(std::span<const double> offsets) && {
   return std::move(game_);
 }
 
+size_t CountProfiles(std::span<const size_t> actions) {
+  CheckLimit(actions.size(), kMaxPlayers, "players");
+  size_t profiles = 1;
+  size_t nodes = 1;
+  for (const size_t count : actions) {
+    CheckLimit(count, kMaxNodes, "nodes");
+    profiles *= count;
+    CheckLimit(nodes += profiles, kMaxNodes, "nodes");
+  }
+  CheckLimit(profiles * actions.size(), kMaxPayoffs, "payoffs");
+  return profiles;
+}
+
 Game MatrixGame(std::string title, const std::vector<std::string>& player_names,
                 const std::vector<std::vector<std::string>>& actions, std::vector<double> payoffs,
                 std::span<const double> offsets) {
   Game game = EmptyGame(std::move(title), player_names);
   const size_t n = game.players.size();
-  size_t profiles = 1;
+  std::vector<size_t> counts(n);
   size_t nodes = 1;
-  for (size_t i = 0; i < n; ++i) {
-    Declare(game.players[i], 0, "", actions[i], 0);
-    profiles *= actions[i].size();
-    CheckLimit(nodes += profiles, kMaxNodes, "nodes");
+  for (size_t i = n; i-- > 0;) {
+    Declare(game.players[i], 0, "", actions[i], {});
+    counts[i] = actions[i].size();
+    nodes = 1 + counts[i] * nodes;
   }
-  CheckLimit(profiles * n, kMaxPayoffs, "payoffs");
+  const size_t profiles = CountProfiles(counts);
   if (payoffs.size() != profiles * n) {
     throw InputError(fmt::format("expected {} payoffs, found {}", profiles * n, payoffs.size()));
   }
