@@ -20,3 +20,8 @@ add_custom_target(nearnash_build_description BYPRODUCTS ${build_source} VERBATIM
                   -P ${CMAKE_CURRENT_SOURCE_DIR}/store/build.cmake)
 target_sources(nearnash_io PRIVATE ${build_source})
 add_dependencies(nearnash_io nearnash_build_description)
+
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+target_include_directories(nearnash_io SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})
+target_link_libraries(nearnash_io PRIVATE ${UTF8PROC_LIBRARY})

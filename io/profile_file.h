@@ -2,10 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/exact.h"
 #include "engine/game.h"
 #include "engine/profile.h"
 
@@ -18,6 +20,8 @@ struct Table;
 std::vector<Profile> ReadProfiles(const std::filesystem::path& path, const Game& game);
 // The same from memory. `name` stands for the file in messages.
 std::vector<Profile> ParseProfiles(std::string_view text, std::string_view name, const Game& game);
+// The entries as they are written, for exact verification.
+std::vector<ExactProfile> ReadExactProfiles(const std::filesystem::path& path, const Game& game);
 
 // "NE,p,p,...", without a line break, in the shortest digits that read back to the same bits.
 std::string NeLine(const Profile& profile);
@@ -32,5 +36,8 @@ void CheckProfilePath(const std::filesystem::path& path, bool force);
 // An NE line for .ne, and the strategy table for .csv or .json.
 void WriteProfile(const std::filesystem::path& path, bool force, const Game& game,
                   const Profile& profile);
+// One line each, or one table whose first column, `profile`, counts them if there are several.
+void WriteProfiles(const std::filesystem::path& path, bool force, const Game& game,
+                   std::span<const Profile> profiles);
 
 }  // namespace nearnash

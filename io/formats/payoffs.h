@@ -1,0 +1,75 @@
+// From a file's exact payoffs to a game's centred doubles.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/exact.h"
+#include "engine/game.h"
+#include "engine/rational.h"
+
+namespace nearnash::formats {
+
+// Rounds each payoff once, after any shift has been taken out exactly. Whether one is needed shows
+// only after the last payoff, so such a file is read a second time; see ReadCentred.
+class Rounder {
+ public:
+  explicit Rounder(bool exact) : exact_(exact) {}
+
+  bool keeps_exact() const { return exact_; }
+
+  // Starts a reading.
+  void Start(size_t players) { sides_.resize(players); }
+  // The first call for a player must be for the first terminal. Throws InputError past the limit.
+  double Round(size_t player, const Rational& payoff);
+  // After a first reading: whether it lost digits, which a second will keep.
+  bool Centre();
+
+  // For GameBuilder::Finish or MatrixGame.
+  std::vector<double> offsets() const;
+  // Gives the game what those cannot.
+  void Complete(Game& game, ExactNumbers numbers) const;
+
+ private:
+  struct Side {
+    bool seen = false;
+    bool whole = true;  // Doubles hold all the payoffs, and can centre them by themselves.
+    bool centred = false;
+    double lowest = 0;
+    double highest = 0;
+    Rational first;
+  };
+
+  bool exact_;
+  bool second_ = false;
+  std::vector<Side> sides_;
+};
+
+// Returns read(), which passes the payoffs through the rounder.
+template <class Read>
+auto ReadCentred(Rounder& rounder, Read&& read) {
+  if (auto first = read(); !rounder.Centre()) return first;
+  return read();
+}
+
+// A one-shot game while it is being read.
+struct Matrix {
+  // Call it once the actions are known. Throws InputError past the limits.
+  size_t profiles() const;
+  void Allocate(Rounder& rounder);
+  // Profiles count with the last player's action fastest.
+  void Set(Rounder& rounder, size_t profile, size_t player, const Rational& payoff);
+  Game Finish(const Rounder& rounder) &&;
+
+  std::string title;
+  std::string comment;
+  std::vector<std::string> players;
+  std::vector<std::vector<std::string>> actions;
+  std::vector<double> payoffs;
+  std::vector<Rational> exact_payoffs;
+};
+
+// "1", "2", ..., for actions that have no names.
+std::vector<std::string> NumberedLabels(size_t count);
+
+}  // namespace nearnash::formats

@@ -1,0 +1,123 @@
+#include "io/formats/profiles.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/error.h"
+#include "engine/text.h"
+#include "io/formats/sheet.h"
+#include "io/table.h"
+
+namespace nearnash::formats {
+namespace {
+
+constexpr std::string_view kSeparators = ",;\t";
+
+// The separator after the tag, if this is an NE line. A spreadsheet may have saved it again.
+std::optional<char> NeSeparator(std::string_view line) {
+  const size_t end = line.find_first_of(kSeparators);
+  const std::string_view tag = Trimmed(line.substr(0, end));
+  if (tag != "NE" && tag != "\"NE\"") return std::nullopt;
+  return end == std::string_view::npos ? ',' : line[end];
+}
+
+// The separator, if this line names the columns of a strategy table.
+std::optional<char> HeaderSeparator(std::string_view line) {
+  std::string bare(line);
+  std::erase(bare, '"');
+  for (const char separator : kSeparators) {
+    const std::vector<std::string_view> names = Split(bare, separator);
+    const auto has = [&](StrategyRow::Field field) {
+      return std::ranges::count(names, field, StrategyRow::FieldFor) > 0;
+    };
+    if (has(&StrategyRow::probability) &&
+        (has(&StrategyRow::action) || has(&StrategyRow::action_number))) {
+      return separator;
+    }
+  }
+  return std::nullopt;
+}
+
+ExactProfile ReadNeLine(const Sheet& line, const Game& game) {
+  size_t expected = 0;
+  for (const Player& player : game.players) expected += player.sequences - 1;
+  try {
+    if (line.columns() - 1 != expected) {
+      throw InputError(
+          fmt::format("expected {} probabilities, one for each action at each "
+                      "infoset, found {}",
+                      expected, line.columns() - 1));
+    }
+    ExactProfile profile = ExactUniformProfile(game);
+    size_t column = 1;
+    for (std::vector<Rational>& strategy : profile) {
+      for (size_t s = 1; s < strategy.size(); ++s)
+        strategy[s] = ParseProbability(line.at(0, column++));
+    }
+    CheckWeights(game, profile);
+    return profile;
+  } catch (const InputError& error) {
+    line.Fail(0, error.what());
+  }
+}
+
+std::vector<ExactProfile> ReadCsvStrategies(const Source& source, const Sheet& sheet,
+                                            const Game& game) {
+  std::vector<std::pair<size_t, StrategyRow::Field>> columns;
+  for (size_t column = 0; column < sheet.width(0); ++column) {
+    const StrategyRow::Field field = StrategyRow::FieldFor(sheet.at(0, column));
+    if (field == nullptr) continue;
+    if (std::ranges::any_of(columns, [&](const auto& known) { return known.second == field; })) {
+      sheet.Fail(0, column, "an earlier column has the same name");
+    }
+    columns.emplace_back(column, field);
+  }
+  StrategyRows rows(game);
+  size_t line = 0;
+  try {
+    for (size_t r = 1; r < sheet.rows(); ++r) {
+      line = sheet.line(r);
+      // As after a decimal comma that was not quoted, which shifts the cells after it.
+      if (sheet.width(r) > sheet.width(0))
+        throw InputError("the row has more cells than the header");
+      StrategyRow row;
+      for (const auto& [column, field] : columns) row.*field = UnguardFormula(sheet.at(r, column));
+      rows.Add(row);
+    }
+    line = 0;
+    return std::move(rows).Finish();
+  } catch (const InputError& error) {
+    source.Fail(line, error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game) {
+  const std::string_view all = Trimmed(source.text());
+  const bool json = all.starts_with('{') || all.starts_with('[');
+  std::vector<ExactProfile> profiles;
+  std::string_view rest = source.text();
+  for (size_t number = 1; !rest.empty(); ++number) {
+    const std::string_view from_here = rest;
+    const std::string_view line = Trimmed(TakeLine(rest));
+    if (const std::optional<char> separator = NeSeparator(line)) {
+      profiles.push_back(ReadNeLine(Sheet(source, line, *separator, number), game));
+    } else if (profiles.empty() && !json) {
+      if (const std::optional<char> in_header = HeaderSeparator(line)) {
+        return ReadCsvStrategies(source, Sheet(source, from_here, *in_header, number), game);
+      }
+    }
+  }
+  if (profiles.empty() && json) return ReadJsonStrategies(source, game);
+  if (profiles.empty()) {
+    source.Fail(0,
+                "found no profile: no line starts with 'NE,' and none names the columns of a "
+                "strategy table, such as action and probability");
+  }
+  return profiles;
+}
+
+}  // namespace nearnash::formats

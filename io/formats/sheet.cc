@@ -1,0 +1,151 @@
+#include "io/formats/sheet.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace nearnash::formats {
+namespace {
+
+// RFC 4180, but spaces may surround a quoted cell and a bare cell may hold a quote, as in 12" tray.
+class Splitter {
+ public:
+  Splitter(const Source& source, std::string_view text, char separator, size_t line)
+      : source_(source), rest_(text), separator_(separator), line_(line) {}
+
+  bool done() const { return rest_.empty(); }
+  size_t line() const { return line_; }
+
+  // Good until the next call.
+  std::string_view TakeCell() {
+    while (!done() && rest_[0] != separator_ && (rest_[0] == ' ' || rest_[0] == '\t')) Take(1);
+    if (!rest_.starts_with('"')) return TakeBare();
+    cell_.clear();
+    while (true) {
+      Take(1);
+      const size_t close = rest_.find('"');
+      if (close == rest_.npos) source_.Fail(line_, "a quote is still open at the end of file");
+      cell_ += Take(close);
+      Take(1);
+      if (!rest_.starts_with('"')) break;
+      cell_ += '"';
+    }
+    line_ += CountLineEnds(cell_);
+    if (const std::string_view after = Trimmed(TakeBare()); !after.empty()) {
+      source_.Fail(line_, fmt::format("found {} after a closing quote", Quoted(after)));
+    }
+    return cell_;
+  }
+
+  // Takes what ends a cell.
+  bool ContinuesRow() {
+    if (rest_.starts_with(separator_)) return !Take(1).empty();
+    TakeLine(rest_);
+    ++line_;
+    return false;
+  }
+
+ private:
+  std::string_view Take(size_t size) {
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return taken;
+  }
+
+  std::string_view TakeBare() {
+    const auto ends = [&](char c) { return c == separator_ || c == '\n' || c == '\r'; };
+    return Take(std::ranges::find_if(rest_, ends) - rest_.begin());
+  }
+
+  const Source& source_;
+  std::string_view rest_;
+  char separator_;
+  size_t line_;
+  std::string cell_;
+};
+
+}  // namespace
+
+std::string Separators(std::string_view text) {
+  // In this order, since a file may hold the later ones inside its cells without quotes.
+  constexpr std::string_view kChoices = "\t;,";
+  constexpr size_t kSampleLines = 200;
+  std::array<size_t, kChoices.size()> lines{};
+  bool quoted = false;
+  for (size_t sampled = 0; sampled < kSampleLines && !text.empty();) {
+    const std::string_view line = TakeLine(text);
+    std::array<bool, kChoices.size()> holds{};
+    bool filled = false;
+    char before = ',';
+    for (const char c : line) {
+      const size_t choice = kChoices.find(c);
+      if (c == '"') {
+        // A quote opens only at the start of a cell, or as the second of a doubled pair.
+        quoted = !quoted && (before == '"' || kChoices.find(before) != std::string_view::npos);
+      } else if (choice == std::string_view::npos) {
+        filled = filled || c != ' ';
+      } else if (!quoted) {
+        holds[choice] = true;
+      }
+      if (c != ' ') before = c;
+    }
+    if (!filled) continue;
+    ++sampled;
+    for (size_t i = 0; i < lines.size(); ++i) lines[i] += holds[i];
+  }
+  const size_t most = std::ranges::max(lines);
+  if (most == 0) return ",";
+  std::string separators;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (lines[i] == most) separators += kChoices[i];
+  }
+  return separators;
+}
+
+Sheet::Sheet(const Source& source, std::string_view text, char separator, size_t first_line)
+    : source_(source), separator_(separator) {
+  Splitter splitter(source, text, separator, first_line);
+  while (!splitter.done()) {
+    const auto first = static_cast<Index>(cells_.size());
+    const auto line = static_cast<Index>(splitter.line());
+    size_t blanks = 0;  // Stored only once a filled cell follows them.
+    do {
+      const std::string_view cell = Trimmed(splitter.TakeCell());
+      if (cell.empty()) {
+        ++blanks;
+        continue;
+      }
+      for (; blanks > 0; --blanks) cells_.Add("");
+      cells_.Add(cell);
+    } while (splitter.ContinuesRow());
+    const auto width = static_cast<Index>(cells_.size() - first);
+    if (width > 0) rows_.push_back({first, width, line});
+  }
+  Measure();
+}
+
+void Sheet::DropRows(size_t count) {
+  rows_.erase(rows_.begin(), rows_.begin() + static_cast<ptrdiff_t>(count));
+  Measure();
+}
+
+void Sheet::Measure() {
+  size_t widest = 0;
+  margin_ = rows_.empty() ? 0 : rows_[0].width;
+  for (const Row& row : rows_) {
+    size_t blanks = 0;
+    while (blanks < margin_ && cells_[row.first + blanks].empty()) ++blanks;
+    margin_ = blanks;
+    widest = std::max<size_t>(widest, row.width);
+  }
+  columns_ = widest - margin_;
+}
+
+void Sheet::Fail(size_t row, std::string_view cause) const { source_.Fail(line(row), cause); }
+
+void Sheet::Fail(size_t row, size_t column, std::string_view cause) const {
+  Fail(row, fmt::format("column {}: {}", margin_ + column + 1, cause));
+}
+
+}  // namespace nearnash::formats

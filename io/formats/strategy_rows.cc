@@ -1,0 +1,200 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/error.h"
+#include "io/formats/profiles.h"
+
+namespace nearnash::formats {
+namespace {
+
+struct Place {
+  Index player;
+  Index sequence;
+};
+
+uint64_t WholeNumber(std::string_view text, std::string_view column) {
+  // Spreadsheets may write 3 as 3.0.
+  std::string_view digits = text;
+  const size_t point = text.find_first_of(".,");
+  if (point != text.npos && text.find_first_not_of('0', point + 1) == text.npos) {
+    digits = text.substr(0, point);
+  }
+  uint64_t number = 0;
+  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
+  if (error != std::errc() || stop != digits.end()) {
+    throw InputError(fmt::format("expected a whole number as {}, found {}", column, Quoted(text)));
+  }
+  return number;
+}
+
+// No label that comes from a file holds a NUL.
+std::string LabelKey(std::string_view player, std::string_view infoset, std::string_view action) {
+  return Composed(Trimmed(player)) + '\0' + Composed(Trimmed(infoset)) + '\0' +
+         Composed(Trimmed(action));
+}
+
+}  // namespace
+
+Rational ParseProbability(std::string_view text) {
+  const bool percent = text.ends_with('%');
+  std::string plain(Trimmed(text.substr(0, text.size() - percent)));
+  std::ranges::replace(plain, ',', '.');
+  const std::optional<Rational> number = Rational::Parse(plain);
+  if (!number) {
+    throw InputError(
+        fmt::format("expected a finite number as a probability, found {}", Quoted(text)));
+  }
+  return percent ? *number / 100 : *number;
+}
+
+void CheckWeights(const Game& game, const ExactProfile& profile) {
+  for (size_t i = 0; i < profile.size(); ++i) {
+    const Player& player = game.players[i];
+    std::vector<bool> possible(player.sequences, true);
+    for (size_t at = 0; at < player.infosets.size(); ++at) {
+      const Infoset& infoset = player.infosets[at];
+      const auto fail = [&](std::string_view fault) {
+        throw InputError(fmt::format("{} at player {} ({}), infoset {}", fault, i + 1, player.name,
+                                     player.infoset_numbers[at]));
+      };
+      Rational total;
+      for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+        if (profile[i][s] < 0) fail("a probability is negative");
+        possible[s] = possible[infoset.parent] && profile[i][s] > 0;
+        (total += profile[i][s]).CheckSize();
+      }
+      if (total == 0 && possible[infoset.parent]) fail("the probabilities are all zero");
+    }
+  }
+}
+
+StrategyRow::Field StrategyRow::FieldFor(std::string_view column) {
+  constexpr std::array<std::pair<std::string_view, Field>, 8> kFields = {{
+      {"player", &StrategyRow::player},
+      {"infoset", &StrategyRow::infoset},
+      {"action", &StrategyRow::action},
+      {"player_number", &StrategyRow::player_number},
+      {"infoset_number", &StrategyRow::infoset_number},
+      {"action_number", &StrategyRow::action_number},
+      {"probability", &StrategyRow::probability},
+      {"profile", &StrategyRow::profile},
+  }};
+  std::string name = LowerCase(Trimmed(column));
+  std::ranges::replace(name, ' ', '_');
+  for (const auto& [known, field] : kFields) {
+    if (name == known) return field;
+  }
+  return nullptr;
+}
+
+// Builds each index when a row first needs it.
+struct StrategyRows::Finder {
+  Place ByNumbers(std::string_view player_text, std::string_view infoset_text,
+                  std::string_view action_text) {
+    const uint64_t seat = WholeNumber(player_text, "player_number");
+    const uint64_t number = WholeNumber(infoset_text, "infoset_number");
+    const uint64_t action = WholeNumber(action_text, "action_number");
+    if (seat == 0 || seat > game.players.size()) {
+      throw InputError(fmt::format("the game has no player {}", seat));
+    }
+    const Player& player = game.players[seat - 1];
+    infosets.resize(game.players.size());
+    auto& own = infosets[seat - 1];
+    for (size_t at = own.size(); at < player.infosets.size(); ++at) {
+      own.emplace(player.infoset_numbers[at], &player.infosets[at]);
+    }
+    const auto found = own.find(number);
+    if (found == own.end() || action == 0 || action > found->second->actions) {
+      throw InputError(
+          fmt::format("player {} has no action {} at infoset {}", seat, action, number));
+    }
+    return {static_cast<Index>(seat - 1), static_cast<Index>(found->second->first + action - 1)};
+  }
+
+  Place ByLabels(std::string_view player, std::string_view infoset, std::string_view action) {
+    if (labelled.empty()) IndexLabels();
+    const auto found = labelled.find(LabelKey(player, infoset, action));
+    if (found != labelled.end() && found->second.sequence != 0) return found->second;
+    throw InputError(fmt::format(
+        "the game has {} action {} of player {} at infoset {}; the columns player_number, "
+        "infoset_number and action_number identify any action",
+        found == labelled.end() ? "no" : "more than one", Quoted(action), Quoted(player),
+        Quoted(infoset)));
+  }
+
+  void IndexLabels() {
+    for (Index i = 0; i < game.players.size(); ++i) {
+      const Player& player = game.players[i];
+      for (size_t at = 0; at < player.infosets.size(); ++at) {
+        const Infoset& infoset = player.infosets[at];
+        for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+          const auto [entry, fresh] = labelled.try_emplace(
+              LabelKey(player.name, player.infoset_labels[at], player.action_labels[s]),
+              Place{i, s});
+          if (!fresh) entry->second.sequence = 0;
+        }
+      }
+    }
+  }
+
+  const Game& game;
+  std::vector<std::unordered_map<uint64_t, const Infoset*>> infosets;
+  std::unordered_map<std::string, Place> labelled;  // Sequence 0 marks labels that repeat.
+};
+
+StrategyRows::StrategyRows(const Game& game) : game_(game), finder_(new Finder{game}) {}
+
+StrategyRows::~StrategyRows() = default;
+
+void StrategyRows::Add(const StrategyRow& row) {
+  const bool numbered = row.player_number && row.infoset_number && row.action_number;
+  if (!row.probability || !(numbered || (row.player && row.action))) {
+    throw InputError(
+        "a strategy table needs probability, and either player_number, "
+        "infoset_number and action_number, or player, infoset and action");
+  }
+  const Place place =
+      numbered ? finder_->ByNumbers(*row.player_number, *row.infoset_number, *row.action_number)
+               : finder_->ByLabels(*row.player, row.infoset.value_or(""), *row.action);
+  if (profiles_.empty() || row.profile != name_) StartProfile();
+  name_ = row.profile;
+  if (given_[place.player][place.sequence]) throw InputError("an earlier row has the same action");
+  given_[place.player][place.sequence] = true;
+  profiles_.back()[place.player][place.sequence] = ParseProbability(*row.probability);
+}
+
+std::vector<ExactProfile> StrategyRows::Finish() && {
+  if (profiles_.empty()) StartProfile();
+  CheckProfile();
+  return std::move(profiles_);
+}
+
+void StrategyRows::StartProfile() {
+  if (!profiles_.empty()) CheckProfile();
+  profiles_.push_back(ExactUniformProfile(game_));
+  given_.clear();
+  for (const Player& player : game_.players) given_.emplace_back(player.sequences, false);
+}
+
+void StrategyRows::CheckProfile() const {
+  for (size_t i = 0; i < given_.size(); ++i) {
+    const Player& player = game_.players[i];
+    for (size_t at = 0; at < player.infosets.size(); ++at) {
+      const Infoset& infoset = player.infosets[at];
+      for (Index a = 0; a < infoset.actions; ++a) {
+        if (given_[i][infoset.first + a] || infoset.actions == 1) continue;
+        throw InputError(fmt::format("no row has action {} ({}) of player {} ({}) at infoset {}",
+                                     a + 1, Quoted(player.action_labels[infoset.first + a]), i + 1,
+                                     player.name, player.infoset_numbers[at]));
+      }
+    }
+  }
+  CheckWeights(game_, profiles_.back());
+}
+
+}  // namespace nearnash::formats
