@@ -19,9 +19,14 @@ namespace {
 
 using Side = SequenceForm::Side;
 
-// Added to every bound, in units of the player's largest centred payoff, for the rounding of this
-// one evaluation.
-constexpr double kRoundingAllowance = 4 * std::numeric_limits<double>::epsilon();
+// Added to every bound for the rounding of this one evaluation, which grows as the square root of
+// the length of a sum. It is an estimate with room to spare, not a worst case.
+double RoundingAllowance(const SequenceForm& form, const Side& side) {
+  const double row_length =
+      static_cast<double>(form.terminals()) / static_cast<double>(side.sequences());
+  return (4 + std::sqrt(row_length)) * std::numeric_limits<double>::epsilon() *
+         std::max(-side.lowest, side.highest);
+}
 
 Profile Plans(const SequenceForm& form, const Profile& strategies) {
   Profile plans;
@@ -218,7 +223,7 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
     const Side& side = form.sides[i];
     const std::vector<double> gradient = Gradient(form, i, plans);
     const Account seen(form, i, plans, gradient, means.seen);
-    const double allowance = kRoundingAllowance * std::max(-side.lowest, side.highest);
+    const double allowance = RoundingAllowance(form, side);
     const auto bound = [&](const Account& account, double term) {
       return std::max(account.regret() + account.correction() + term, 0.0) + allowance;
     };

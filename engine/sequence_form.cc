@@ -115,9 +115,9 @@ std::vector<double> Gradient(const SequenceForm& form, size_t i, const Profile& 
 
 double Expectation(const Side& side, const std::vector<double>& plan,
                    const std::vector<double>& gradient) {
-  double value = 0;
+  long double value = 0;  // Certificates subtract this from a number that is nearly equal.
   for (size_t s = 0; s < plan.size(); ++s) value += side.counts[s] * plan[s] * gradient[s];
-  return value;
+  return static_cast<double>(value);
 }
 
 double BestGain(const Side& side, const std::vector<double>& plan, std::vector<double> gradient) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "engine/game.h"
@@ -28,8 +29,10 @@ std::vector<Number> Normalised(std::span<const Infoset> infosets, std::vector<Nu
   weights[0] = 1;
   for (const Infoset& infoset : infosets) {
     const std::span<Number> own(weights.data() + infoset.first, infoset.actions);
-    Number total = 0;
-    for (const Number& weight : own) total += weight;
+    // In doubles, a wide infoset's probabilities would miss a sum of 1 by hundreds of ulps.
+    std::conditional_t<std::is_same_v<Number, double>, long double, Number> sum = 0;
+    for (const Number& weight : own) sum += weight;
+    const auto total = static_cast<Number>(sum);
     for (Number& weight : own) weight = total > 0 ? Number(weight / total) : Number(1) / own.size();
   }
   return weights;
