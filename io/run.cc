@@ -23,9 +23,6 @@ namespace {
 namespace fs = std::filesystem;
 using store::Header;
 
-// How far a reader may lag behind the runs. Each commit waits for the disk twice.
-constexpr double kCommitSeconds = 2;
-
 void Tell(const std::function<void(std::string_view)>& listener, std::string_view message) {
   if (listener) listener(message);
 }
@@ -117,7 +114,8 @@ RunSummary RunUnfinished(const Plan& plan, const store::WorkFolder& folder,
                                 .wanted = UnfinishedPairs(*reader),
                                 .save_every_seconds = options.save_every_seconds,
                                 .stop = options.stop};
-    store::FileSink sink(*reader, states, std::min(kCommitSeconds, options.save_every_seconds));
+    store::FileSink sink(*reader, states,
+                         std::min(store::FileSink::kCommitSeconds, options.save_every_seconds));
     reader.reset();
     if (options.progress) {
       scheduling.progress = [&](const GridProgress& progress) {

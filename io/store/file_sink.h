@@ -19,6 +19,9 @@ namespace nearnash::store {
 // name instances by their place in the whole grid. A failure to write is thrown by the next call.
 class FileSink : public Sink {
  public:
+  // How far a reader usually lags behind the runs. Each commit waits for the disk twice.
+  static constexpr double kCommitSeconds = 2;
+
   // `reader` is needed only here; `states` must outlive the sink.
   FileSink(const Reader& reader, SavedStates& states, double commit_every_seconds);
   ~FileSink() override { Join(); }

@@ -1,0 +1,84 @@
+#include "tools/grid_options.h"
+
+#include <fmt/format.h>
+
+#include "io/load.h"
+#include "io/run.h"
+
+namespace nearnash::cli {
+namespace {
+
+template <class T>
+std::optional<T> Get(const Parsed& parsed, const char* name) {
+  if (parsed.options.count(name) == 0) return std::nullopt;
+  return parsed.options[name].as<T>();
+}
+
+template <class T>
+void Repeat(const Parsed& parsed, std::initializer_list<const char*> names, Arguments& arguments) {
+  for (const char* name : names) {
+    if (const auto value = Get<T>(parsed, name)) {
+      arguments.push_back(fmt::format("--{}={}", name, *value));
+    }
+  }
+}
+
+}  // namespace
+
+po::options_description GridOptions() {
+  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  const auto help = [](std::string_view meaning, auto fallback) {
+    return fmt::format("{} (default {})", meaning, fallback);
+  };
+  po::options_description options("options", 100);
+  auto add = options.add_options();
+  add("game", po::value<Arguments>()->multitoken()->composing()->value_name("GAME..."),
+      "built-in games, files, or folders of files");
+  add("seeds", text("LIST"), "one instance of each built-in family for each seed: 0-63,70");
+  add("layout", text("NAME"), "how to read CSV tables whose layout is ambiguous");
+  add("solvers", text("LIST"), help("solvers and pools, with commas", kDefaultSolvers).c_str());
+  add("iterations", po::value<int64_t>()->value_name("T"),
+      help("iterations of each run", kDefaultIterations).c_str());
+  add("checkpoints", po::value<int64_t>()->value_name("K"),
+      help("checkpoints in each run", kDefaultCheckpoints).c_str());
+  add("spacing", text("NAME"), help("of the checkpoints: even or log", "even").c_str());
+  add("measures", text("LIST"),
+      help("what to record, with commas, or all", Measures::Default().ToString()).c_str());
+  add("stop-at", po::value<double>()->value_name("GAP"),
+      "end an instance at the first checkpoint where a solver's C1 is at most this");
+  return options;
+}
+
+Experiment ExperimentOf(const Parsed& parsed) {
+  const ExperimentOptions options{.games = Get<Arguments>(parsed, "game").value_or(Arguments()),
+                                  .seeds = Get<std::string>(parsed, "seeds"),
+                                  .solvers = Get<std::string>(parsed, "solvers"),
+                                  .iterations = Get<int64_t>(parsed, "iterations"),
+                                  .checkpoints = Get<int64_t>(parsed, "checkpoints"),
+                                  .spacing = Get<std::string>(parsed, "spacing"),
+                                  .measures = Get<std::string>(parsed, "measures"),
+                                  .stop_at = Get<double>(parsed, "stop-at")};
+  Experiment experiment = parsed.operands.empty() ? MakeExperiment(options)
+                                                  : OpenExperiment(parsed.operands[0], options);
+  if (const auto layout = Get<std::string>(parsed, "layout")) {
+    for (Instance& instance : experiment.grid.instances) {
+      if (IsFile(instance) && instance.params.empty()) {
+        instance.params = ParseInstance(instance.game, *layout).params;
+      }
+    }
+  }
+  return experiment;
+}
+
+Arguments GridArguments(const Parsed& parsed) {
+  Arguments arguments = parsed.operands;
+  for (const std::string& game : Get<Arguments>(parsed, "game").value_or(Arguments())) {
+    arguments.push_back("--game=" + game);
+  }
+  Repeat<std::string>(parsed, {"seeds", "layout", "solvers", "spacing", "measures"}, arguments);
+  Repeat<int64_t>(parsed, {"iterations", "checkpoints"}, arguments);
+  Repeat<double>(parsed, {"stop-at"}, arguments);
+  return arguments;
+}
+
+}  // namespace nearnash::cli
