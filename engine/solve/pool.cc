@@ -12,25 +12,31 @@ namespace {
 constexpr uint64_t kPaperHorizon = 1 << 18;
 constexpr uint64_t kPaperSpacing = 2048;
 
+// With this many terminals, reading the solvers would delay a stop noticeably. They are read more
+// often on the way instead.
+constexpr size_t kHugeTerminals = 1'000'000;
+constexpr uint64_t kHugeSpacing = 256;
+
+bool Huge(const SequenceForm& form) { return form.terminals() >= kHugeTerminals; }
+
 const std::vector<Solver>& ScoutSolvers() {
   static const std::vector<Solver> solvers = ParseSolvers("pdcfr+_alt_a1.5_w5,pcfr+_alt_w2");
   return solvers;
 }
 
+// Brings the solvers to their next checkpoint, and returns how many of them to read there.
 // Checkpoints double at first, so that a large game shows progress and an easy one ends soon.
-uint64_t NextCheckpoint(uint64_t done) {
-  return done + std::clamp<uint64_t>(done, 16, kPaperSpacing);
-}
-
-// Returns false if the search stopped on the way.
-bool Advance(Learners& learners, size_t solvers, uint64_t& done, size_t threads, Monitor& monitor) {
+size_t Advance(Learners& learners, size_t solvers, uint64_t& done, size_t threads,
+               const Incumbent& best, Monitor& monitor) {
   monitor.stage = "pool";
-  const uint64_t next = NextCheckpoint(done);
+  const bool huge = Huge(best.form());
+  const uint64_t next = done + std::clamp<uint64_t>(done, 16, huge ? kHugeSpacing : kPaperSpacing);
   bool arrived = false;
   WithThreads(threads,
               [&] { arrived = learners.AdvanceTo(next, [&] { return monitor.Stopped(); }); });
   if (arrived) monitor.iterations += solvers * (next - std::exchange(done, next));
-  return arrived;
+  if (arrived || !huge) return solvers;
+  return best.empty() ? 1 : 0;
 }
 
 }  // namespace
@@ -42,15 +48,16 @@ void RunPaperPool(const Profile& start, size_t threads, Incumbent& best, Monitor
   Learners learners(best.form(), solvers, kPaperHorizon, {}, start);
   double smallest = std::numeric_limits<double>::infinity();
   for (uint64_t done = 0; done < kPaperHorizon && !best.reached() && !monitor.Stopped();) {
-    Advance(learners, solvers.size(), done, threads, monitor);
+    const size_t count = Advance(learners, solvers.size(), done, threads, best, monitor);
     Profile selected;
-    for (size_t k = 0; k < solvers.size(); ++k) {
+    for (size_t k = 0; k < count; ++k) {
       Learners::Reading reading = learners.Read(k);
       const double bound = layout.Of(reading.row, Column::kC1)[0];
       if (bound < smallest) {
         smallest = bound;
         selected = std::move(reading.average);
       }
+      if (Huge(best.form()) && monitor.Stopped()) break;
     }
     if (!selected.empty()) best.Offer(std::move(selected));
   }
@@ -59,14 +66,19 @@ void RunPaperPool(const Profile& start, size_t threads, Incumbent& best, Monitor
 Scouts::Scouts(const SequenceForm& form, const Profile& start, size_t threads, Monitor& monitor)
     : monitor_(monitor),
       threads_(threads),
-      learners_(form, ScoutSolvers(), kHorizon, {Measure::kCurrentGap}, start) {}
+      learners_(form, ScoutSolvers(), kHorizon, {Measure::kCurrentGap}, start) {
+  // Each player's gradient takes a product over the players at every terminal.
+  const size_t products = form.terminals() * form.players() * form.players();
+  iteration_flops_ = 2.0 * static_cast<double>(ScoutSolvers().size() * products);
+}
 
 void Scouts::AdvanceTo(uint64_t iteration, Incumbent& best) {
   while (done_ < std::min(iteration, kHorizon) && !best.reached() && !monitor_.Stopped()) {
-    Advance(learners_, ScoutSolvers().size(), done_, threads_, monitor_);
-    for (size_t k = 0; k < ScoutSolvers().size(); ++k) {
+    const size_t count = Advance(learners_, ScoutSolvers().size(), done_, threads_, best, monitor_);
+    for (size_t k = 0; k < count; ++k) {
       Learners::Reading reading = learners_.Read(k);
       best.Offer(std::move(reading.average));
+      if (Huge(best.form()) && monitor_.Stopped()) break;
       best.Offer(std::move(reading.current));
     }
   }

@@ -24,12 +24,15 @@ class Scouts {
 
   // Offers their profiles to `best` on the way, and ends early if it reaches its tolerances.
   void AdvanceTo(uint64_t iteration, Incumbent& best);
+  // The work so far, estimated in floating-point operations.
+  double flops() const { return static_cast<double>(done_) * iteration_flops_; }
 
  private:
   Monitor& monitor_;
   size_t threads_;
   Learners learners_;
   uint64_t done_ = 0;
+  double iteration_flops_ = 0;
 };
 
 }  // namespace nearnash::solve

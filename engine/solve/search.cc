@@ -31,6 +31,8 @@ constexpr size_t kPoolLeadsActions = 600;
 constexpr size_t kLargeSequences = 4000;
 // Dearer steps are not spent on improving an answer that is already good enough.
 constexpr double kCheapStepFlops = 1e7;
+constexpr double kPathShare = 4;
+constexpr size_t kFewestSteps = 40;
 constexpr double kLeastSoftness = 1e-11;
 constexpr double kMostSoftness = 0.3;
 
@@ -157,15 +159,25 @@ class Searcher {
     Warm(RandomProfile(), softness, Heading::kDownhill, ColdSteps(0));
   }
 
+  // Where a factorisation is dear, cuts the steps down to a few times the pool's work so far, so
+  // that neither method starves the other. False if too few are left to get anywhere.
+  bool Afford(size_t& steps) const {
+    if (!scouts_ || equations_->step_flops() < kCheapStepFlops) return true;
+    steps = std::min(steps,
+                     static_cast<size_t>(kPathShare * scouts_->flops() / equations_->step_flops()));
+    return steps >= kFewestSteps;
+  }
+
   void Cold(int round) {
-    if (Done() || !CanFollow()) return;
+    size_t steps = ColdSteps(round);
+    if (Done() || !CanFollow() || !Afford(steps)) return;
     // Nearly equal weights give the shortest paths, and widely spread ones give different paths.
     const double spread = round == 0 && !task_.explore ? 1.6 : 4;
-    Follow(ColdStart(*equations_, spread, random_), Heading::kOnward, ColdSteps(round));
+    Follow(ColdStart(*equations_, spread, random_), Heading::kOnward, steps);
   }
 
   void Warm(const Profile& profile, double softness, Heading heading, size_t steps) {
-    if (Done() || !CanFollow()) return;
+    if (Done() || !CanFollow() || !Afford(steps)) return;
     softness = std::clamp(softness, kLeastSoftness, kMostSoftness);
     Follow(WarmStart(*equations_, profile, softness, random_), heading, steps);
   }
@@ -205,6 +217,7 @@ Profile Search(const Game& game, const Task& task, const Profile& start, Monitor
   const Profile first = start.empty() ? Profile() : Restrict(game, form, start);
   if (!first.empty()) best.Offer(first);
   if (!best.reached()) Searcher(task, first, best, monitor).Run();
+  if (best.empty() && monitor.Stopped()) return UniformProfile(game);
   if (!best.reached()) best.Offer(Ones(form));
   if (best.reached() || !monitor.Stopped()) best.Tidy();
   return Expand(game, form, best.profile());
