@@ -1,0 +1,164 @@
+#include "engine/solve.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+#include "engine/error.h"
+#include "io/load.h"
+#include "io/profile_file.h"
+#include "io/solve_report.h"
+#include "tools/cli.h"
+#include "tools/game_options.h"
+#include "tools/progress.h"
+
+namespace nearnash::cli {
+namespace {
+
+struct Request {
+  SolveOptions options;
+  Instance game;
+  std::string start;
+  std::string output;
+  bool force = false;
+  bool json = false;
+  bool quiet = false;
+};
+
+// Boost would read "-1" into an unsigned number as a huge one.
+template <class Unsigned>
+auto* Count(std::string_view name, Unsigned& count, const char* value_name) {
+  return po::value<int64_t>()->value_name(value_name)->notifier([name, &count](int64_t given) {
+    if (given < 0) throw InputError(fmt::format("--{} cannot be negative", name));
+    count = given;
+  });
+}
+
+auto* Optional(std::optional<double>& number, const char* value_name) {
+  return po::value<double>()->value_name(value_name)->notifier([&number](double given) {
+    number = given;
+  });
+}
+
+std::optional<Request> ParseRequest(const Arguments& arguments) {
+  Request request;
+  SolveOptions& solve = request.options;
+  std::string method = "auto";
+  po::options_description options("options");
+  auto add = options.add_options();
+  add("method", po::value(&method)->value_name("NAME"), "auto (the default), pool or path");
+  add("target", Optional(solve.target, "GAP"),
+      "the most that a player may gain, in payoff units; by default 1e-9 of each player's own "
+      "payoff range");
+  add("time-limit", Optional(solve.time_limit, "SECONDS"),
+      "then stop with the best profile so far");
+  add("start", po::value(&request.start)->value_name("FILE"),
+      "look for an equilibrium near this profile");
+  add("equilibria", Count("equilibria", solve.equilibria, "K"),
+      "look for up to K distinct equilibria");
+  add("seed", Count("seed", solve.seed, "N"), "seeds the path's weights (0)");
+  add("threads", Count("threads", solve.threads, "N"), "use at most N threads (all)");
+  AddLayoutOption(options);
+  add("output,o", po::value(&request.output)->value_name("FILE"),
+      "write the profile: .ne, .csv or .json");
+  add("force", po::bool_switch(&request.force), "replace an existing file");
+  add("json", po::bool_switch(&request.json), "print one JSON object");
+  add("quiet,q", po::bool_switch(&request.quiet), "show no progress");
+  const auto parsed = Parse(arguments, "solve GAME [options]", options, 1, 1);
+  if (!parsed) return std::nullopt;
+  request.game = GameOperand(*parsed);
+  solve.method = ParseMethod(method);
+  return request;
+}
+
+void WriteOutput(const Request& request, const Game& game, const SolveResult& result) {
+  if (request.output.empty()) return;
+  std::vector<Profile> profiles;
+  profiles.reserve(result.solutions.size());
+  for (const Solution& solution : result.solutions) profiles.push_back(solution.profile);
+  WriteProfiles(request.output, request.force, game, profiles);
+}
+
+Profile ReadStart(const std::string& path, const Game& game) {
+  std::vector<Profile> profiles = ReadProfiles(path, game);
+  if (profiles.size() > 1)
+    Warn(fmt::format("{} holds {} profiles; starting from the first", path, profiles.size()));
+  return std::move(profiles[0]);
+}
+
+void PrintJson(const Request& request, const SolveResult& result) {
+  using Json = nlohmann::ordered_json;
+  const auto scored = [](const Score& score) {
+    return Json{{"gap", score.gap()}, {"values", score.values}, {"gains", score.gains}};
+  };
+  Json json = scored(result.solutions[0].score);
+  json["reached"] = result.reached;
+  json["targets"] = result.targets;
+  json["stop"] = Name(result.stop);
+  json["method"] = Name(request.options.method);
+  json["seconds"] = result.seconds;
+  json["factorisations"] = result.work.factorisations;
+  json["iterations"] = result.work.iterations;
+  json["paths"] = result.work.paths;
+  json["subgames"] = result.work.subgames;
+  json["equilibria"] = Json::array();
+  const auto entry = [&](const Solution& solution) {
+    Json own = scored(solution.score);
+    for (const auto& strategy : solution.profile) {
+      own["profile"].push_back(std::vector<double>(strategy.begin() + 1, strategy.end()));
+    }
+    return own;
+  };
+  // What missed the target is not called an equilibrium.
+  if (result.reached) {
+    for (const Solution& solution : result.solutions) json["equilibria"].push_back(entry(solution));
+  } else {
+    json["best"] = entry(result.solutions[0]);
+  }
+  std::cout << json << '\n';
+}
+
+void Print(const Request& request, const Game& game, const SolveResult& result) {
+  const std::string verdict = SolveVerdict(result, request.options);
+  if (request.json) {
+    PrintJson(request, result);
+    if (!result.reached) Warn(verdict);
+    return;
+  }
+  std::cout << verdict << "\n\n";
+  WriteTables(std::cout, SolveTables(game, result), TableFormat::kText);
+}
+
+int Run(const Arguments& arguments) {
+  std::optional<Request> request = ParseRequest(arguments);
+  if (!request) return kDone;
+  if (!request->output.empty()) CheckProfilePath(request->output, request->force);
+  const Game game = LoadGame(request->game, {.warn = Warn, .describe = NoteLayout});
+  SolveOptions& options = request->options;
+  if (!request->start.empty()) options.start = ReadStart(request->start, game);
+
+  Progress progress(request->quiet);
+  options.stop = &CatchSignals();
+  options.progress = [&](const SolveProgress& now) {
+    progress.Update(std::nullopt, Describe(now));
+  };
+  const SolveResult result = Solve(game, options);
+  progress.Clear();
+
+  // The file comes first, since a closed pipe ends the program; but its failure loses no answer.
+  try {
+    WriteOutput(*request, game, result);
+  } catch (const std::exception&) {
+    Print(*request, game, result);
+    throw;
+  }
+  Print(*request, game, result);
+  if (result.stop == SolveStop::kInterrupted) return kSignalBase + CaughtSignal();
+  return result.reached ? kDone : kNotReached;
+}
+
+const Command kSolve("solve", "find an equilibrium of one game, and verify it", Run);
+
+}  // namespace
+}  // namespace nearnash::cli
