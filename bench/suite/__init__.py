@@ -1,0 +1,1 @@
+"""Measures nearnash beside its peers. docs/benchmarks.md gives the method."""
