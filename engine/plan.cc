@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kWidestVector = 8;
 // Past this much work, a vector of runs falls out of the cache, and one game fills the lanes
 // better.
-constexpr double kMostWorkInLanes = 12'000;
+constexpr double kMostWorkInLanes = 25'000;
 // The path takes about as long as this many iterations.
 constexpr double kPathIterations = 20'000;
 constexpr size_t kKeptInstances = 64;

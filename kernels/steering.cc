@@ -73,7 +73,10 @@ struct SteeringSum {
     const V e = hn::Set(d, kSteeringEpsilon);
     const V p = hn::MulAdd(reach, joint, e);
     const V q = hn::MulAdd(reach, row.mean * slot.Opponents(in.means), e);
-    row.logs = hn::MulAdd(weight * seen, LogRatioPlusOne(d, p, q), row.logs);
+    // Opponents give many sequences no probability at all, and the same ones round after round.
+    if (!hn::AllTrue(d, seen == hn::Zero(d))) {
+      row.logs = hn::MulAdd(weight * seen, LogRatioPlusOne(d, p, q), row.logs);
+    }
     row.joint = hn::MulAdd(weight, joint, row.joint);
   }
 

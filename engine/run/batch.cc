@@ -65,7 +65,7 @@ Batch::Batch(const Arrangement& arrangement, std::span<const Solver> members, ui
   for (const Solver& member : members) members_.emplace_back(layout_, member, measures);
   if (dynamics_.rule == Rule::kDprmPlus) {
     const Vectors by_sequence(layout_.by_sequence);
-    steering_ = {by_sequence, Vectors(layout_.by_term), by_sequence, by_sequence, rows_};
+    steering_ = {Vectors(layout_.by_term), by_sequence, by_sequence, rows_};
   }
   Start(start.empty() ? FirstStrategies(*arrangement.forms[0], members[0].start) : start);
 }
@@ -140,13 +140,12 @@ Learning Batch::BeginRound() {
   if (dynamics_.rule == Rule::kDprmPlus) {
     step.clip = 8 * std::sqrt(std::sqrt(static_cast<double>(t)));
     if (factor != 1) {
-      for (double& sum : steering_.plan_sums) sum *= factor;
       for (double& sum : steering_.joint) sum *= factor;
     }
-    double* sums = steering_.plan_sums.data();
-    AddScaled(layout_, sums, sums, members_[0].weights.weight, plans_.data(), 1, plans_.size());
-    RefreshMeans(0, plans_.size());
-    if (dynamics_.alternating) steering_.played = plans_;
+    for (size_t i = 0; i < layout_.trees.size(); ++i) RefreshMeans(i, false);
+    // With two players, only the first one's plan is read after it has changed.
+    const size_t changing = layout_.trees.size() == 2 ? layout_.trees[0].sequences : plans_.size();
+    if (dynamics_.alternating) std::copy_n(plans_.begin(), changing, steering_.played.begin());
   }
   return LearningFor(step);
 }
@@ -192,16 +191,20 @@ void Batch::Learn(size_t player, Phase phase, const Learning& learning,
       player, [&](Part part) { UpdateStrategies(part, phase, learning, rows_.data(), values); });
 }
 
-void Batch::RefreshMeans(size_t first, size_t size) {
-  const Weights& weights = members_[0].weights;
-  AddScaled(layout_, &steering_.means[first], &steering_.plan_sums[first], weights.weight,
-            &plans_[first], 1 / (weights.total + weights.weight), size);
+// The averager adds a player's plan to its sum when the player moves, so until then the plan counts
+// twice: once as played in this round, and once as seen.
+void Batch::RefreshMeans(size_t player, bool moved) {
+  const auto& [weight, total, unit] = members_[0].weights;
+  const size_t first = layout_.trees[player].first_sequence;
+  AddScaled(layout_, &steering_.means[first], &members_[0].plans[first],
+            moved ? weight : 2 * weight, &plans_[first], 1 / (total + weight),
+            layout_.trees[player].sequences);
+  std::fill_n(&steering_.means[first], layout_.width, 1);  // The empty sequence has no sum.
 }
 
 void Batch::Steer(size_t player) {
   const bool others_moved = dynamics_.alternating && player > 0;
-  if (others_moved)
-    RefreshMeans(layout_.trees[player - 1].first_sequence, layout_.trees[player - 1].sequences);
+  if (others_moved) RefreshMeans(player - 1, true);
   const Weights& weights = members_[0].weights;
   const double inverse_total = 1 / (weights.total + weights.weight);
   const Steering steering{
@@ -256,8 +259,7 @@ void Batch::ForEachNumber(Self& self, size_t lane, size_t member, Visit&& visit)
       for (const Offset place : own) visit(array[place + lane]);
     }
   };
-  for (auto* array : {&self.strategies_, &self.plans_, &self.regrets_, &self.predictions_,
-                      &self.steering_.plan_sums}) {
+  for (auto* array : {&self.strategies_, &self.plans_, &self.regrets_, &self.predictions_}) {
     each(*array, &Arrangement::sequences);
   }
   each(self.steering_.joint, &Arrangement::terms);

@@ -41,7 +41,7 @@ class Batch {
   void Steer(size_t player);
   void Replan(size_t player, bool tally);
   void LookAhead(const Learning& learning);
-  void RefreshMeans(size_t first, size_t size);
+  void RefreshMeans(size_t player, bool moved);
   Learning LearningFor(const Step& step);
 
   template <class Pick>
@@ -68,7 +68,6 @@ class Batch {
 
   // DPRM+ alone.
   struct {
-    Vectors plan_sums;  // Unlike the averager's, these hold the present round from its start.
     Vectors joint;
     Vectors played;
     Vectors means;
