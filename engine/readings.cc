@@ -121,8 +121,8 @@ std::optional<Shortfall> Readings::Audit(const Certificate& certificate, Point p
   for (size_t i = 0; i < players(point.pair.instance); ++i) {
     const double bound = PlayerBound(certificate, point, i);
     // Where a profile was both audited and verified, the bound has to hold against both.
-    const double audited = At(Column::kPlayerGain, point, i);
-    const double gain = audited > Gain(point, i) ? audited : Gain(point, i);
+    double gain = At(Column::kPlayerGain, point, i);
+    if (Verified(point)) gain = std::fmax(gain, Gain(point, i));
     const double share = (gain - bound) / Range(point.pair.instance, i);
     if (std::isnan(share) || (worst && share <= worst_share)) continue;
     worst = {i, bound, gain, share > kRoundingTolerance};

@@ -10,6 +10,7 @@
 #include <sstream>
 #include <unordered_set>
 
+#include "engine/builtin.h"
 #include "io/experiment_recipe.h"
 #include "io/load.h"
 #include "io/table.h"
@@ -36,15 +37,24 @@ uint64_t ParseSeed(std::string text, std::string_view part) {
   return seed;
 }
 
+bool TakesSeeds(const GameEntry& entry) {
+  const Family* family = FindFamily(entry.game.substr(0, entry.game.find(':')));
+  return entry.seeds && family != nullptr && family->seeded;
+}
+
 // A game that is named twice appears once.
-std::vector<Instance> ExpandEntries(const std::vector<GameEntry>& entries) {
+std::vector<Instance> ExpandEntries(const std::vector<GameEntry>& entries,
+                                    std::string_view layout) {
+  // Seeds pass by the games that take none. If that is every game, ExpandInstances refuses them.
+  const bool seeds_are_used = std::ranges::any_of(entries, TakesSeeds);
   std::vector<Instance> instances;
   std::unordered_set<std::string> seen;
   uint64_t expanded = 0;
   for (const GameEntry& entry : entries) {
     Blaming(entry.origin, [&] {
-      const auto seeds = entry.seeds ? ParseSeeds(*entry.seeds) : std::vector<uint64_t>();
-      for (Instance& instance : ExpandInstances({&entry.game, 1}, seeds)) {
+      const bool seeded = entry.seeds && (!seeds_are_used || TakesSeeds(entry));
+      const auto seeds = seeded ? ParseSeeds(*entry.seeds) : std::vector<uint64_t>();
+      for (Instance& instance : ExpandInstances({&entry.game, 1}, seeds, layout)) {
         CheckLimit(++expanded, kMaxInstances, "instances");
         if (seen.insert(instance.game + '\0' + instance.params).second) {
           instances.push_back(std::move(instance));
@@ -75,6 +85,7 @@ void Override(Recipe& recipe, const ExperimentOptions& given) {
   if (given.spacing) options.spacing = given.spacing;
   if (given.measures) options.measures = given.measures;
   if (given.stop_at) options.stop_at = given.stop_at;
+  if (given.layout) options.layout = given.layout;
 }
 
 Experiment Expand(Recipe recipe, const ExperimentOptions& overrides) {
@@ -84,9 +95,12 @@ Experiment Expand(Recipe recipe, const ExperimentOptions& overrides) {
   Grid grid = ScheduleOf(options);
   grid.solvers = ParseSolvers(options.solvers.value_or(std::string(kDefaultSolvers)));
   CheckLimit(grid.solvers.size(), kMaxSolvers, "solvers");
-  grid.instances = ExpandEntries(recipe.games);
+  grid.instances = ExpandEntries(recipe.games, options.layout.value_or(""));
   grid.instances.insert(grid.instances.end(), options.instances.begin(), options.instances.end());
   if (grid.instances.empty()) throw InputError("no game was given");
+  if (overrides.seeds && recipe.games.empty()) {
+    throw InputError("seeds were given, but no built-in family to draw from");
+  }
   CheckLimit(grid.instances.size(), kMaxInstances, "instances");
   CheckLimit(grid.instances.size() * grid.solvers.size(), kMaxPairs, "(instance, solver) pairs");
   return {std::move(recipe.name), std::move(recipe.description), std::move(grid)};

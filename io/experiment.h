@@ -31,6 +31,7 @@ struct ExperimentOptions {
   std::optional<std::string> spacing;   // "even" or "log".
   std::optional<std::string> measures;  // Separated by commas, or "all".
   std::optional<double> stop_at;
+  std::optional<std::string> layout;  // For the CSV tables that name none.
 };
 
 struct Experiment {

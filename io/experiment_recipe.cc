@@ -55,7 +55,8 @@ std::string Text(const toml::node& node, std::string_view key) {
 
 double Real(const toml::node& node, std::string_view key) {
   if (const auto* integer = node.as_integer()) return static_cast<double>(integer->get());
-  if (!node.is_floating_point()) Refuse(node.source(), fmt::format("'{}' needs a number", key));
+  if (!node.is_floating_point())
+    Refuse(node.source(), fmt::format("'{}' needs a number, without quotes", key));
   return node.as_floating_point()->get();
 }
 
@@ -236,6 +237,7 @@ ExperimentOptions ReadOptions(const toml::table& file) {
   if (!solvers.empty()) options.solvers = fmt::to_string(fmt::join(solvers, ","));
   options.measures = List(file, "measures", Measures::Parse);
   options.spacing = List(file, "spacing", ParseSpacing);
+  if (file.contains("layout")) options.layout = Text(file.at("layout"), "layout");
   // Checking after each key blames the line that makes the schedule impossible.
   const auto read = [&](std::string_view key, auto& value, auto parse) {
     if (const toml::node* node = file.get(key)) {
@@ -261,7 +263,7 @@ Recipe ParseRecipe(std::string_view text, const std::string& source,
     Refuse(error.source(), fmt::format("not valid TOML: {}", error.description()));
   }
   CheckKeys(file, {"name", "description", "games", "seeds", "solvers", "iterations", "checkpoints",
-                   "spacing", "measures", "stop_at", "game", "solver"});
+                   "spacing", "measures", "stop_at", "layout", "game", "solver"});
   const auto text_of = [&](std::string_view key) {
     return file.contains(key) ? Text(file.at(key), key) : "";
   };

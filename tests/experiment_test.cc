@@ -44,6 +44,12 @@ TEST_CASE("plain values take defaults") {
   CHECK_THROWS_AS(MakeExperiment({.games = {"kuhn"}, .stop_at = NAN}), InputError);
 }
 
+TEST_CASE("seeds pass by the games that take none") {
+  CHECK(MakeExperiment({.games = {"kuhn", "sheriff"}, .seeds = "0-3"}).grid.instances.size() == 5);
+  CHECK(GridOf("games = ['sheriff', 'kuhn']\nseeds = '0-3'").instances.size() == 5);
+  CHECK_THROWS_AS(MakeExperiment({.games = {"kuhn"}, .seeds = "0-3"}), InputError);
+}
+
 TEST_CASE("sweeps and solver grids") {
   const Grid grid = GridOf(R"(
     solvers = "rm+_alt_w1"

@@ -207,6 +207,7 @@ TEST_CASE("the path and the controls leave the published pools as they are") {
   const Table pools = file.Get("pools");
   CHECK(Find(pools, {"all", 1e-5}, "certified") == 2);
   CHECK(Find(pools, {"pool16", 1e-5}, "certified") == 1);
+  CHECK(Find(pools, {"learners", 1e-5}, "certified") == 1);
   CHECK(Find(pools, {"pool7", 1e-5}, "certified") == 0);
   CHECK(Find(file.Get("ablation"), {"hs-pcfr+", "without"}, "solved") == 0);
   CHECK(Find(file.Get("certificates"), {"pool16", "c1"}, "checkpoints") == 2 * 16 * 3);

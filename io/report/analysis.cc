@@ -137,15 +137,27 @@ Members SolversOf(const Grid& grid, const std::string& list) {
                                fmt::join(names, ", "), fmt::join(held, ", ")));
 }
 
+Members LearnersOf(const Grid& grid, Members solvers) {
+  std::erase_if(solvers, [&](size_t s) { return grid.solvers[s].path; });
+  return solvers;
+}
+
 std::vector<Group> PoolsOf(const Results& results, const Members& solvers) {
   std::vector<Group> pools = {{"all", solvers}};
+  // The path solves nearly everything, which would hide how the others did.
+  if (Members learners = LearnersOf(results.grid, solvers);
+      !learners.empty() && learners != solvers) {
+    pools.push_back({"learners", std::move(learners)});
+  }
   for (const Pool& pool : Pools()) {
     // Its twelve happen to be among the two-player grid's solvers, where they mean nothing.
     if (pool.name == "leduc3" && results.players < 3) continue;
     const auto members = FindSolvers(results.grid, solvers, pool.solvers);
-    if (members == solvers) {
-      pools[0].name = pool.name;
-    } else if (members) {
+    if (!members) continue;
+    if (const auto same = std::ranges::find(pools, *members, &Group::members);
+        same != pools.end()) {
+      same->name = pool.name;
+    } else {
       pools.push_back({std::string(pool.name), *members});
     }
   }
@@ -153,7 +165,7 @@ std::vector<Group> PoolsOf(const Results& results, const Members& solvers) {
 }
 
 Group MainPoolOf(const std::vector<Group>& pools, const ReportOptions& options) {
-  for (const std::string_view name : {"pool16", "leduc3", "pool7"}) {
+  for (const std::string_view name : {"pool16", "leduc3", "pool7", "learners"}) {
     const auto found = std::ranges::find(pools, name, &Group::name);
     if (options.solvers.empty() && found != pools.end()) return *found;
   }
@@ -224,7 +236,8 @@ Analysis::Analysis(const Results& file, const ReportOptions& options)
       pools(PoolsOf(file, solvers)),
       main_pool(MainPoolOf(pools, options)),
       versus(VersusOf(file.grid, options)),
-      sets(SetsOf(file.grid, instances, options)) {}
+      sets(SetsOf(file.grid, instances, options)),
+      audit(Audit([](auto&&...) {})) {}
 
 std::string Analysis::Label(size_t index) const {
   return Spelling(instance(index).game, Split(instance(index).params, ';'));
@@ -243,11 +256,7 @@ double Analysis::ShareOfCost(Pair pair, size_t checkpoint) const {
          static_cast<double>(iterations[recorded - 1]);
 }
 
-std::vector<size_t> Analysis::Learners() const {
-  Members learners = solvers;
-  std::erase_if(learners, [&](size_t s) { return solver(s).path; });
-  return learners;
-}
+std::vector<size_t> Analysis::Learners() const { return LearnersOf(results.grid, solvers); }
 
 std::vector<Group> Analysis::ByFamily() const {
   return GroupBy(instances, [&](size_t i) {

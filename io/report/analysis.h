@@ -17,6 +17,11 @@ struct Group {
   std::vector<size_t> members;
 };
 
+struct AuditCounts {
+  size_t audited = 0;  // Checkpoints.
+  size_t violations = 0;
+};
+
 class Analysis {
  public:
   // Throws InputError for options that the file cannot meet.
@@ -50,6 +55,27 @@ class Analysis {
     }
   }
 
+  // Calls found(point, certificate, shortfall) for each bound that fails.
+  template <class Found>
+  AuditCounts Audit(Found found) const {
+    AuditCounts counts;
+    ForEachPoint(solvers, [&](Point point) {
+      bool audited = false;
+      bool violated = false;
+      for (const Certificate& certificate : kCertificates) {
+        if (!readings.Bounds(certificate, point.pair)) continue;
+        const auto shortfall = readings.Audit(certificate, point);
+        audited = audited || shortfall;
+        if (!shortfall || !shortfall->violation) continue;
+        violated = true;
+        found(point, certificate, *shortfall);
+      }
+      counts.audited += audited;
+      counts.violations += violated;
+    });
+    return counts;
+  }
+
   const Results& results;
   const double threshold;
   const Units units;
@@ -58,12 +84,13 @@ class Analysis {
   const Selector selector;
   const std::vector<size_t> instances;  // In view.
   const std::vector<size_t> solvers;    // In view.
-  // All the solvers in view, then each published pool among them.
+  // All the solvers in view, then those but for the path, then each published pool among them.
   const std::vector<Group> pools;
   // The one that the papers' tables are about, so that further solvers do not change them.
   const Group main_pool;
   const std::vector<Group> versus;
   const std::vector<Group> sets;  // Of instances.
+  const AuditCounts audit;
 };
 
 }  // namespace nearnash

@@ -111,14 +111,12 @@ Table Curves(const Analysis& analysis) {
 
 Table Compute(const Analysis& analysis) {
   Table table{.title = "Solved fraction against compute",
-              .notes = {"Costs are means for one instance. The pools leave the path out."},
+              .notes = {"Costs are means for one instance. A pool with the path is left out."},
               .columns = {"pool", "kind", "iteration", "gradients", Short("cpu_seconds"),
                           "instances", Percent("solved_fraction"), Percent("certified_fraction")}};
-  std::vector<Group> pools = analysis.pools;
-  pools[0].members = analysis.Learners();
-  for (const Group& pool : pools) {
-    const bool repeats = std::ranges::count(pools, pool.members, &Group::members) > 1;
-    if (pool.members.empty() || (repeats && pool.name == "all")) continue;
+  for (const Group& pool : analysis.pools) {
+    if (std::ranges::any_of(pool.members, [&](size_t s) { return analysis.solver(s).path; }))
+      continue;
     AddCompute(analysis, pool.name, "pool", pool.members, table);
   }
   for (const size_t& solver : analysis.solvers) {

@@ -40,6 +40,9 @@ struct Fits {
   size_t vanished = 0;  // Runs that fell to rounding error before a rate could be fitted.
 };
 
+// So that a constant series has the rate 0, and not -7e-18.
+double Rounded(double rate) { return std::round(rate * 1e4) / 1e4 + 0.0; }
+
 std::vector<Pair> FinishedRuns(const Analysis& analysis, Indices instances, size_t solver) {
   std::vector<Pair> pairs;
   for (const size_t instance : instances) {
@@ -81,7 +84,7 @@ Fits Fit(const Analysis& analysis, const std::vector<Pair>& pairs, const Quantit
     const std::vector<double> series = Series(analysis.readings, pair, quantity);
     const double floor =
         kRoundingTolerance * std::ranges::max(analysis.results.facts[pair.instance].payoff_ranges);
-    const double rate = FitRate(analysis.results.grid.checkpoints, series, floor);
+    const double rate = Rounded(FitRate(analysis.results.grid.checkpoints, series, floor));
     keep(fits.rates, rate);
     keep(fits.last, series.back());
     keep(fits.at_budget, AtBudget(analysis, pair, series, budgets[pair.instance]));

@@ -40,32 +40,6 @@ Progress ProgressOf(const Analysis& analysis) {
   return progress;
 }
 
-struct AuditCounts {
-  size_t audited = 0;  // Checkpoints.
-  size_t violations = 0;
-};
-
-// Calls found(point, certificate, shortfall) for each bound that fails.
-template <class Found>
-AuditCounts AuditAll(const Analysis& analysis, Found found) {
-  AuditCounts counts;
-  analysis.ForEachPoint(analysis.solvers, [&](Point point) {
-    bool audited = false;
-    bool violated = false;
-    for (const Certificate& certificate : kCertificates) {
-      if (!analysis.readings.Bounds(certificate, point.pair)) continue;
-      const auto shortfall = analysis.readings.Audit(certificate, point);
-      audited = audited || shortfall;
-      if (!shortfall || !shortfall->violation) continue;
-      violated = true;
-      found(point, certificate, *shortfall);
-    }
-    counts.audited += audited;
-    counts.violations += violated;
-  });
-  return counts;
-}
-
 std::string_view UnitsName(const Analysis& analysis) {
   const auto in_payoffs =
       static_cast<size_t>(std::ranges::count_if(analysis.instances, [&](size_t i) {
@@ -119,7 +93,6 @@ std::vector<Field> Fields(const Analysis& analysis) {
   };
   const Tally tally = count(analysis.rule);
   const Progress progress = ProgressOf(analysis);
-  const AuditCounts audit = AuditAll(analysis, [](auto&&...) {});
   const bool complete = progress.finished == progress.runs && results.shards == 1;
   const auto certified_early = std::ranges::count_if(analysis.instances, [&](size_t i) {
     const Outcome outcome = analysis.selector.Select(analysis.rule, i, analysis.solvers);
@@ -138,8 +111,8 @@ std::vector<Field> Fields(const Analysis& analysis) {
       {"unsolved", tally.instances - tally.solved.value_or(0)},
       {"oracle_solved", count(SelectionRule::kOracle).solved},
       {"unfinished_but_certified", complete ? Cell() : certified_early},
-      {"violations", audit.violations},
-      {"audited_checkpoints", audit.audited},
+      {"violations", analysis.audit.violations},
+      {"audited_checkpoints", analysis.audit.audited},
       {"threshold", analysis.threshold},
       {"threshold_units", UnitsName(analysis)},
       {"rule", Info(analysis.rule).name},
@@ -189,8 +162,9 @@ Table Violations(const Analysis& analysis) {
                           "player",
                           {"bound", Digits::kFull},
                           {"gain", Digits::kFull}}};
+  if (analysis.audit.violations == 0) return table;
   size_t found = 0;
-  AuditAll(analysis, [&](Point point, const Certificate& certificate, const Shortfall& shortfall) {
+  analysis.Audit([&](Point point, const Certificate& certificate, const Shortfall& shortfall) {
     if (++found > kMostViolationsListed) return;
     const Instance& instance = analysis.instance(point.pair.instance);
     table.Add({instance.game, instance.params, analysis.solver(point.pair.solver).name,
