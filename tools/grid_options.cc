@@ -4,13 +4,14 @@
 
 #include "io/load.h"
 #include "io/run.h"
+#include "tools/game_options.h"
 
 namespace nearnash::cli {
 namespace {
 
 template <class T>
 std::optional<T> Get(const Parsed& parsed, const char* name) {
-  if (parsed.options.count(name) == 0) return std::nullopt;
+  if (parsed.options.count(name) == 0 || parsed.options[name].defaulted()) return std::nullopt;
   return parsed.options[name].as<T>();
 }
 
@@ -35,7 +36,7 @@ po::options_description GridOptions() {
   add("game", po::value<Arguments>()->multitoken()->composing()->value_name("GAME..."),
       "built-in games, files, or folders of files");
   add("seeds", text("LIST"), "one instance of each built-in family for each seed: 0-63,70");
-  add("layout", text("NAME"), "how to read CSV tables whose layout is ambiguous");
+  AddLayoutOption(options);
   add("solvers", text("LIST"), help("solvers and pools, with commas", kDefaultSolvers).c_str());
   add("iterations", po::value<int64_t>()->value_name("T"),
       help("iterations of each run", kDefaultIterations).c_str());

@@ -97,10 +97,8 @@ Header MakeHeader(const Plan& plan, std::string experiment, uint32_t shard, uint
 }
 
 std::string Arithmetic() {
-  // x86's targets with fused multiply-add agree with each other. Any other is trusted only to
-  // agree with itself.
-  const std::string target = SimdTargets().front();
-  return fmt::format("{}, {}", BuildDescription(), target.starts_with("AVX") ? "x86 FMA" : target);
+  return fmt::format("{} {} fused multiply-add", BuildDescription(),
+                     CurrentSimdTarget().fused ? "with" : "without");
 }
 
 std::string JoinBuilds(const std::string& builds, const std::string& more) {
