@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cmath>
@@ -111,7 +112,8 @@ h5::Extent ReserveTexts(h5::File& file, const Header& header) {
     starts.push_back(starts.back() + (instance.text ? std::ssize(*instance.text) : 0));
   }
   file.Add("games/start", starts);
-  return file.Reserve("games/text", Type::kU8, {static_cast<uint64_t>(starts.back())});
+  // h5repack cannot compress a file that has an empty dataset.
+  return file.Reserve("games/text", Type::kU8, {std::max<uint64_t>(starts.back(), 1)});
 }
 
 // Repeats the value that stands for "nothing yet".
@@ -126,11 +128,14 @@ std::vector<std::byte> Blank(const Dataset& dataset) {
   return repeat(tags ? kEmptySlot : 0);
 }
 
+// Spares filling the disk with a file that cannot fit.
 void CheckRoom(const fs::path& path) {
-  const uintmax_t needed = fs::file_size(path);
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return;
+  const auto needed = static_cast<double>(status.st_size - status.st_blocks * S_BLKSIZE);
   const fs::space_info space = fs::space(path);
   // Some file systems report no sizes at all.
-  if (space.capacity > 0 && needed > space.free) {
+  if (space.capacity > 0 && needed > static_cast<double>(space.free)) {
     throw std::system_error(std::make_error_code(std::errc::no_space_on_device),
                             fmt::format("the results need {:.1f} MB, and {:.1f} MB are free",
                                         needed / 1e6, space.available / 1e6));

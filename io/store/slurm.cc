@@ -21,14 +21,16 @@ constexpr std::string_view kFirstLines = "#!/bin/bash\n# Written by `nearnash sl
 
 constexpr std::string_view kBody = R"script(
 submit() {
-  local common=(--parsable --chdir="$folder" --nodes=1 --ntasks=1 --open-mode=append)
-  local array merge
+  local common=(--parsable --nodes=1 --ntasks=1 --open-mode=append)
+  local logs=${folder//%/%%} array merge
   array=$(sbatch "${common[@]}" --job-name=nearnash --array="0-$((shards - 1))" --requeue \
-    --signal=B:USR1@60 --output=shard-%a.log "${array_options[@]}" "$folder/job.sh" shard) || exit 1
+    --signal=B:USR1@60 --output="$logs/shard-%a.log" "${array_options[@]}" \
+    "$folder/job.sh" shard) || exit 1
   [[ $array ]] || exit 0 # As after --test-only.
   echo "submitted the shards as job array ${array%%;*}"
-  merge=$(sbatch "${common[@]}" --job-name=nearnash-merge --output=merge.log "${merge_options[@]}" \
-    --dependency="afterok:${array%%;*}" --kill-on-invalid-dep=yes "$folder/job.sh" merge) || exit 1
+  merge=$(sbatch "${common[@]}" --job-name=nearnash-merge --output="$logs/merge.log" \
+    "${merge_options[@]}" --dependency="afterok:${array%%;*}" --kill-on-invalid-dep=yes \
+    "$folder/job.sh" merge) || exit 1
   echo "submitted the merge as job ${merge%%;*}"
 }
 
@@ -138,6 +140,10 @@ fs::path WriteSlurmScript(const Plan& plan, const SlurmJob& job) {
   }
   CheckOutputPath(job.output, job.force);
   const fs::path folder = fs::absolute(job.output).string() + ".shards";
+  if (folder.string().find('\\') != std::string::npos) {
+    throw InputError(
+        fmt::format("{}: Slurm cannot name logs in a path that has a backslash", folder.string()));
+  }
   fs::create_directory(folder);
   const std::string grid_id = store::GridId(plan);
   for (uint32_t shard = 0; shard < job.shards; ++shard) {

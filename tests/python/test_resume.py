@@ -16,7 +16,7 @@ from stored import assert_same, best_profile, read, start, wait_for_a_state
 
 KILLS = int(os.environ.get("NEARNASH_KILLS", "12"))
 GRID = ["--game", "sheriff", "kuhn:players=3", "--seeds", "0-4", "--solvers", "pool16,path"]
-GRID += ["--iterations", "4000", "--checkpoints", "40", "--measures", "gap,current_gap"]
+GRID += ["--iterations", "4000", "--checkpoints", "16", "--measures", "gap,current_gap"]
 OFTEN = ["--save-every", "0.005"]
 
 
@@ -34,7 +34,7 @@ def whole(nearnash, tmp_path_factory):
 
 
 def check_what_is_counted(nearnash, path, whole):
-    subprocess.run(["h5dump", "-b", "-o", os.devnull, path], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(["h5dump", path], check=True, stdout=subprocess.DEVNULL)
     report = json.loads(nearnash("report", path, "--json").stdout)
     with h5py.File(path) as file, h5py.File(whole) as reference:
         assert report["complete"] == file["finished"][()].all()

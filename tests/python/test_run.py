@@ -205,7 +205,7 @@ def test_any_other_file_gets_a_clear_error_and_is_not_modified(nearnash, done, s
 
 def test_a_compressed_copy_reads_the_same(nearnash, done):
     packed = done.with_name("packed.h5")
-    subprocess.run(["h5repack", "-m", "1", "-f", "GZIP=1", done, packed], check=True)
+    subprocess.run(["h5repack", "-f", "GZIP=1", done, packed], check=True)
     for table in ("checkpoints", "strategies"):
         exports = [nearnash("export", path, "--table", table).stdout for path in (done, packed)]
         assert exports[0] == exports[1]

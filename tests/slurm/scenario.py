@@ -20,7 +20,7 @@ def call(*command):
 
 
 def wait_for(condition, pause=0.2):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 90
     while not (found := condition()):
         assert time.monotonic() < deadline, call("squeue")
         time.sleep(pause)
