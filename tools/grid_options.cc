@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "io/load.h"
 #include "io/run.h"
 #include "tools/game_options.h"
 
@@ -58,17 +57,10 @@ Experiment ExperimentOf(const Parsed& parsed) {
                                   .checkpoints = Get<int64_t>(parsed, "checkpoints"),
                                   .spacing = Get<std::string>(parsed, "spacing"),
                                   .measures = Get<std::string>(parsed, "measures"),
-                                  .stop_at = Get<double>(parsed, "stop-at")};
-  Experiment experiment = parsed.operands.empty() ? MakeExperiment(options)
-                                                  : OpenExperiment(parsed.operands[0], options);
-  if (const auto layout = Get<std::string>(parsed, "layout")) {
-    for (Instance& instance : experiment.grid.instances) {
-      if (IsFile(instance) && instance.params.empty()) {
-        instance.params = ParseInstance(instance.game, *layout).params;
-      }
-    }
-  }
-  return experiment;
+                                  .stop_at = Get<double>(parsed, "stop-at"),
+                                  .layout = Get<std::string>(parsed, "layout")};
+  return parsed.operands.empty() ? MakeExperiment(options)
+                                 : OpenExperiment(parsed.operands[0], options);
 }
 
 Arguments GridArguments(const Parsed& parsed) {

@@ -22,7 +22,9 @@ WorkFolder::WorkFolder(const fs::path& results) {
   if (fs::exists(results) && !fs::is_regular_file(results)) {
     throw InputError(fmt::format("{}: is not a regular file", results.string()));
   }
-  results_ = fs::weakly_canonical(fs::absolute(results));
+  // Not fs::canonical, since a link may point to where the file is yet to be made.
+  results_ = fs::absolute(results);
+  while (fs::is_symlink(results_)) results_ = results_.parent_path() / fs::read_symlink(results_);
   path_ = results_.string() + ".work";
   while (true) {
     if (!OpenLock()) continue;

@@ -243,7 +243,7 @@ def test_a_second_writer_is_refused_under_any_name(nearnash, tmp_path):
     path, link = tmp_path / "a.h5", tmp_path / "link.h5"
     link.symlink_to(path)
     endless = grid(iterations=10**10)
-    with start(nearnash, "run", *endless, "--threads", 1, "-o", path) as first:
+    with start(nearnash, "run", *endless, "--threads", 1, "-o", link) as first:
         try:
             wait_for(path.exists)
             for second in (["-o", path], ["-o", link], ["-o", path, "--force"]):
