@@ -132,6 +132,17 @@ TEST_CASE("random trees are solved in every subgame") {
   }
 }
 
+TEST_CASE("ties that are broken just above the target do not stall the path") {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    Game game = RandomGame(seed, {.players = 2 + seed % 3, .ties = true});
+    for (size_t at = 0; at < game.payoffs.size(); ++at) {
+      if (game.payoffs[at] == 1) game.payoffs[at] += 1e-9 * static_cast<double>(at % 11);
+    }
+    CheckSolved(game, Solve(game, {.method = Method::kPath}));
+  }
+}
+
 TEST_CASE("games with symmetries are solved as given") {
   for (uint64_t seed = 0; seed < 30; ++seed) {
     CAPTURE(seed);
@@ -293,6 +304,30 @@ TEST_CASE("a search that is cut short says so, and reports its true gap") {
       CHECK(Solve(game, {.method = method, .stop = &stop}).stop == SolveStop::kInterrupted);
     }
   }
+}
+
+TEST_CASE("a game that is too large to factorise is left to the pool") {
+  // With sixty players, each of its 14,701 terminals would put 3540 entries in the Newton matrix.
+  constexpr size_t kPlayers = 60;
+  constexpr size_t kCards = 241;
+  const std::array<std::string_view, 2> actions{"stop", "go"};
+  GameBuilder builder("", std::vector<std::string>(kPlayers));
+  builder.Chance(builder.AddChanceInfoset("", std::vector<std::string_view>(kCards),
+                                          std::vector<double>(kCards, 1.0 / kCards)));
+  for (size_t card = 0; card < kCards; ++card) {
+    for (size_t i = 0; i < kPlayers; ++i) {
+      builder.Decision(i, card == 0 ? builder.AddInfoset(i, "", actions) : 0);
+      builder.Terminal(std::vector<double>(kPlayers, static_cast<double>(card * (kPlayers - i))));
+    }
+    builder.Terminal(std::vector<double>(kPlayers, -static_cast<double>(card)));
+  }
+  const Game game = std::move(builder).Finish();
+  CHECK(Solve(game, {.method = Method::kPath}).stop == SolveStop::kTooLarge);
+  // A start rules out the quick tries.
+  const SolveResult result = Solve(game, {.start = UniformProfile(game)});
+  CHECK(result.reached);
+  CHECK(result.work.iterations > 0);
+  CHECK(result.work.factorisations == 0);
 }
 
 TEST_CASE("a target below rounding ends the search honestly") {

@@ -1,7 +1,6 @@
 #include <Eigen/LU>
 
 #include <cmath>
-#include <optional>
 
 #include "engine/solve/lu.h"
 
@@ -17,7 +16,7 @@ class EigenLu final : public Lu {
       slots.push_back(row == size || column == size ? ignored : column * size + row);
     }
     values.resize(ignored + 1);
-    flops = 2.0 / 3 * size * size * size;
+    flops = DenseFlops(size);
   }
 
   int Factor() override {

@@ -85,6 +85,7 @@ void Equations::Analyse() {
   // Each terminal fills at most one place for each ordered pair of movers.
   const auto coupled = static_cast<double>(last_.size() * (movers_ - 1));
   const bool dense = n <= kAlwaysDense || coupled > kDenseShare * n * n;
+  if (dense && DenseFlops(n) > kMostFlops) return;
   const auto make = dense ? DenseLu : SparseLu;
   std::vector<Entry> entries = Entries();
   if (entries.size() < kLongEntries) {

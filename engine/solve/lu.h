@@ -31,6 +31,8 @@ class Lu {
   double flops = 0;            // Of one factorisation, estimated from the pattern.
 };
 
+constexpr double DenseFlops(Index size) { return 2.0 / 3 * size * size * size; }
+
 // Eigen's, with partial pivoting.
 std::unique_ptr<Lu> DenseLu(Index size, std::span<const Infoset> infosets,
                             std::span<const Entry> entries);

@@ -25,7 +25,9 @@ constexpr double kTargetMargin = 0.999;
 constexpr double kDistinct = 1e-4;
 // The search for more equilibria ends after this many tries in a row that find nothing new, and as
 // many again for every ten that it has found.
-constexpr size_t kPatience = 100;
+size_t Patience(const Game& game, Method method) {
+  return method == Method::kPool ? 10 : std::clamp<size_t>(30'000 / game.terminals(), 30, 1000);
+}
 
 void Check(const Game& game, const SolveOptions& options) {
   if (options.target && !(*options.target >= 0 && std::isfinite(*options.target))) {
@@ -132,7 +134,7 @@ class Driver {
   void FindMore() {
     std::vector<Solution>& found = result_.solutions;
     std::vector<std::vector<double>> outcomes = {Outcomes(game_, found[0].profile)};
-    const size_t patience = task_.method == Method::kPool ? kPatience / 10 : kPatience;
+    const size_t patience = Patience(game_, task_.method);
     task_.explore = true;
     for (size_t tries = 1, misses = 0; found.size() < options_.equilibria; ++tries) {
       monitor_.equilibria = found.size();
