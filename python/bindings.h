@@ -1,0 +1,63 @@
+// The extension module nearnash._core. Its signatures are in nearnash/_core.pyi.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "engine/grid.h"
+#include "engine/profile.h"
+#include "io/table.h"
+
+namespace nearnash::python {
+
+namespace nb = nanobind;
+using Path = std::filesystem::path;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+// A class of its own, since a bare Profile would be converted to lists.
+struct HeldProfile {
+  Profile profile;
+};
+
+inline Instance InMemory(std::string name, std::string text) {
+  return {.game = std::move(name), .text = std::make_shared<const std::string>(std::move(text))};
+}
+
+// Labels and messages can quote a file that is not UTF-8.
+inline nb::str Text(std::string_view text) {
+  const std::string valid = ValidUtf8(text);
+  return nb::str(valid.data(), valid.size());
+}
+
+template <class Range>
+nb::list Texts(const Range& texts) {
+  nb::list list;
+  for (const auto& text : texts) list.append(Text(text));
+  return list;
+}
+
+// A NumPy array that takes the values over.
+template <class T>
+nb::object Array(std::vector<T> values, const std::vector<size_t>& shape) {
+  values.reserve(1);  // An empty array needs an address too.
+  auto* held = new std::vector<T>(std::move(values));
+  const nb::capsule owner(held, [](void* p) noexcept { delete static_cast<std::vector<T>*>(p); });
+  return nb::cast(nb::ndarray<nb::numpy, T>(held->data(), shape.size(), shape.data(), owner));
+}
+
+void BindGames(nb::module_& module);
+void BindResults(nb::module_& module);
+void BindWork(nb::module_& module);
+
+}  // namespace nearnash::python

@@ -1,0 +1,127 @@
+// Games and profiles.
+#include <sstream>
+
+#include "engine/builtin.h"
+#include "engine/game_builder.h"
+#include "engine/games/rules.h"
+#include "io/game_file.h"
+#include "io/load.h"
+#include "io/profile_file.h"
+#include "python/bindings.h"
+#include "python/job.h"
+
+namespace nearnash::python {
+namespace {
+
+using namespace nb::literals;
+using Names = std::vector<std::string_view>;
+
+template <class Get>
+auto ByPlayer(Get get) {
+  return [get](const Game& game) {
+    nb::list values;
+    for (const Player& player : game.players) values.append(get(player));
+    return values;
+  };
+}
+
+// The name of the format, and the text. A table is far shorter than its tree.
+nb::tuple ToText(const Game& game) {
+  const bool one_shot = IsOneShot(game);
+  std::ostringstream out;
+  Job().Run([&] { (one_shot ? WriteNfg : WriteEfg)(out, game); });
+  return nb::make_tuple(one_shot ? ".nfg" : ".efg",
+                        nb::bytes(out.view().data(), out.view().size()));
+}
+
+// A file's own numbers are always kept, since the game may later be saved or verified exactly.
+Game Load(const Path& name, std::optional<std::string> text) {
+  Job job;
+  return job.Run([&] {
+    const Instance instance =
+        text ? InMemory(name.string(), std::move(*text)) : ParseInstance(name.string());
+    return LoadGame(instance, {.exact = true, .warn = job.warn()});
+  });
+}
+
+Game FromArrays(const std::vector<std::vector<std::string>>& actions,
+                const nb::ndarray<const double, nb::ndim<1>, nb::c_contig>& payoffs) {
+  return MatrixGame("", games::NumberedPlayers(actions.size()), actions,
+                    {payoffs.data(), payoffs.data() + payoffs.size()});
+}
+
+void BindGame(nb::module_& module) {
+  nb::class_<Game>(module, "Game")
+      .def_prop_ro("title", [](const Game& game) { return Text(game.title); })
+      .def_prop_ro("players", ByPlayer([](const Player& p) { return Text(p.name); }))
+      .def_prop_ro("infosets", ByPlayer([](const Player& p) { return p.infosets.size(); }))
+      .def_prop_ro("sequences", ByPlayer([](const Player& p) { return p.sequences; }))
+      .def_prop_ro("payoff_ranges", ByPlayer([](const Player& p) { return p.payoff_range(); }))
+      .def_prop_ro("terminals", &Game::terminals)
+      .def_prop_ro("fingerprint", Fingerprint)
+      .def("to_text", ToText)
+      .def(
+          "save",
+          [](const Game& game, const Path& path, bool force) { WriteGame(path, force, game); },
+          WithoutGil());
+  module.def("is_builtin", [](const Path& name) { return IsBuiltin(name.string()); });
+  module.def("load", Load, "name"_a, "text"_a = nb::none());
+  module.def("matrix_game", FromArrays);
+}
+
+// Only the package's own walk calls this, in depth-first order.
+void BindBuilder(nb::module_& module) {
+  nb::class_<GameBuilder>(module, "Builder")
+      .def("__init__",
+           [](GameBuilder* builder, std::string title, size_t players) {
+             new (builder) GameBuilder(std::move(title), games::NumberedPlayers(players));
+           })
+      .def("add_infoset",
+           [](GameBuilder& builder, size_t player, std::string_view label, const Names& actions) {
+             return builder.AddInfoset(player, label, actions);
+           })
+      .def("add_chance_infoset",
+           [](GameBuilder& builder, const Names& actions, const std::vector<double>& odds) {
+             return builder.AddChanceInfoset("", actions, odds);
+           })
+      .def("decision", &GameBuilder::Decision)
+      .def("chance", &GameBuilder::Chance)
+      .def("terminal",
+           [](GameBuilder& builder, const std::vector<double>& payoffs) {
+             builder.Terminal(payoffs);
+             return builder.game().nodes.size();
+           })
+      .def("finish", [](GameBuilder& builder) { return std::move(builder).Finish(); });
+}
+
+void BindProfile(nb::module_& module) {
+  nb::class_<HeldProfile>(module, "Profile")
+      .def("probabilities",
+           [](const HeldProfile& held, size_t player) {
+             const std::vector<double>& own = held.profile.at(player);
+             return Array(std::vector(own.begin() + 1, own.end()), {own.size() - 1});
+           })
+      .def("ne_line", [](const HeldProfile& held) { return NeLine(held.profile); })
+      .def(
+          "table",
+          [](const HeldProfile& held, const Game& game) {
+            return StrategyTable(game, held.profile);
+          },
+          WithoutGil())
+      .def(
+          "save",
+          [](const HeldProfile& held, const Game& game, const Path& path, bool force) {
+            WriteProfile(path, force, game, held.profile);
+          },
+          WithoutGil());
+}
+
+}  // namespace
+
+void BindGames(nb::module_& module) {
+  BindGame(module);
+  BindBuilder(module);
+  BindProfile(module);
+}
+
+}  // namespace nearnash::python

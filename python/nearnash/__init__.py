@@ -1,0 +1,36 @@
+"""Finds and certifies Nash equilibria of general-sum extensive-form games."""
+
+from importlib import import_module
+from types import ModuleType
+
+from ._core import InputError, __version__
+from .game import Game, load
+from .grid import Run, run
+from .results import Report, open, read_strategy, report
+from .solving import Score, Solution, solve, verify
+from .strategy import Strategy
+
+__all__ = [
+    "Game",
+    "InputError",
+    "Report",
+    "Run",
+    "Score",
+    "Solution",
+    "Strategy",
+    "__version__",
+    "load",
+    "open",
+    "read_strategy",
+    "report",
+    "run",
+    "solve",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # Like pandas and xarray, matplotlib takes longer to import than most games take to solve.
+    if name == "plot":
+        return import_module(".plot", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

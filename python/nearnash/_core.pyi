@@ -1,0 +1,114 @@
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arguments import FilePath, Progress
+
+_ProfileInput: TypeAlias = tuple[str, str | None]
+_Score: TypeAlias = tuple[Any, Any, list[Any], list[Any]]
+
+__version__: str
+
+class InputError(ValueError): ...
+
+def check_output_path(path: FilePath, force: bool, /) -> None: ...
+def write_file(path: FilePath, content: bytes, force: bool, /) -> None: ...
+
+class Game:
+    title: str
+    players: list[str]
+    infosets: list[int]
+    sequences: list[int]
+    payoff_ranges: list[float]
+    terminals: int
+    fingerprint: int
+    def to_text(self) -> tuple[str, bytes]: ...
+    def save(self, path: FilePath, force: bool, /) -> None: ...
+
+def is_builtin(name: str, /) -> bool: ...
+def load(name: str, text: str | None = None) -> Game: ...
+def matrix_game(actions: list[list[str]], payoffs: NDArray[np.float64], /) -> Game: ...
+
+class Builder:
+    def __init__(self, title: str, players: int, /) -> None: ...
+    def add_infoset(self, player: int, label: str, actions: list[str], /) -> int: ...
+    def add_chance_infoset(self, actions: list[str], probabilities: list[float], /) -> int: ...
+    def decision(self, player: int, infoset: int, /) -> None: ...
+    def chance(self, infoset: int, /) -> None: ...
+    def terminal(self, payoffs: list[float], /) -> int: ...  # The nodes so far.
+    def finish(self) -> Game: ...
+
+class Profile:
+    def probabilities(self, player: int, /) -> NDArray[np.float64]: ...
+    def ne_line(self) -> str: ...
+    def table(self, game: Game, /) -> Table: ...
+    def save(self, game: Game, path: FilePath, force: bool, /) -> None: ...
+
+class Table:
+    name: str
+    title: str
+    notes: list[str]
+    columns: list[str]
+    digits: list[str]
+    def cells(self) -> list[list[bool | int | float | str | None]]: ...  # By column.
+
+class ReportOptions:
+    def __init__(
+        self,
+        threshold: float | None,
+        relative: bool,
+        rule: str,
+        solvers: str,
+        game: str,
+        seeds: str,
+        sets: list[str],
+        versus: list[str],
+    ) -> None: ...
+
+class Report:
+    def __init__(self, path: FilePath, options: ReportOptions, /) -> None: ...
+    def available(self) -> list[str]: ...
+    def get(self, name: str, /) -> Table: ...
+    def tables(self, names: str, /) -> list[Table]: ...
+    def fields(self) -> dict[str, Any]: ...
+    def overview(self) -> str: ...
+    def selected(self, iterate: str, /) -> tuple[Game, Profile]: ...
+
+def read_results(path: FilePath, /) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]: ...
+def verify(game: Game, profile: _ProfileInput | None, exact: bool) -> list[_Score]: ...
+def solve(
+    game: Game,
+    method: str,
+    target: float | None,
+    time_limit: float | None,
+    start: _ProfileInput | None,
+    equilibria: int,
+    seed: int,
+    threads: int,
+    progress: Progress,
+) -> tuple[_Score, list[Profile], bool, list[float], str, float]: ...
+
+class ExperimentOptions:
+    def __init__(
+        self,
+        games: list[str],
+        texts: list[tuple[str, bytes]],
+        seeds: str | None,
+        solvers: str | None,
+        iterations: int | None,
+        checkpoints: int | None,
+        spacing: str | None,
+        measures: str | None,
+        stop_at: float | None,
+    ) -> None: ...
+
+def run(
+    experiment: FilePath | None,
+    options: ExperimentOptions,
+    output: FilePath,
+    shard: str,
+    threads: int,
+    force: bool,
+    progress: Progress,
+) -> tuple[int, int, list[str]]: ...

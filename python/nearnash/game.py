@@ -1,0 +1,118 @@
+"""Games from names, files, arrays, pygambit and OpenSpiel."""
+
+import os
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core, _openspiel
+from ._arguments import FilePath, comes_from
+from ._core import InputError
+
+# A built-in name, a path, payoff arrays, or a pygambit, OpenSpiel or nearnash game.
+GameSource: TypeAlias = Any
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game:
+    """A game in memory, from `load`."""
+
+    _tree: _core.Game
+    _builtin: str | None = None
+    _imported: _openspiel.Imported | None = None
+
+    @property
+    def title(self) -> str:
+        return self._tree.title
+
+    @property
+    def players(self) -> list[str]:
+        return self._tree.players
+
+    @property
+    def infosets(self) -> list[int]:
+        """How many each player has."""
+        return self._tree.infosets
+
+    @property
+    def sequences(self) -> list[int]:
+        """How many each player has, with the empty one."""
+        return self._tree.sequences
+
+    @property
+    def terminals(self) -> int:
+        return self._tree.terminals
+
+    @property
+    def payoff_ranges(self) -> list[float]:
+        """Each player's highest payoff minus its lowest."""
+        return self._tree.payoff_ranges
+
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Writes .efg, or .nfg for a one-shot game."""
+        self._tree.save(path, force)
+
+    def __repr__(self) -> str:
+        return f"<Game {self.title!r}: infosets {self.infosets}, {self.terminals} terminals>"
+
+
+def load(game: GameSource, *, max_nodes: int = _openspiel.MAX_NODES) -> Game:
+    """Builds a game once, for many calls.
+
+    `game` is a built-in name such as "leduc:players=3", the path of an .efg, .nfg or .csv file, a
+    pygambit game, an OpenSpiel game of at most `max_nodes` nodes, or payoff arrays: one for each
+    player, with an axis for each player. A lone matrix is the first player's in a zero-sum game.
+    """
+    if isinstance(game, Game):
+        return game
+    if isinstance(game, str | os.PathLike):
+        name = os.fspath(game)
+        return Game(_core.load(name), name if _core.is_builtin(name) else None)
+    if isinstance(game, np.ndarray | list | tuple) or comes_from(game, "pandas"):
+        return Game(_from_arrays(game))
+    if comes_from(game, "pygambit"):
+        suffix, text = ("efg", game.to_efg()) if game.is_tree else ("nfg", game.to_nfg())
+        return Game(_core.load(f"pygambit.{suffix}", text))
+    if comes_from(game, "pyspiel"):
+        imported = _openspiel.Imported(game, max_nodes)
+        return Game(imported.tree, _imported=imported)
+    raise TypeError(
+        "a game is a built-in name, a path, payoff arrays, or a pygambit or OpenSpiel game, "
+        f"not {type(game).__name__}"
+    )
+
+
+def _from_arrays(tables: Any) -> _core.Game:
+    parts = tables if isinstance(tables, list | tuple) else [tables]
+    if any(isinstance(part, np.ma.MaskedArray) and np.any(part.mask) for part in parts):
+        raise InputError("some payoffs are masked")
+    try:
+        payoffs = np.asarray(tables)
+        if payoffs.dtype.kind == "c":
+            raise TypeError("they are complex")
+        payoffs = payoffs.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"payoffs must be real arrays of one shape: {error}") from None
+    if payoffs.ndim == 2:
+        payoffs = np.stack([payoffs, 0 - payoffs])
+    if payoffs.ndim < 2 or len(payoffs) != payoffs.ndim - 1:
+        raise InputError(
+            "expected one array for each player, with an axis for each player, but together they "
+            f"have shape {payoffs.shape}"
+        )
+    labels = _frame_labels(parts) or [[str(a + 1) for a in range(n)] for n in payoffs.shape[1:]]
+    by_profile = payoffs.transpose(*range(1, payoffs.ndim), 0)
+    return _core.matrix_game(labels, by_profile.ravel())
+
+
+def _frame_labels(parts: Any) -> list[list[str]] | None:
+    """The actions' names, if the payoffs are DataFrames."""
+    labels = [
+        [[str(label) for label in axis] for axis in part.axes]
+        for part in parts
+        if hasattr(part, "columns")
+    ]
+    if any(other != labels[0] for other in labels):
+        raise InputError("the players' DataFrames differ in their rows, columns or order")
+    return labels[0] if labels else None

@@ -1,0 +1,90 @@
+"""Running a grid of games and solvers into a results file."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from . import _core
+from ._arguments import FilePath, Names, Progress, Seeds, count, join_names, join_seeds
+from .game import Game, GameSource, load
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished call of `run`. It stands for its file in `open`, `report` and the plots."""
+
+    path: Path
+    pairs: int  # Of an instance and a solver, in this shard.
+    reused: int  # Pairs that the file already held.
+    refusals: list[str]  # One message for each game that was left out.
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+
+def run(
+    *games: GameSource,
+    output: FilePath,
+    experiment: FilePath | None = None,
+    seeds: Seeds | None = None,
+    solvers: Names | None = None,
+    iterations: int | None = None,
+    checkpoints: int | None = None,
+    spacing: str | None = None,
+    measures: Names | None = None,
+    stop_at: float | None = None,
+    threads: int = 0,
+    shard: tuple[int, int] = (0, 1),
+    force: bool = False,
+    progress: Progress = True,
+) -> Run:
+    """Runs every (instance, solver) pair into `output`, as `nearnash run` does.
+
+    Each game is anything that `load` takes, a folder of game files, or a list of names and games.
+    `experiment` is a TOML file or a shipped name, and the other arguments override it. Ctrl-C saves
+    the running pairs and raises KeyboardInterrupt; the same call again resumes.
+    """
+    names: list[str] = []
+    texts: list[tuple[str, bytes]] = []
+    for source in _flatten(games):
+        if isinstance(source, str | os.PathLike):
+            names.append(os.fspath(source))
+        elif (game := load(source))._builtin is not None:
+            names.append(game._builtin)
+        else:
+            suffix, text = game._tree.to_text()
+            title = f" {game.title}" if game.title else ""
+            texts.append((f"#{len(texts) + 1}{title}{suffix}", text))
+    options = _core.ExperimentOptions(
+        games=names,
+        texts=texts,
+        seeds=join_seeds(seeds),
+        solvers=join_names(solvers),
+        iterations=None if iterations is None else count("iterations", iterations),
+        checkpoints=None if checkpoints is None else count("checkpoints", checkpoints),
+        spacing=spacing,
+        measures=join_names(measures),
+        stop_at=stop_at,
+    )
+    index, shards = shard
+    summary = _core.run(
+        experiment, options, output, f"{index}/{shards}", count("threads", threads), force, progress
+    )
+    return Run(Path(output).absolute(), *summary)
+
+
+def _flatten(games: tuple[GameSource, ...]) -> Iterator[GameSource]:
+    """A list of arrays or of numbers is one game's payoffs, and any other list holds games."""
+    for game in games:
+        if isinstance(game, list | tuple) and not any(map(_is_payoffs, game)):
+            yield from game
+        else:
+            yield game
+
+
+def _is_payoffs(part: object) -> bool:
+    named = isinstance(part, str | os.PathLike | Game)
+    return not named and (np.isscalar(part) or hasattr(part, "__len__"))

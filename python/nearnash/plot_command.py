@@ -1,0 +1,61 @@
+"""`nearnash plot`, which the command hands over to Python."""
+
+import argparse
+import signal
+import sys
+import warnings
+from pathlib import Path
+
+from ._core import InputError
+from .results import report
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="nearnash plot",
+        description="Draws the figures of a results file, or writes its report as one web page.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("results", metavar="FILE.h5")
+    add("-o", "--output", required=True, help="a folder, one .pdf, .png or .svg, or an .html page")
+    add("--figures", help="names, separated by commas (default: all that the file has data for)")
+    add("--format", default="pdf", help="of the files in a folder: pdf (default), png or svg")
+    add("--x", default="iteration", choices=["iteration", "gradients"], help="the time axis")
+    add("--force", action="store_true", help="replace existing files")
+    add = parser.add_argument_group("as in nearnash report").add_argument
+    add("--threshold", type=float)
+    add("--relative", action="store_true")
+    for option in ["--rule", "--solvers", "--game", "--seeds"]:
+        add(option)
+    return parser
+
+
+def _plot(options: argparse.Namespace) -> None:
+    narrowing = ["threshold", "relative", "rule", "solvers", "game", "seeds"]
+    source = report(options.results, **{name: getattr(options, name) for name in narrowing})
+
+    import matplotlib
+
+    matplotlib.use("agg")  # No window is wanted, and a cluster's node has no display.
+    from . import plot
+
+    shared = {"figures": options.figures, "x": options.x, "force": options.force}
+    if Path(options.output).suffix.lower() in (".html", ".htm"):
+        plot.html(source, options.output, **shared)
+        print(options.output)
+    else:
+        print(*plot.save(source, options.output, format=options.format, **shared), sep="\n")
+
+
+def main() -> int:
+    options = _parser().parse_args()
+    warnings.showwarning = lambda message, *_: print(f"warning: {message}", file=sys.stderr)
+    try:
+        _plot(options)
+    except (InputError, OSError, RuntimeError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0

@@ -1,0 +1,173 @@
+// Solving, verifying and running.
+#include <fmt/core.h>
+
+#include "engine/solve.h"
+#include "engine/verify.h"
+#include "io/formats/profiles.h"
+#include "io/profile_file.h"
+#include "io/run.h"
+#include "io/solve_report.h"
+#include "python/bindings.h"
+#include "python/job.h"
+
+namespace nearnash::python {
+namespace {
+
+using namespace nb::literals;
+
+// A name and a text, or a path alone.
+using ProfileInput = std::pair<Path, std::optional<std::string>>;
+
+std::vector<Profile> Read(const Game& game, const ProfileInput& input) {
+  const auto& [name, text] = input;
+  return text ? ParseProfiles(*text, name.string(), game) : ReadProfiles(name, game);
+}
+
+std::vector<ExactProfile> ReadExactly(const Game& game, const ProfileInput& input) {
+  const auto& [name, text] = input;
+  if (!text) return ReadExactProfiles(name, game);
+  return formats::ReadProfileText(formats::Source(name.string(), *text), game);
+}
+
+nb::tuple ToPython(const Score& score) {
+  return nb::make_tuple(score.gap(), score.nashconv(), score.gains, score.values);
+}
+
+nb::tuple ToPython(const Verdict& verdict) {
+  const nb::object fraction = nb::module_::import_("fractions").attr("Fraction");
+  const nb::object decimal = nb::module_::import_("decimal").attr("Decimal");
+  const auto exact = [&](const Amount& amount) {
+    // Python's own parser of integers refuses more than 4300 digits.
+    const std::string_view text = amount.fraction;
+    const size_t slash = text.find('/');
+    const auto whole = [&](std::string_view digits) { return nb::int_(decimal(digits)); };
+    return fraction(whole(text.substr(0, slash)),
+                    whole(slash == text.npos ? "1" : text.substr(slash + 1)));
+  };
+  nb::list gains;
+  nb::list values;
+  for (const PlayerVerdict& player : verdict.players) {
+    gains.append(exact(player.gain));
+    values.append(exact(player.value));
+  }
+  return nb::make_tuple(exact(verdict.gap), exact(verdict.nashconv), gains, values);
+}
+
+// A score for each of the profiles that `read` returns. After a stop, Run throws and none is used.
+template <class Read, class Judge>
+nb::list ScoreAll(Job& job, const Read& read, const Judge& judge) {
+  const auto scores = job.Run([&] {
+    const auto profiles = read();
+    std::vector<decltype(judge(profiles[0]))> judged;
+    for (size_t i = 0; i < profiles.size() && !*job.stop(); ++i)
+      judged.push_back(judge(profiles[i]));
+    return judged;
+  });
+  nb::list list;
+  for (const auto& score : scores) list.append(ToPython(score));
+  return list;
+}
+
+nb::list VerifyProfiles(const Game& game, const std::optional<ProfileInput>& input, bool exact) {
+  Job job;
+  if (exact) {
+    return ScoreAll(
+        job,
+        [&] {
+          return input ? ReadExactly(game, *input) : std::vector(1, ExactUniformProfile(game));
+        },
+        [&](const ExactProfile& profile) {
+          return Verify(game, profile, *job.stop()).value_or(Verdict{});
+        });
+  }
+  return ScoreAll(
+      job, [&] { return input ? Read(game, *input) : std::vector(1, UniformProfile(game)); },
+      [&](const Profile& profile) { return ScoreProfile(game, profile); });
+}
+
+nb::tuple SolveGame(const Game& game, std::string_view method, std::optional<double> target,
+                    std::optional<double> time_limit, const std::optional<ProfileInput>& start,
+                    size_t equilibria, uint64_t seed, size_t threads, nb::handle progress) {
+  Job job(progress);
+  SolveOptions options{
+      .method = ParseMethod(method),
+      .target = target,
+      .time_limit = time_limit,
+      .seed = seed,
+      .equilibria = equilibria,
+      .threads = threads,
+      .stop = job.stop(),
+      .progress = [&](const SolveProgress& now) { job.Report(std::nullopt, Describe(now)); }};
+  SolveResult result = job.Run([&] {
+    if (start) {
+      std::vector<Profile> profiles = Read(game, *start);
+      if (profiles.size() > 1) job.warn()("there are several profiles; starting from the first");
+      options.start = std::move(profiles[0]);
+    }
+    SolveResult found = Solve(game, options);
+    if (!found.reached) job.warn()(SolveVerdict(found, options));
+    return found;
+  });
+  nb::list profiles;
+  for (Solution& solution : result.solutions) {
+    profiles.append(HeldProfile{std::move(solution.profile)});
+  }
+  return nb::make_tuple(ToPython(result.solutions[0].score), profiles, result.reached,
+                        result.targets, Name(result.stop), result.seconds);
+}
+
+void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,
+                 const std::vector<std::pair<std::string, nb::bytes>>& texts,
+                 std::optional<std::string> seeds, std::optional<std::string> solvers,
+                 std::optional<int64_t> iterations, std::optional<int64_t> checkpoints,
+                 std::optional<std::string> spacing, std::optional<std::string> measures,
+                 std::optional<double> stop_at) {
+  new (options) ExperimentOptions{.games = {games.begin(), games.end()},
+                                  .seeds = std::move(seeds),
+                                  .solvers = std::move(solvers),
+                                  .iterations = iterations,
+                                  .checkpoints = checkpoints,
+                                  .spacing = std::move(spacing),
+                                  .measures = std::move(measures),
+                                  .stop_at = stop_at};
+  for (const auto& [name, text] : texts) {
+    options->instances.push_back(InMemory(name, {text.c_str(), text.size()}));
+  }
+}
+
+nb::tuple RunExperiment(const std::optional<Path>& name, const ExperimentOptions& overrides,
+                        const Path& output, std::string_view shard, size_t threads, bool force,
+                        nb::handle progress) {
+  Job job(progress);
+  const auto report = [&](const GridProgress& now) {
+    job.Report(now.fraction, fmt::format("{}/{} pairs", now.finished, now.pairs));
+  };
+  const RunSummary summary = job.Run([&] {
+    Experiment experiment = name ? OpenExperiment(*name, overrides) : MakeExperiment(overrides);
+    return RunToFile(std::move(experiment.grid), output,
+                     {.experiment = experiment.name,
+                      .threads = threads,
+                      .shard = Shard::Parse(shard),
+                      .force = force,
+                      .stop = job.stop(),
+                      .progress = report,
+                      .warn = job.warn()});
+  });
+  return nb::make_tuple(summary.pairs, summary.reused, Texts(summary.refusals));
+}
+
+}  // namespace
+
+void BindWork(nb::module_& module) {
+  module.def("verify", VerifyProfiles, "game"_a, "profile"_a.none(), "exact"_a);
+  module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "time_limit"_a.none(),
+             "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a, "progress"_a.none());
+  nb::class_<ExperimentOptions>(module, "ExperimentOptions")
+      .def("__init__", MakeOptions, "games"_a, "texts"_a, "seeds"_a.none(), "solvers"_a.none(),
+           "iterations"_a.none(), "checkpoints"_a.none(), "spacing"_a.none(), "measures"_a.none(),
+           "stop_at"_a.none());
+  module.def("run", RunExperiment, "experiment"_a.none(), "options"_a, "output"_a, "shard"_a,
+             "threads"_a, "force"_a, "progress"_a.none());
+}
+
+}  // namespace nearnash::python

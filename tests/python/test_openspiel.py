@@ -1,0 +1,142 @@
+"""Against the real OpenSpiel: its sizes, its evaluator and its CFR+."""
+
+import numpy as np
+import pytest
+
+import nearnash as nn
+
+pyspiel = pytest.importorskip("pyspiel")
+from open_spiel.python import policy as policies  # noqa: E402
+from open_spiel.python.algorithms import exploitability  # noqa: E402
+
+
+def their_gains(policy):
+    """By their C++ evaluator or, for simultaneous moves, by their far slower Python one."""
+    game = policy.game
+    if game.get_type().dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS:
+        return list(exploitability.nash_conv(game, policy, False).player_improvements)
+    table = policies.python_policy_to_pyspiel_policy(policy)
+    root = game.new_initial_state()
+    values = pyspiel.expected_returns(root, table, -1, True)
+    return [
+        pyspiel.TabularBestResponse(game, player, table).value_from_state(root) - value
+        for player, value in enumerate(values)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("kuhn", "kuhn_poker"),
+        ("kuhn:players=3", "kuhn_poker(players=3)"),
+        ("biased_leduc:beta=1", "leduc_poker"),
+        pytest.param("leduc:players=3", "leduc_poker(players=3)", marks=pytest.mark.slow),
+    ],
+)
+def test_our_poker_has_their_sizes_and_gains(ours, theirs, tmp_path):
+    game, twin = nn.load(ours), nn.load(pyspiel.load_game(theirs))
+    assert (game.infosets, game.sequences) == (twin.infosets, twin.sequences)
+    assert game.terminals == twin.terminals
+    done = nn.run(ours, solvers="pcfr+_alt_w2", iterations=64, output=tmp_path / "g.h5")
+    policy = nn.read_strategy(done).to_openspiel(twin)
+    assert [len(states) for states in policy.states_per_player] == game.infosets
+    recorded = nn.open(done)["verified_gain"][0, 0].values
+    assert their_gains(policy) == pytest.approx(recorded, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("leduc", "leduc_poker"), ("kuhn:players=3", "kuhn_poker(players=3)")]
+)
+def test_our_cfr_plus_follows_theirs(ours, theirs, tmp_path):
+    """Both weight round t by t and average each player's strategy from before its update."""
+    rounds = 12
+    options = {"iterations": rounds, "checkpoints": rounds, "output": tmp_path / "g.h5"}
+    results = nn.open(nn.run(ours, solvers="rm+_alt_w1", **options))
+    game = pyspiel.load_game(theirs)
+    solver = pyspiel.CFRPlusSolver(game)
+    for nashconv in results["nashconv"][0, 0].values:
+        solver.evaluate_and_update_policy()
+        assert pyspiel.nash_conv(game, solver.average_policy()) == pytest.approx(nashconv, rel=1e-9)
+    gains = nn.verify(game, solver.average_policy()).gains
+    assert gains == pytest.approx(results["player_gain"][0, 0, -1].values, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "sheriff",
+        "sheriff(max_items=2,max_bribe=2,num_rounds=2)",
+        "liars_dice",
+        "tiny_hanabi",
+        "first_sealed_auction(max_value=5)",
+        "goofspiel(num_cards=3)",
+        "goofspiel(num_cards=4,imp_info=True,points_order=descending)",
+        "matrix_rps",
+    ],
+)
+def test_their_games_are_solved_to_their_evaluators_satisfaction(name):
+    solution = nn.solve(pyspiel.load_game(name))
+    assert solution.reached
+    policy = solution.strategy.to_openspiel()
+    assert their_gains(policy) == pytest.approx(solution.gains, abs=1e-12)
+    assert nn.verify(solution.strategy.game, policy).gap == pytest.approx(solution.gap, abs=1e-12)
+
+
+@pytest.mark.parametrize("name", ["kuhn_poker(players=3)", "goofspiel(num_cards=3)"])
+def test_their_policies_are_verified(name):
+    game = pyspiel.load_game(name)
+    policy = policies.TabularPolicy(game).copy_with_noise(
+        alpha=0.7, random_state=np.random.RandomState(0)
+    )
+    assert nn.verify(game, policy).gains == pytest.approx(their_gains(policy), rel=1e-10)
+    uniform = nn.verify(game)
+    assert nn.verify(game, policies.UniformRandomPolicy(game)).gains == pytest.approx(uniform.gains)
+
+
+def test_a_simultaneous_games_strategy_serves_its_turn_based_twin():
+    game = pyspiel.load_game("goofspiel(num_cards=3)")
+    policy = nn.solve(game).strategy.to_openspiel(pyspiel.convert_to_turn_based(game))
+    assert max(their_gains(policy)) < 1e-8
+
+
+def test_a_policy_goes_only_to_the_same_game():
+    policy = policies.TabularPolicy(pyspiel.load_game("kuhn_poker"))
+    assert nn.verify("kuhn", policy) == nn.verify("kuhn")
+    with pytest.raises(nn.InputError, match="differs"):
+        nn.verify("leduc", policy)
+    with pytest.raises(nn.InputError, match="did not come from OpenSpiel"):
+        nn.solve("kuhn").strategy.to_openspiel()
+    with pytest.raises(nn.InputError, match="lacks"):
+        nn.verify(pyspiel.load_game("tiny_hanabi"), policy)
+
+
+def test_their_game_runs_in_a_grid(tmp_path):
+    game = pyspiel.load_game("kuhn_poker")
+    done = nn.run("kuhn", game, solvers="rm+_alt_w1", iterations=100, output=tmp_path / "g.h5")
+    gaps = nn.open(done)["gap"]
+    assert gaps[0].values == pytest.approx(gaps[1].values)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("chess", "too large"),
+        ("goofspiel", "too large"),
+        ("leduc_poker(players=5)", "too large"),
+        ("liars_dice_ir", "imperfect recall"),
+        ("goofspiel(num_cards=4)", "imperfect recall"),  # Its strings forget the order of bids.
+        ("dark_hex_ir(board_size=2)", "imperfect recall"),
+        ("negotiation", "samples its chance moves"),
+        ("mfg_crowd_modelling", "mean-field"),
+    ],
+)
+def test_what_cannot_be_imported_is_refused_with_the_reason(name, reason):
+    with pytest.raises(nn.InputError, match=reason):
+        nn.load(pyspiel.load_game(name))
+
+
+def test_the_limit_on_nodes_is_exact():
+    game = pyspiel.load_game("kuhn_poker")
+    assert nn.load(game, max_nodes=58).terminals == 30
+    with pytest.raises(nn.InputError, match="more than 57 nodes"):
+        nn.load(game, max_nodes=57)

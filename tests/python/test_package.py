@@ -1,0 +1,214 @@
+"""The Python package on its own: solve, verify, run, open and report."""
+
+import io
+import json
+import os
+import signal
+import threading
+import time
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import nearnash as nn
+
+GRID = {"seeds": range(3), "solvers": "pcfr+_alt_w2,dcfr_alt_w2", "iterations": 256}
+ENDLESS = {"solvers": "rm+_alt_w1", "iterations": 10**12, "checkpoints": 4}
+
+
+def gains_by_numpy(payoffs, strategies):
+    gains = []
+    for player, table in enumerate(payoffs):
+        for other in reversed(range(len(payoffs))):
+            if other != player:
+                table = np.tensordot(table, strategies[other], (other, 0))
+        gains.append(table.max() - table @ strategies[player])
+    return gains
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (1, 4), (7, 2), (2, 3, 4)])
+def test_arrays_are_solved_and_verified_with_their_axes_in_seat_order(shape):
+    random = np.random.default_rng(1)
+    payoffs = random.normal(size=(len(shape), *shape))
+    solution = nn.solve(list(payoffs))
+    assert solution.reached
+    assert max(gains_by_numpy(payoffs, list(solution.strategy))) < 1e-8
+    mixed = [random.dirichlet(np.ones(n)) for n in shape]
+    score = nn.verify(np.asfortranarray(payoffs), mixed)
+    assert score.gains == pytest.approx(gains_by_numpy(payoffs, mixed), abs=1e-13)
+
+
+def test_a_lone_matrix_is_zero_sum_and_frames_keep_their_labels():
+    solution = nn.solve(pd.DataFrame([[3, -1], [-2, 1]], index=["u", "d"], columns=["l", "r"]))
+    assert solution.values == pytest.approx([1 / 7, -1 / 7])
+    table = solution.strategy.table()
+    assert list(table["action"]) == ["u", "d", "l", "r"]
+    assert list(table["probability"]) == pytest.approx([3 / 7, 4 / 7, 2 / 7, 5 / 7])
+
+
+@pytest.mark.parametrize(
+    ("payoffs", "cause"),
+    [
+        ([np.eye(2), np.eye(3)], "one shape"),
+        (np.zeros((3, 2, 2)), "one array for each player"),
+        ([[0, np.nan], [1, 2]], "nan"),
+        (np.eye(2) * 1j, "complex"),
+        (np.zeros((2, 0, 3)), "no actions"),
+        (np.ma.masked_equal(np.eye(2), 0), "masked"),
+        ([pd.DataFrame(np.eye(2)), pd.DataFrame(np.eye(2), index=[1, 0])], "differ"),
+    ],
+)
+def test_bad_arrays_are_refused(payoffs, cause):
+    with pytest.raises(nn.InputError, match=cause):
+        nn.solve(payoffs)
+
+
+@pytest.mark.parametrize("game", ["kuhn:players=1", "no_such_game", "missing.efg"])
+def test_errors_carry_the_commands_message(nearnash, game):
+    with pytest.raises(ValueError) as raised:
+        nn.solve(game)
+    assert nearnash("solve", game, status=2).stderr == f"error: {raised.value}\n"
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2**32 + 5, 2**64 - 1])
+def test_seeds_draw_what_numpy_draws(seed):
+    payoffs = np.random.default_rng(seed).uniform(-1, 1, (3, 2, 4, 3))
+    drawn = nn.verify(f"random_matrix:actions=2x4x3,seed={seed}")
+    assert drawn == nn.verify(payoffs)
+    random = np.random.default_rng(seed)
+    prizes = random.permutation(np.arange(1, 5)) * random.uniform(0.8, 1.2, 4)
+    named = ",".join(f"prize{i + 1}={prize}" for i, prize in enumerate(prizes))
+    games = [nn.load(f"goofspiel:cards=4,{params}") for params in (named, f"seed={seed}")]
+    assert games[0]._tree.fingerprint == games[1]._tree.fingerprint
+
+
+def test_a_stacked_matrix_has_value_zero_and_an_equilibrium_that_reaches_everything():
+    solution = nn.solve("stacked_matrix:stages=3,seed=4")
+    assert solution.values == pytest.approx([0, 0], abs=1e-8)
+    assert solution.strategy.table()["probability"].min() > 0.1
+
+
+def test_a_profile_is_verified_in_every_form(tmp_path):
+    solution = nn.solve("kuhn")
+    assert solution.values[0] == pytest.approx(-1 / 18)
+    strategy = solution.strategy
+    strategy.save(tmp_path / "kuhn.csv")
+    strategy.game.save(tmp_path / "kuhn.efg")
+    shuffled = strategy.table().sample(frac=1, random_state=0)
+    for profile in [solution, list(strategy), strategy.ne_line(), shuffled, tmp_path / "kuhn.csv"]:
+        assert nn.verify(tmp_path / "kuhn.efg", profile).gap <= 4e-9
+    with pytest.raises(nn.InputError, match="force"):
+        strategy.save(tmp_path / "kuhn.csv")
+    with pytest.raises(nn.InputError, match=r"expected \[12, 12\]"):
+        nn.verify("kuhn", [strategy[0][:-1], np.append(strategy[1], 0)])
+
+
+def test_exact_verification_gives_fractions():
+    third = Fraction(1, 3)
+    score = nn.verify(np.diag([1, 2]), [[2 * third, third], [2 * third, third]], exact=True)
+    assert (score.gap, score.values) == (0, [2 * third, -2 * third])
+
+
+def test_several_equilibria_and_a_start():
+    coordination = [np.diag([2, 1]), np.diag([1, 2])]
+    found = nn.solve(coordination, equilibria=2).equilibria
+    assert len(found) == 2
+    assert all(nn.verify(coordination, strategy).gap < 1e-8 for strategy in found)
+    for start in np.eye(2):
+        assert nn.solve(coordination, start=[start, start]).strategy[0] == pytest.approx(start)
+
+
+def test_a_missed_target_is_not_called_an_equilibrium():
+    with pytest.warns(UserWarning, match="not"):
+        solution = nn.solve("leduc", method="pool", target=1e-14, time_limit=0.05)
+    assert not solution.reached
+    assert solution.equilibria == []
+    assert solution.gap == pytest.approx(nn.verify("leduc", solution).gap)
+
+
+@pytest.fixture(scope="module")
+def grid(tmp_path_factory):
+    return nn.run(
+        "biased_leduc", **GRID, checkpoints=8, output=tmp_path_factory.mktemp("g") / "g.h5"
+    )
+
+
+def test_a_grid_is_the_commands_grid(nearnash, grid, tmp_path):
+    options = f"--seeds 0-2 --solvers {GRID['solvers']} --iterations 256 --checkpoints 8".split()
+    nearnash("run", "--game", "biased_leduc", *options, "-o", tmp_path / "cli.h5")
+    xr.testing.assert_equal(nn.open(grid)["c1"], nn.open(tmp_path / "cli.h5")["c1"])
+    assert nn.run("biased_leduc", **GRID, checkpoints=8, output=grid.path).reused == 6
+    with pytest.raises(nn.InputError):
+        nn.run("kuhn", output=grid.path)
+
+
+def test_open_agrees_with_plain_xarray(grid):
+    ours = nn.open(grid)
+    assert ours["gap"].dims == ("instance", "solver", "iteration")
+    with xr.open_dataset(grid.path) as plain:
+        assert set(plain.variables) - set(ours.variables) == {"target"}
+        for name in ours.variables:
+            assert ours[name].dims == plain[name].dims
+            np.testing.assert_array_equal(ours[name].values, plain[name].values)
+
+
+def test_the_report_is_the_commands_report(nearnash, grid):
+    report = nn.open(grid).nearnash.report(threshold=0.01)
+    printed = json.loads(nearnash("report", grid.path, "--threshold", 0.01, "--json").stdout)
+    assert report.summary == {key: printed[key] for key in report.summary}
+    exported = nearnash("export", grid.path, "--table", "selected").stdout
+    selected = pd.read_csv(io.StringIO(exported), converters={"gap": float})
+    assert list(report["selected"]["gap"]) == list(selected["gap"])
+    assert all(isinstance(table, pd.DataFrame) for table in report.values())
+    strategy = nn.read_strategy(grid, seed=1)
+    assert nn.verify("biased_leduc:seed=1", strategy).gap == pytest.approx(selected["gap"][1])
+
+
+def test_games_in_memory_are_stored_with_their_runs(tmp_path):
+    payoffs = np.random.default_rng(0).normal(size=(2, 4, 3))
+    games = [tuple(payoffs), nn.load("kuhn:players=3"), nn.load(payoffs[0])]
+    done = nn.run(*games, solvers=["pcfr+_alt_w2"], iterations=1e3, output=tmp_path / "g.h5")
+    results = nn.open(done)
+    assert list(results["game"].values) == ["kuhn", "#1.nfg", "#2.nfg"]
+    gains = nn.verify(payoffs, nn.read_strategy(done, game="#1.nfg")).gains
+    assert gains == pytest.approx(results["verified_gain"][1, 0, :2].values, abs=1e-14)
+
+
+def test_a_refused_game_is_left_out_with_a_warning(tmp_path):
+    (tmp_path / "bad.efg").write_bytes(b"EFG 2 R \xff")
+    with pytest.warns(UserWarning, match="bad.efg"):
+        done = nn.run(["kuhn", tmp_path / "bad.efg"], iterations=8, output=tmp_path / "g.h5")
+    assert len(done.refusals) == 1
+
+
+@pytest.mark.parametrize("call", ["run", "solve"])
+def test_ctrl_c_stops_the_work_while_other_threads_run(call, tmp_path):
+    working = threading.Event()
+
+    def interrupt():  # This thread needs the GIL while the work goes on.
+        working.wait(60)
+        time.sleep(0.1)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    options = {"threads": 1, "progress": lambda fraction, detail: working.set()}
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    thread = threading.Thread(target=interrupt)
+    thread.start()
+    with pytest.raises(KeyboardInterrupt):
+        if call == "run":
+            nn.run("leduc", **ENDLESS, **options, output=tmp_path / "g.h5")
+        else:
+            nn.solve("leduc", method="pool", target=1e-300, time_limit=100, **options)
+    thread.join()
+    signal.signal(signal.SIGINT, previous)
+    assert working.is_set()
+    if call == "run":
+        assert not nn.report(tmp_path / "g.h5").summary["complete"]
+
+
+def test_an_error_in_the_progress_callback_ends_the_work(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        nn.run("kuhn", **ENDLESS, progress=lambda *_: 1 / 0, output=tmp_path / "g.h5")
