@@ -14,6 +14,7 @@ dependencies:
   - hdf5
   - libboost-devel
   - libhwy >=1.0.3
+  - libutf8proc
   - nlohmann_json
   - suitesparse
   - tbb-devel

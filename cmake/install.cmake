@@ -26,5 +26,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only programs that link the libraries need these.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS libboost-dev libfmt-dev libgmp-dev libhdf5-dev
-       libhwy-dev libsuitesparse-dev libtbb-dev libtomlplusplus-dev nlohmann-json3-dev)
+       libhwy-dev libsuitesparse-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev
+       nlohmann-json3-dev)
 include(CPack)

@@ -5,7 +5,7 @@ include(CMakeFindDependencyMacro)
 enable_language(C)  # CMake's FindHDF5 compiles a C program.
 find_dependency(Boost CONFIG)
 find_dependency(fmt)
-find_dependency(HDF5 COMPONENTS C)
+find_dependency(HDF5 COMPONENTS C HL)
 find_dependency(hwy)
 find_dependency(nlohmann_json)
 find_dependency(TBB)

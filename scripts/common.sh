@@ -26,12 +26,12 @@ apt_install() {
 install_cxx_packages() {
   apt_install g++ cmake ninja-build pkg-config doctest-dev libbenchmark-dev libboost-dev \
     libboost-program-options-dev libeigen3-dev libfmt-dev libgmp-dev libhdf5-dev libhwy-dev \
-    libsuitesparse-dev libtbb-dev libtomlplusplus-dev nlohmann-json3-dev
+    libsuitesparse-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev
 }
 
 # Makes the virtual environment in which the Python package is built, checked and tested.
 install_python_packages() {
-  apt_install python3-dev python3-venv
+  apt_install hdf5-tools python3-dev python3-venv
   [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
   local requirements
   requirements=$("$venv/bin/python" -c '
