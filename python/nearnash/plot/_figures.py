@@ -48,7 +48,12 @@ def ratios(source: Source) -> Figure:
         figure, (axes,) = panels(1, 1)
         for (name, bound), rows in table.groupby(["certificate", "bound"], sort=False):
             axes.plot(rows["ratio"], rows["quantile"], **_certificate_style(name, bound))
-        axes.set(xscale="log", xlabel="certificate / exact gap", ylabel="share of checkpoints")
+        axes.set(
+            xscale="log", xlabel="certificate / exact gap", ylabel="cumulative share of checkpoints"
+        )
+        # The last hundredth spans decades, and would squeeze the rest against the left edge.
+        axes.set_xlim(right=max(12, 1.5 * table["ratio"][table["quantile"] <= 0.99].max()))
+        axes.set_xlim(left=0.9 * table["ratio"].min())
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         legend(figure, 3)
     return figure
@@ -65,6 +70,10 @@ def curves(source: Source, *, game: str | None = None, x: Time = "iteration") ->
                 gap = {"label": "exact gap", "color": "black", "zorder": 3, "linewidth": 0.9}
                 _band(axes, rows, x, gap if name == "gap" else _certificate_style(name, bound))
             axes.set(xscale="log", yscale="log", title=solver)
+            axes.minorticks_off()
+        # One solver's band can reach rounding error, which would flatten every panel's lines.
+        all_axes[0].set_ylim(bottom=max(table["q25"].min() / 2, table["median"].min() / 100))
+        all_axes[0].set_ylim(top=2 * table["q75"].max())
         figure.supxlabel(_TIME_LABELS[x])
         figure.supylabel(f"payoff units{remark}")
         legend(figure, 3 if len(all_axes) == 1 else 7)
@@ -141,10 +150,13 @@ def compute(source: Source) -> Figure:
         for axes, (cost, label) in zip(all_axes, costs.items(), strict=True):
             for pool, style in styles.items():
                 rows = table[(table["pool"] == pool) & (table[cost] > 0)]
+                name = "all solvers" if pool == "all" else pool
                 look: dict[str, Any] = {"linewidth": 0.9, "marker": _marker(rows), **style}
-                axes.step(rows[cost], rows[f"{what}_fraction"], where="post", label=pool, **look)
+                axes.step(rows[cost], rows[f"{what}_fraction"], where="post", label=name, **look)
             axes.set(xscale="log", xlabel=f"{label} per instance", ylim=(-0.03, 1.03))
-        all_axes[0].set_ylabel(f"instances {what} at {source.summary['threshold']:g}")
+        all_axes[0].set_ylabel(
+            f"instances {what} at {_style.scientific(source.summary['threshold'])}"
+        )
         all_axes[0].yaxis.set_major_formatter(PercentFormatter(1))
         legend(figure, 4)
     return figure
@@ -188,7 +200,15 @@ def _band(axes: Axes, rows: pd.DataFrame, x: Time, style: dict[str, Any]) -> Non
     axes.plot(rows[x], rows["median"], marker=_marker(rows), **style)
     if rows["instances"].max() > 1:
         colour = style["color"]
-        axes.fill_between(rows[x], rows["q25"], rows["q75"], color=colour, alpha=0.15, linewidth=0)
+        axes.fill_between(rows[x], rows["q25"], rows["q75"], color=colour, alpha=0.12, linewidth=0)
+
+
+def _scale(table: pd.DataFrame, signed: bool) -> str:
+    """Linear if the lines level off at comparable heights, as a bounded regret does."""
+    sizes = table["median"].abs()
+    if sizes.max() < 30 * sizes.quantile(0.1):
+        return "linear"
+    return "symlog" if signed and (table["q25"] <= 0).any() else "log"
 
 
 def _by_solver(
@@ -196,9 +216,8 @@ def _by_solver(
 ) -> Figure:
     """A panel for each column, with a line for each solver."""
     table = _curves(source, game, list(labels), x)
-    logarithmic = not (signed and (table["q25"] <= 0).any())
-    remark = ""
-    if logarithmic:
+    scale, remark = _scale(table, signed), ""
+    if scale == "log":
         table[_QUARTILES], remark = lift_zeros(table[_QUARTILES])
     styles = _style.solver_styles(table["solver"].unique())
     if len(styles) > 6:
@@ -212,6 +231,6 @@ def _by_solver(
             for solver, rows in table[table["column"] == column].groupby("solver", sort=False):
                 _band(axes, rows, x, {"label": literal(solver)} | styles[solver])
             axes.set(xscale="log", xlabel=_TIME_LABELS[x], ylabel=label + remark)
-            axes.set_yscale("log" if logarithmic else "symlog")
+            axes.set_yscale(scale)
         legend(figure, 4 if wide else 2)
     return figure

@@ -133,6 +133,8 @@ def _pictures(report: Report, figures: Names | None, format: str, x: Time) -> It
     asked = [name.strip() for name in (join_names(figures) or "").split(",") if name.strip()]
     if unknown := [name for name in asked if name not in FIGURES]:
         raise InputError(f"unknown figure {unknown[0]!r}; choose from {', '.join(FIGURES)}")
+    if not report.summary["complete"]:
+        warnings.warn(f"{report.path} is unfinished, so the figures will change", stacklevel=3)
     games = list(report["selected"]["game"].unique())
     if len(games) > _MOST_GAMES:
         warnings.warn(f"only the first {_MOST_GAMES} of {len(games)} games are drawn", stacklevel=3)

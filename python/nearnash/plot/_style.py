@@ -39,7 +39,8 @@ STYLE: dict[Any, Any] = {
 # Okabe and Ito's colours, which readers with colour blindness can tell apart, then some of Tol's.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PINK, SKY, GREY = "#CC79A7", "#56B4E9", "#888888"
-_COLOURS = [BLUE, RED, GREEN, ORANGE, PINK, SKY, "#332288", "#999933", "#882255", GREY, "#663300"]
+_COLOURS = [BLUE, RED, GREEN, ORANGE, PINK, SKY]
+_COLOURS += ["#332288", "#999933", "#882255", GREY, "#663300", "#AA44EE", "#99DDBB"]
 _DASHES = ["-", "--", ":", "-."]
 
 # The name and the colour of each certificate, in the order of a legend.
@@ -56,6 +57,12 @@ CERTIFICATES = {
 def literal(text: str) -> str:
     """Keeps a user's text from being read as mathematics."""
     return text.replace("$", r"\$")
+
+
+def scientific(number: float) -> str:
+    mantissa, exponent = f"{number:e}".split("e")
+    factor = "" if float(mantissa) == 1 else rf"{float(mantissa):g} \times "
+    return f"${factor}10^{{{int(exponent)}}}$" if number else "0"
 
 
 def solver_styles(solvers: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -106,4 +113,4 @@ def lift_zeros(values: Any) -> tuple[Any, str]:
         return values, ""
     smallest = values[values > 0].min(axis=None)
     power = -16 if math.isnan(smallest) else math.floor(math.log10(smallest)) - 1
-    return values.clip(lower=10.0**power), f" (0 at $10^{{{power}}}$)"
+    return values.clip(lower=10.0**power), f" (0 at {scientific(10.0**power)})"
