@@ -29,9 +29,12 @@ install_cxx_packages() {
     libsuitesparse-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev
 }
 
+install_test_packages() {
+  apt_install hdf5-tools python3-dev python3-venv
+}
+
 # Makes the virtual environment in which the Python package is built, checked and tested.
 install_python_packages() {
-  apt_install hdf5-tools python3-dev python3-venv
   [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
   local requirements
   requirements=$("$venv/bin/python" -c '
