@@ -36,6 +36,10 @@ function(nearnash_library name)
 endfunction()
 
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  # Keeps fmt::format in <fmt/core.h>, which older versions compile far faster than <fmt/format.h>.
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+endif()
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
 
