@@ -8,6 +8,10 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+#include <bit>
+#include <cstring>
+
 #include "kernels/passes.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -26,12 +30,21 @@ HWY_INLINE V Positive(V v) {
   return hn::Max(v, hn::Zero(hn::DFromV<V>()));
 }
 
-template <class D>
-HWY_INLINE void AddTo(D d, Tallies tallies, size_t at, hn::Vec<D> v) {
+template <class D, class AnyTallies>
+HWY_INLINE void AddTo(D d, const AnyTallies& tallies, size_t at, hn::Vec<D> v) {
   for (const Tally& tally : tallies) {
     double* sum = tally.sums + at;
     hn::Store(hn::MulAdd(hn::Set(d, tally.weight), v, hn::Load(d, sum)), d, sum);
   }
+}
+
+// Reads two offsets with one load. Sparse sums are bound by loads, and half of those are offsets.
+HWY_INLINE std::array<Offset, 2> TwoOffsets(const Offset* at) {
+  static_assert(std::endian::native == std::endian::little);
+  uint64_t both = 0;
+  std::memcpy(&both, at, sizeof both);
+  asm("" : "+r"(both));  // Keeps the compiler from splitting the load again.
+  return {static_cast<Offset>(both), static_cast<Offset>(both >> 32)};
 }
 
 // Built from single loads: gather instructions are slower than that on AMD processors, and on Intel
@@ -40,6 +53,9 @@ template <class D>
 HWY_INLINE hn::Vec<D> Gather(D d, const double* base, const Offset* at) {
   if constexpr (kWidth<D> == 1) {
     return hn::Load(d, base + at[0]);
+  } else if constexpr (kWidth<D> == 2) {
+    const auto [lower, upper] = TwoOffsets(at);
+    return Combine(d, hn::Load(hn::Half<D>(), base + upper), hn::Load(hn::Half<D>(), base + lower));
   } else {
     const hn::Half<D> half;
     const auto lower = Gather(half, base, at);
@@ -59,6 +75,11 @@ struct WholeVectors {
     return hn::Load(D(), base + *at);
   }
   static HWY_INLINE void Put(V v, double* base, const Offset* at) { hn::Store(v, D(), base + *at); }
+  // Adds v times the factors to the places, of which the first `used` are real.
+  static HWY_INLINE void AddEach(V v, const double* factors, double* base, const Offset* at,
+                                 size_t /*used*/) {
+    Put(Fetch(base, at) + v * hn::Set(D(), *factors), base, at);
+  }
 };
 
 // Each offset names one lane.
@@ -72,6 +93,13 @@ struct SingleLanes {
     HWY_ALIGN double lanes[kSpan];
     hn::Store(v, D(), lanes);
     for (size_t lane = 0; lane < kSpan; ++lane) base[at[lane]] = lanes[lane];
+  }
+  // Lanes may name one place, so they add in turn, as whole vectors do.
+  static HWY_INLINE void AddEach(V v, const double* factors, double* base, const Offset* at,
+                                 size_t used) {
+    HWY_ALIGN double lanes[kSpan];
+    hn::Store(v * hn::Load(D(), factors), D(), lanes);
+    for (size_t lane = 0; lane < used; ++lane) base[at[lane]] += lanes[lane];
   }
 };
 

@@ -9,9 +9,9 @@ HWY_BEFORE_NAMESPACE();
 namespace nearnash::HWY_NAMESPACE {
 
 // kActions is 0 for a count that is known only at run time.
-template <class Lanes, size_t kActions>
+template <class Lanes, size_t kActions, class Before, class After>
 HWY_INLINE void PlanStretch(const TreeLayout& tree, const Stretch stretch, const double* strategies,
-                            double* plans, Tallies before, Tallies after) {
+                            double* plans, const Before& before, const After& after) {
   const typename Lanes::D d;
   const size_t actions = kActions == 0 ? stretch.actions : kActions;
   const Offset* parents = tree.parents.data() + stretch.block * Lanes::kSpan;
@@ -28,19 +28,33 @@ HWY_INLINE void PlanStretch(const TreeLayout& tree, const Stretch stretch, const
   }
 }
 
+template <class Lanes, class Before, class After>
+HWY_NOINLINE void PlanStretches(const Part& part, const double* strategies, double* plans,
+                                const Before before, const After after) {
+  const TreeLayout& tree = part.layout->trees[part.player];
+  for (size_t s = part.end; s-- > part.begin;) {
+    const Stretch stretch = tree.stretches[s];
+    if (stretch.actions == 2) {
+      PlanStretch<Lanes, 2>(tree, stretch, strategies, plans, before, after);
+    } else if (stretch.actions == 3) {
+      PlanStretch<Lanes, 3>(tree, stretch, strategies, plans, before, after);
+    } else {
+      PlanStretch<Lanes, 0>(tree, stretch, strategies, plans, before, after);
+    }
+  }
+}
+
+// The body is so short that looping over the tallies would double its time, so the usual counts are
+// compiled apart.
 void PlanPass(const Part& part, const double* strategies, double* plans, Tallies before,
               Tallies after) {
-  const TreeLayout& tree = part.layout->trees[part.player];
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
-    for (size_t s = part.end; s-- > part.begin;) {
-      const Stretch stretch = tree.stretches[s];
-      if (stretch.actions == 2) {
-        PlanStretch<Lanes, 2>(tree, stretch, strategies, plans, before, after);
-      } else if (stretch.actions == 3) {
-        PlanStretch<Lanes, 3>(tree, stretch, strategies, plans, before, after);
-      } else {
-        PlanStretch<Lanes, 0>(tree, stretch, strategies, plans, before, after);
-      }
+    if (before.size() == 1 && after.empty()) {
+      PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]}, std::array<Tally, 0>());
+    } else if (before.size() == 1 && after.size() == 1) {
+      PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]}, std::array{after[0]});
+    } else {
+      PlanStretches<Lanes>(part, strategies, plans, before, after);
     }
   });
 }

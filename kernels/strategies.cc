@@ -28,7 +28,7 @@ struct Then {
 
 struct Climb {
   const TreeLayout* tree;
-  bool single_lanes;
+
   Learning learning;
   double* rows;
   Tallies values;
@@ -53,26 +53,15 @@ HWY_INLINE void Normalise(B& block) {
   }
 }
 
-// Adds a block's values to its parents' rows, one infoset after another in either spread.
-template <class D>
-HWY_INLINE void AddToParents(D d, hn::Vec<D> value, bool single_lanes, size_t used_lanes,
-                             const double* copies, const Offset* parents, double* rows) {
-  if (kWidth < D >> 1 && single_lanes) {
-    HWY_ALIGN double lanes[kWidth<D>];
-    hn::Store(value * hn::Load(d, copies), d, lanes);
-    for (size_t lane = 0; lane < used_lanes; ++lane) rows[parents[lane]] += lanes[lane];
-  } else {
-    hn::Store(hn::Load(d, rows + *parents) + value * hn::Set(d, *copies), d, rows + *parents);
-  }
-}
-
-template <class R, class D, size_t kActions>
+template <class R, class Lanes, size_t kActions>
 HWY_INLINE void ClimbStretch(const Climb& climb, const Stretch stretch) {
-  const size_t span = climb.single_lanes ? kWidth<D> : 1;
-  const Offset* parents = climb.tree->parents.data() + stretch.block * span;
-  const double* copies = climb.tree->copies.data() + stretch.block * span;
-  const size_t first_sequence = climb.tree->first_sequence;
-  size_t value_at = climb.tree->first_infoset + stretch.block * kWidth<D>;
+  using D = typename Lanes::D;
+  constexpr size_t kSpan = Lanes::kSpan;
+  const TreeLayout& tree = *climb.tree;
+  const Offset* parents = tree.parents.data() + stretch.block * kSpan;
+  const double* copies = tree.copies.data() + stretch.block * kSpan;
+  const size_t first_value = tree.first_infoset + stretch.block * kWidth<D>;
+  const size_t first = tree.first_sequence + stretch.sequence;
 
   Block<D, kActions> block;
   block.step = climb.learning.step;
@@ -82,91 +71,87 @@ HWY_INLINE void ClimbStretch(const Climb& climb, const Stretch stretch) {
     block.next.data = Scratch(2 * length + block.count);
     block.spare.data = block.next.data + length;
   }
-  size_t at = stretch.sequence;
-  for (size_t infoset = 0; infoset < stretch.infosets; infoset += span, at += length) {
-    block.used_lanes = climb.single_lanes ? std::min(span, stretch.infosets - infoset) : kWidth<D>;
-    block.strategy.data = climb.learning.strategies + first_sequence + at;
-    const Row<D> values{climb.rows + at};
+  for (size_t b = 0; b * kSpan < stretch.infosets; ++b) {
+    block.used_lanes = kSpan == 1 ? kWidth<D> : std::min(kSpan, stretch.infosets - b * kSpan);
+    block.strategy.data = climb.learning.strategies + first + b * length;
+    const Row<D> values{climb.rows + stretch.sequence + b * length};
     if constexpr (kActions == 0) {
       block.values = values;
     } else {
       for (size_t a = 0; a < kActions; ++a) block.values.Set(a, values[a]);
     }
     block.expected = block.Dot(block.strategy, block.values);
-    AddTo(D(), climb.values, value_at, block.expected);
-    value_at += kWidth<D>;
     if (!stretch.top) {
-      AddToParents(D(), block.expected, climb.single_lanes, block.used_lanes, copies + infoset,
-                   parents + infoset, climb.rows);
+      Lanes::AddEach(block.expected, copies + b * kSpan, climb.rows, parents + b * kSpan,
+                     block.used_lanes);
     }
     if constexpr (!std::is_same_v<R, NoRule>) {
-      block.regrets.data = climb.learning.regrets + first_sequence + at;
-      block.predictions.data = climb.learning.predictions + first_sequence + at;
-      block.steering.data = climb.learning.steering + at;
+      block.regrets.data = climb.learning.regrets + first + b * length;
+      block.predictions.data = climb.learning.predictions + first + b * length;
+      block.steering.data = climb.learning.steering + stretch.sequence + b * length;
       R::Apply(block);
       Normalise(block);
     }
+    AddTo(D(), climb.values, first_value + b * kWidth<D>, block.expected);
   }
 }
 
-template <class R, class D>
+template <class R, class Lanes>
 HWY_NOINLINE void ClimbStretches(const Climb& shared, size_t begin, size_t end) {
   const Climb climb = shared;  // A local copy, which no store through a pointer can change.
   for (size_t s = begin; s < end; ++s) {
     const Stretch stretch = climb.tree->stretches[s];
     if (stretch.actions == 2) {
-      ClimbStretch<R, D, 2>(climb, stretch);
+      ClimbStretch<R, Lanes, 2>(climb, stretch);
     } else if (stretch.actions == 3) {
-      ClimbStretch<R, D, 3>(climb, stretch);
+      ClimbStretch<R, Lanes, 3>(climb, stretch);
     } else {
-      ClimbStretch<R, D, 0>(climb, stretch);
+      ClimbStretch<R, Lanes, 0>(climb, stretch);
     }
   }
 }
 
 using ClimbFunction = void (*)(const Climb&, size_t, size_t);
 
-template <class D>
+template <class Lanes>
 ClimbFunction Choose(Rule rule, Phase phase) {
-  if (phase == Phase::kEvaluate) return ClimbStretches<NoRule, D>;
+  if (phase == Phase::kEvaluate) return ClimbStretches<NoRule, Lanes>;
   const bool learns = phase == Phase::kLearn;
   switch (rule) {
     case Rule::kRm:
-      return ClimbStretches<Rm, D>;
+      return ClimbStretches<Rm, Lanes>;
     case Rule::kRmPlus:
-      return ClimbStretches<RmPlus, D>;
+      return ClimbStretches<RmPlus, Lanes>;
     case Rule::kPcfrPlus:
-      return ClimbStretches<PcfrPlus, D>;
+      return ClimbStretches<PcfrPlus, Lanes>;
     case Rule::kDprmPlus:
-      return ClimbStretches<DprmPlus, D>;
+      return ClimbStretches<DprmPlus, Lanes>;
     case Rule::kDcfr:
-      return ClimbStretches<Dcfr, D>;
+      return ClimbStretches<Dcfr, Lanes>;
     case Rule::kDcfrPlus:
-      return ClimbStretches<DcfrPlus, D>;
+      return ClimbStretches<DcfrPlus, Lanes>;
     case Rule::kPdcfrPlus:
-      return ClimbStretches<PdcfrPlus, D>;
+      return ClimbStretches<PdcfrPlus, Lanes>;
     case Rule::kSmoothPrmPlus:
-      return ClimbStretches<Then<SmoothLearn, SmoothLookAhead>, D>;
+      return ClimbStretches<Then<SmoothLearn, SmoothLookAhead>, Lanes>;
     case Rule::kStablePrmPlus:
-      return ClimbStretches<StablePrmPlus, D>;
+      return ClimbStretches<StablePrmPlus, Lanes>;
     case Rule::kExRmPlus:
-      return learns ? &ClimbStretches<SmoothLearn, D> : &ClimbStretches<SmoothLookAhead, D>;
+      return learns ? &ClimbStretches<SmoothLearn, Lanes> : &ClimbStretches<SmoothLookAhead, Lanes>;
     case Rule::kIrPrmPlus:
-      return ClimbStretches<Then<IrLearn, IrLookAhead>, D>;
+      return ClimbStretches<Then<IrLearn, IrLookAhead>, Lanes>;
     case Rule::kIregPrmPlus:
-      return learns ? &ClimbStretches<IrLearn, D> : &ClimbStretches<IrLookAhead, D>;
+      return learns ? &ClimbStretches<IrLearn, Lanes> : &ClimbStretches<IrLookAhead, Lanes>;
   }
   return nullptr;
 }
 
 void StrategyPass(const Part& part, Phase phase, const Learning& learning, double* rows,
                   Tallies values) {
-  const Layout& layout = *part.layout;
-  const Climb climb{&layout.trees[part.player], layout.spread == Spread::kInfosets, learning, rows,
-                    values};
-  const ClimbFunction function =
-      layout.width == 1 ? Choose<Narrow>(learning.rule, phase) : Choose<Wide>(learning.rule, phase);
-  function(climb, part.begin, part.end);
+  const Climb climb{&part.layout->trees[part.player], learning, rows, values};
+  WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
+    Choose<Lanes>(learning.rule, phase)(climb, part.begin, part.end);
+  });
 }
 
 }  // namespace nearnash::HWY_NAMESPACE

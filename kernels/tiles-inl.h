@@ -43,8 +43,10 @@ template <class Lanes, bool kDense, bool kOneOpponent, class Sum>
 HWY_INLINE void SumTile(const Layout& layout, const TermLayout& terms, size_t t, const Sum& sum) {
   using S = Slot<Lanes, kDense, kOneOpponent>;
   constexpr size_t kStride = kWidth<typename Lanes::D>;
-  const Tile tile = terms.tiles[t];
+  const Tile& tile = terms.tiles[t];
   const size_t opponents = kOneOpponent ? 1 : layout.opponents;
+  const size_t stride =
+      kDense ? 0 : opponents * Lanes::kSpan;  // From one slot's columns to the next.
   const size_t first_row = t * kSlices * Lanes::kSpan;
   const Offset* columns = terms.columns.data() + tile.column;
   const Offset* entries = terms.entries.data() + tile.slot;
@@ -55,13 +57,21 @@ HWY_INLINE void SumTile(const Layout& layout, const TermLayout& terms, size_t t,
   typename Sum::Row slices[kSlices];
 #pragma GCC unroll 4
   for (size_t s = 0; s < kSlices; ++s) slices[s] = sum.Open(owners + s * Lanes::kSpan);
-  for (size_t step = 0; step < tile.steps; ++step) {
-#pragma GCC unroll 4
-    for (size_t s = 0; s < kSlices; ++s) {
-      sum.Add(slices[s], S{columns, opponents, *entries++, term});
-      term += kStride;
-      if (!kDense || s + 1 == kSlices) columns += opponents * S::kSpan;
+  for (size_t steps = tile.steps; steps > 0; --steps) {
+#pragma GCC unroll 2
+    for (size_t s = 0; s < kSlices; s += 2, entries += 2, term += 2 * kStride) {
+      const auto entry = TwoOffsets(entries);
+      if constexpr (kOneOpponent && Lanes::kSpan == 1) {
+        const auto column = TwoOffsets(columns);
+        sum.Add(slices[s], S{&column[0], 1, entry[0], term});
+        sum.Add(slices[s + 1], S{&column[1], 1, entry[1], term + kStride});
+      } else {
+        sum.Add(slices[s], S{columns, opponents, entry[0], term});
+        sum.Add(slices[s + 1], S{columns + stride, opponents, entry[1], term + kStride});
+      }
+      columns += 2 * stride;
     }
+    if constexpr (kDense) columns += opponents;
   }
 #pragma GCC unroll 4
   for (size_t s = 0; s < kSlices; ++s) sum.Close(slices[s], rows + s * Lanes::kSpan);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <numeric>
 #include <span>
+#include <tuple>
 
 #include "engine/hash.h"
 
@@ -39,8 +40,8 @@ class TermArranger {
     if (extras_.term_places) arrangement_.terms.emplace_back(form_.terminals());
     std::vector<RowPart> parts = CutRows();
     // Equal lengths save padding, and equal part numbers keep a dense matrix's tiles dense.
-    std::ranges::stable_sort(parts, [](const RowPart& a, const RowPart& b) {
-      return a.length != b.length ? a.length > b.length : a.number < b.number;
+    std::ranges::sort(parts, {}, [](const RowPart& part) {
+      return std::tuple(kLongestPart - part.length, part.number, part.target);
     });
     const size_t tile_rows = kSlices * layout_.span();
     size_t slots = 0;
