@@ -49,7 +49,26 @@ void Add(const std::string& game, std::string_view solver, Spread spread, size_t
   if (threads > 1) added->UseRealTime();
 }
 
+// One run's checkpoint, with C1 and those further measures.
+void Checkpoint(benchmark::State& state, const char* names) {
+  const std::vector<Solver> solver = ParseSolvers("pcfr+");
+  const Measures measures = Measures::Parse(names);
+  const Arrangement arrangement = ArrangeWorkload("biased_leduc", Spread::kRuns, solver);
+  Batch batch(arrangement, solver, kHorizon, measures);
+  batch.AdvanceTo(1000);
+  const RowLayout layout(measures, 2);
+  std::vector<double> row(layout.size());
+  for ([[maybe_unused]] auto step : state)
+    Certify(*arrangement.forms[0], batch.Read(0, 0), layout, row);
+  state.SetItemsProcessed(state.iterations());
+}
+
 const bool kRegistered = [] {
+  for (const char* names : {"c1", "c0", "gap", "c0_shifted"}) {
+    benchmark::RegisterBenchmark(fmt::format("cost/checkpoint/{}", names).c_str(), Checkpoint,
+                                 names)
+        ->Unit(benchmark::kMicrosecond);
+  }
   for (const SolverFamily& family : SolverFamilies()) {
     if (family.defaults.empty()) continue;
     for (const Spread spread : kSpreads) Add("biased_leduc", family.name, spread);
