@@ -69,16 +69,16 @@ class Features:
                 shell = [seconds(ran.wall), seconds(ran.cpu), size(ran.peak_bytes)]
         except Failure as failure:
             shell[0] = str(failure)
-        try:
-            if call:
-                python = self._call(f"import nearnash; {setup}", call, CALL_BUDGET)
-        except Failure as failure:
-            python[0] = str(failure)
+        if call:
+            python = self._call(f"import nearnash; {setup}", call, CALL_BUDGET)
         self.table.add(feature, given, *shell, *python)
         return shell[1], python[0]
 
     def _call(self, setup: str, timed: str, budget: float) -> list[Cell]:
-        ran = self.bench.worker("package.statement", setup=setup, timed=timed, budget=budget)
+        try:
+            ran = self.bench.worker("package.statement", setup=setup, timed=timed, budget=budget)
+        except Failure as failure:
+            return [str(failure), ""]
         return [seconds(ran.json()), size(ran.peak_bytes)]
 
     def start_up(self) -> None:

@@ -63,7 +63,7 @@ def measure(bench: Bench, findings: Findings) -> None:
         Case("Leduc", "leduc", 1e-3, 100, RANK_ONLY_LEDUC.format(2), grid_least=300),
         Case("Three-player Leduc", "leduc:players=3", 2, 100, RANK_ONLY_LEDUC.format(3)),
         Case("No symmetry", TREE.format(6, bench.sized(5, 2)), 1e-2, 100),
-        Case("Deep and narrow", f"centipede:length={bench.sized(1000, 100)}", 0.5),
+        Case("Deep and narrow", f"centipede:length={bench.sized(256, 32)}", 0.5),
         Case(
             "Wide matrix",
             "random_matrix:actions={0}x{0},zero_sum=true".format(bench.sized(300, 30)),
@@ -103,7 +103,6 @@ class Comparison:
     def __init__(self, bench: Bench, findings: Findings) -> None:
         self.bench = bench
         self.targets = findings.targets
-        self.cap = bench.sized(3.0, 0.2)
         self.games = findings.table(
             "The games",
             "Name",
@@ -175,6 +174,10 @@ class Comparison:
             grid = iteration_rate(bench, ["biased_leduc", "--seeds", "0-63"], solver)
             self._add_rate(f"{case.name}, in a grid of 64", first, grid.seconds, case.grid_least)
 
+    def _cap(self, case: Case) -> float:
+        """CPU seconds of learning."""
+        return self.bench.sized(10 if case.largest or self.bench.full else 3, 0.2)
+
     def _add_rate(self, name: str, peer: Peer, iteration: float, least: float | None) -> None:
         ours, theirs, times = _versus(seconds(iteration), peer.time("iteration"))
         self.iterations.add(name, peer.rule, peer.name, ours, theirs, times)
@@ -184,7 +187,7 @@ class Comparison:
 
     def _peer(self, case: Case, facts: dict[str, Any], name: str, rule: str, needed: int) -> Peer:
         """Looks at the peer's gap from half the iterations that the same rule took us."""
-        job: dict[str, Any] = {"target": case.nashconv, "first_look": needed // 2, "cap": self.cap}
+        job: dict[str, Any] = {"target": case.nashconv, "first_look": needed // 2, "cap": self._cap(case)}
         if name == "LiteEFG":
             job |= {"game": "game.lite", "players": facts["players"], "rule": rule}
         else:
@@ -213,7 +216,7 @@ class Comparison:
                     needed = int(row["iteration"])
                     command = run_solver(bench, [case.game], solver, needed)
                     return Ours(rate, needed, seconds(needed * rate.seconds), seconds(command.cpu))
-            if horizon * rate.seconds > self.cap / 4:
+            if horizon * rate.seconds > self._cap(case) / 4:
                 return Ours(rate, horizon, Figure(horizon * rate.seconds, "s", at_least=True), "")
             horizon *= 4
 
