@@ -6,6 +6,10 @@ from .bench import Bench
 from .process import execute
 from .tables import Cell, Figure, Findings, Target, ratio, seconds
 
+Entry = dict[str, Any]
+
+SPREADS = ("one_lane", "infosets", "runs")
+RATES = ("One lane", "Lanes are infosets", "Gain", "Lanes are runs", "Gain")
 SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 # Every entry has these keys; its other numbers are its own counters.
 BOOKKEEPING = {
@@ -22,7 +26,7 @@ BOOKKEEPING = {
 SLOW = "^solve/(leduc3|random|betas|centipede|.*_path|matrix_200x200)|instances:640"
 
 
-def _entries(bench: Bench, pattern: str) -> list[dict[str, Any]]:
+def _entries(bench: Bench, pattern: str) -> list[Entry]:
     options = [
         "--benchmark_format=json",
         f"--benchmark_filter={pattern}",
@@ -32,71 +36,68 @@ def _entries(bench: Bench, pattern: str) -> list[dict[str, Any]]:
     return list(ran.json()["benchmarks"]) if ran.output else []
 
 
+def _by_spread(entries: list[Entry]) -> dict[tuple[str, ...], dict[str, Entry]]:
+    """Groups the entries whose names differ only in what their lanes hold."""
+    groups: dict[tuple[str, ...], dict[str, Entry]] = {}
+    for entry in entries:
+        parts = entry["name"].removesuffix("/real_time").split("/")[1:]
+        spread = next(part for part in parts if part in SPREADS)
+        groups.setdefault(tuple(part for part in parts if part != spread), {})[spread] = entry
+    return groups
+
+
+def _rates(spreads: dict[str, Entry]) -> list[Cell]:
+    one_lane, infosets, runs = (
+        Figure(spreads[spread]["items_per_second"]) if spread in spreads else ""
+        for spread in SPREADS
+    )
+    return [one_lane, infosets, ratio(infosets, one_lane), runs, ratio(runs, one_lane)]
+
+
 def solvers(bench: Bench, findings: Findings) -> None:
     table = findings.table(
-        "Solvers, in run-iterations a second",
-        "Game",
-        "Rule",
-        "Threads",
-        "One lane",
-        "Lanes are infosets",
-        "Gain",
-        "Lanes are runs",
-        "Gain",
-        "Signature",
+        "Solvers, in run-iterations a second", "Game", "Rule", "Threads", *RATES, "Signature"
     )
-    rows: dict[tuple[str, str, str], dict[str, dict[str, Any]]] = {}
-    for entry in _entries(bench, bench.sized("^solver/", "^solver/sheriff/")):
-        _, game, rule, spread, threads, *_ = entry["name"].split("/")
-        rows.setdefault((game, rule, threads.removeprefix("threads:")), {})[spread] = entry
-    for (game, rule, threads), spreads in rows.items():
-        one_lane, infosets, runs = (
-            Figure(spreads[spread]["items_per_second"]) if spread in spreads else ""
-            for spread in ("one_lane", "infosets", "runs")
-        )
+    entries = _entries(bench, bench.sized("^solver/", "^solver/sheriff/"))
+    for (game, rule, threads), spreads in _by_spread(entries).items():
         signatures = sorted({e["label"].removeprefix("signature=") for e in spreads.values()})
-        table.add(
-            f"`{game}`",
-            f"`{rule}`",
-            int(threads),
-            one_lane,
-            infosets,
-            ratio(infosets, one_lane),
-            runs,
-            ratio(runs, one_lane),
-            ", ".join(signatures),
-        )
+        count = int(threads.removeprefix("threads:"))
+        table.add(f"`{game}`", f"`{rule}`", count, *_rates(spreads), ", ".join(signatures))
 
 
 def kernels(bench: Bench, findings: Findings) -> None:
-    table = findings.table("Kernels", "Entry", "Time", "Share of its limit", "Counters")
-    hottest = []
-    for entry in _entries(bench, "^(kernel|machine)/"):
-        share: Cell = (
-            Figure(100 * entry.pop("share_of_limit"), "%") if "share_of_limit" in entry else ""
-        )
-        if entry.pop("hottest", False):
-            hottest.append(Target(f"Share of its limit: `{entry['name']}`", share, least=50))
-        table.add(f"`{entry['name']}`", _time(entry), share, _counters(entry))
-    findings.targets += hottest or [
-        Target("The hottest kernels' share of their limit", "", least=50)
-    ]
+    table = findings.table(
+        "Kernels, in run-iterations a second",
+        "Kernel",
+        *RATES,
+        "Share of the limit",
+        note="The limit is that of the version whose lanes are runs.",
+    )
+    for name, spreads in _by_spread(_entries(bench, "^kernel/")).items():
+        kernel, runs = f"`{'/'.join(name)}`", spreads["runs"]
+        share = Figure(100 * runs["share_of_limit"], "%")
+        table.add(kernel, *_rates(spreads), share)
+        if runs.get("hottest"):
+            limit = seconds(1e-6 * runs["limit_us"])
+            title = f"A hottest kernel against its limit: {kernel}"
+            findings.targets.append(Target(title, share, _time(runs), limit, least=50))
 
 
 def library(bench: Bench, findings: Findings) -> None:
     table = findings.table("The library's other entries", "Entry", "Time", "Counters")
-    others = "-^(solver|kernel|machine)/" + ("" if bench.full else f"|{SLOW}")
+    others = "-^(solver|kernel)/" + ("" if bench.full else f"|{SLOW}")
     for entry in _entries(bench, bench.sized(others, "^solve/sheriff")):
         table.add(f"`{entry['name'].split('/iterations:')[0]}`", _time(entry), _counters(entry))
 
 
-def _time(entry: dict[str, Any]) -> Cell:
+def _time(entry: Entry) -> Cell:
     if entry.get("error_occurred"):
         return f"failed: {entry['error_message']}"
-    return seconds(entry["real_time"] * SECONDS_IN[entry["time_unit"]])
+    clock = "real_time" if entry["name"].endswith(("/real_time", "/manual_time")) else "cpu_time"
+    return seconds(entry[clock] * SECONDS_IN[entry["time_unit"]])
 
 
-def _counters(entry: dict[str, Any]) -> str:
+def _counters(entry: Entry) -> str:
     counters = [
         f"{name} {Figure(value)}"
         for name, value in entry.items()

@@ -187,7 +187,11 @@ class Comparison:
 
     def _peer(self, case: Case, facts: dict[str, Any], name: str, rule: str, needed: int) -> Peer:
         """Looks at the peer's gap from half the iterations that the same rule took us."""
-        job: dict[str, Any] = {"target": case.nashconv, "first_look": needed // 2, "cap": self._cap(case)}
+        job: dict[str, Any] = {
+            "target": case.nashconv,
+            "first_look": needed // 2,
+            "cap": self._cap(case),
+        }
         if name == "LiteEFG":
             job |= {"game": "game.lite", "players": facts["players"], "rule": rule}
         else:

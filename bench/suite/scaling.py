@@ -19,8 +19,9 @@ def threads(bench: Bench, findings: Findings) -> None:
         "Two threads",
         "Speed-up",
         "Of the whole command",
-        note="Wall time, less that of the same command with one iteration.",
+        note="The better of two wall times, less that of the same command with one iteration.",
     )
+    tries = range(bench.sized(2, 1))
     large = bench.sized("leduc:players=3", "leduc")
     tree = f"random_tree:depth=8,signals={bench.sized(12, 2)}"
     for name, games, solver, iterations, least in [
@@ -31,7 +32,7 @@ def threads(bench: Bench, findings: Findings) -> None:
         whole, net = [], []
         for count in (1, 2):
             short, long = (
-                run_solver(bench, games, solver, horizon, threads=count).wall
+                min(run_solver(bench, games, solver, horizon, threads=count).wall for _ in tries)
                 for horizon in (1, bench.sized(iterations, iterations // 32))
             )
             whole.append(seconds(long))

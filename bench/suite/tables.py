@@ -37,7 +37,10 @@ def size(value: float) -> Figure:
 
 
 def ratio(above: Cell, below: Cell) -> Cell:
-    if not isinstance(above, Figure) or not isinstance(below, Figure) or below.at_least:
+    if not isinstance(above, Figure) or not isinstance(below, Figure):
+        return ""
+    # A difference of two timings can drown in their noise.
+    if below.at_least or min(above.value, below.value) <= 0:
         return ""
     return Figure(above.value / below.value, "x", above.at_least)
 
