@@ -30,8 +30,9 @@ struct HeldProfile {
   Profile profile;
 };
 
-inline Instance InMemory(std::string name, std::string text) {
-  return {.game = std::move(name), .text = std::make_shared<const std::string>(std::move(text))};
+inline Instance InMemory(std::string name, const nb::bytes& text) {
+  return {.game = std::move(name),
+          .text = std::make_shared<const std::string>(text.c_str(), text.size())};
 }
 
 // Labels and messages can quote a file that is not UTF-8.

@@ -35,13 +35,10 @@ nb::tuple ToText(const Game& game) {
 }
 
 // A file's own numbers are always kept, since the game may later be saved or verified exactly.
-Game Load(const Path& name, std::optional<std::string> text) {
+Game Load(const Path& name, const std::optional<nb::bytes>& text) {
+  const Instance instance = text ? InMemory(name.string(), *text) : ParseInstance(name.string());
   Job job;
-  return job.Run([&] {
-    const Instance instance =
-        text ? InMemory(name.string(), std::move(*text)) : ParseInstance(name.string());
-    return LoadGame(instance, {.exact = true, .warn = job.warn()});
-  });
+  return job.Run([&] { return LoadGame(instance, {.exact = true, .warn = job.warn()}); });
 }
 
 Game FromArrays(const std::vector<std::vector<std::string>>& actions,
@@ -96,6 +93,10 @@ void BindBuilder(nb::module_& module) {
 
 void BindProfile(nb::module_& module) {
   nb::class_<HeldProfile>(module, "Profile")
+      .def("__init__",
+           [](HeldProfile* held, const Game& game, std::string_view line) {
+             new (held) HeldProfile{std::move(ParseProfiles(line, "the profile", game)[0])};
+           })
       .def("probabilities",
            [](const HeldProfile& held, size_t player) {
              const std::vector<double>& own = held.profile.at(player);

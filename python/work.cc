@@ -131,7 +131,7 @@ void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,
                                   .measures = std::move(measures),
                                   .stop_at = stop_at};
   for (const auto& [name, text] : texts) {
-    options->instances.push_back(InMemory(name, {text.c_str(), text.size()}));
+    options->instances.push_back(InMemory(name, text));
   }
 }
 

@@ -34,6 +34,7 @@ class Imported:
 
     def __init__(self, game: Any, max_nodes: int) -> None:
         self.game = game
+        self.max_nodes = max_nodes
         self._infosets: list[dict[str, _Infoset]] = [{} for _ in range(game.num_players())]
         try:
             _check_kind(game)

@@ -2,9 +2,12 @@
 
 import os
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core, _openspiel
 from ._arguments import FilePath, comes_from
@@ -56,6 +59,18 @@ class Game:
     def __repr__(self) -> str:
         return f"<Game {self.title!r}: infosets {self.infosets}, {self.terminals} terminals>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._imported is not None:
+            return partial(load, max_nodes=self._imported.max_nodes), (self._imported.game,)
+        if self._builtin is not None:
+            return load, (self._builtin,)
+        suffix, text = self._tree.to_text()
+        return _from_text, (f"pickle{suffix}", text)
+
+
+def _from_text(name: str, text: bytes) -> Game:
+    return Game(_core.load(name, text))
+
 
 def load(game: GameSource, *, max_nodes: int = _openspiel.MAX_NODES) -> Game:
     """Builds a game once, for many calls.
@@ -73,7 +88,7 @@ def load(game: GameSource, *, max_nodes: int = _openspiel.MAX_NODES) -> Game:
         return Game(_from_arrays(game))
     if comes_from(game, "pygambit"):
         suffix, text = ("efg", game.to_efg()) if game.is_tree else ("nfg", game.to_nfg())
-        return Game(_core.load(f"pygambit.{suffix}", text))
+        return _from_text(f"pygambit.{suffix}", text.encode())
     if comes_from(game, "pyspiel"):
         imported = _openspiel.Imported(game, max_nodes)
         return Game(imported.tree, _imported=imported)
@@ -91,8 +106,11 @@ def _from_arrays(tables: Any) -> _core.Game:
         payoffs = np.asarray(tables)
         if payoffs.dtype.kind == "c":
             raise TypeError("they are complex")
-        payoffs = payoffs.astype(np.float64, copy=False)
-    except (TypeError, ValueError, OverflowError) as error:
+        if _needs_exact_reading(payoffs):
+            payoffs = np.frompyfunc(lambda payoff: Fraction(str(payoff)), 1, 1)(payoffs)
+        else:
+            payoffs = payoffs.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
         raise InputError(f"payoffs must be real arrays of one shape: {error}") from None
     if payoffs.ndim == 2:
         payoffs = np.stack([payoffs, 0 - payoffs])
@@ -102,8 +120,29 @@ def _from_arrays(tables: Any) -> _core.Game:
             f"have shape {payoffs.shape}"
         )
     labels = _frame_labels(parts) or [[str(a + 1) for a in range(n)] for n in payoffs.shape[1:]]
+    if payoffs.dtype == object:
+        return _core.load("payoffs.nfg", _nfg_text(labels, payoffs).encode())
     by_profile = payoffs.transpose(*range(1, payoffs.ndim), 0)
     return _core.matrix_game(labels, by_profile.ravel())
+
+
+def _needs_exact_reading(payoffs: NDArray[Any]) -> bool:
+    """Fractions and very large integers, whose differences doubles would lose."""
+    if payoffs.ndim == 0 or payoffs.size == 0:
+        return False
+    if payoffs.dtype.kind in "iu":
+        return max(int(payoffs.max()), -int(payoffs.min())) > 2**53
+    return bool(payoffs.dtype == object)
+
+
+def _nfg_text(labels: list[list[str]], payoffs: NDArray[Any]) -> str:
+    def braced(names: list[str]) -> str:
+        escaped = (name.replace("\\", "\\\\").replace('"', '\\"') for name in names)
+        return "{ " + " ".join(f'"{name}"' for name in escaped) + " }"
+
+    players = braced([f"Player {seat + 1}" for seat in range(len(labels))])
+    numbers = " ".join(map(str, payoffs.ravel(order="F")))
+    return f'NFG 1 R "" {players} {{ {" ".join(map(braced, labels))} }}\n{numbers}\n'
 
 
 def _frame_labels(parts: Any) -> list[list[str]] | None:

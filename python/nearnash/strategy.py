@@ -54,6 +54,13 @@ class Strategy:
     def __repr__(self) -> str:
         return f"<Strategy for {self.game.title!r}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_ne_line, (self.game, self.ne_line())
+
+
+def _from_ne_line(game: Game, line: str) -> Strategy:
+    return Strategy(game, _core.Profile(game._tree, line))
+
 
 def _twin(game: Game, other: Any) -> _openspiel.Imported:
     """The OpenSpiel game whose infosets and actions are those of `game`, in the same order."""

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import pickle
 import signal
 import threading
 import time
@@ -110,6 +111,22 @@ def test_exact_verification_gives_fractions():
     third = Fraction(1, 3)
     score = nn.verify(np.diag([1, 2]), [[2 * third, third], [2 * third, third]], exact=True)
     assert (score.gap, score.values) == (0, [2 * third, -2 * third])
+
+
+def test_fractions_and_huge_integers_keep_their_digits():
+    payoffs = np.random.default_rng(2).integers(0, 9, (3, 2, 3, 4))
+    plain = nn.verify(payoffs, exact=True)
+    assert nn.verify(payoffs + 2**60).gains == pytest.approx(plain.gains)
+    thirds = nn.verify(payoffs * Fraction(1, 3), exact=True)
+    assert [3 * value for value in thirds.values] == plain.values
+
+
+@pytest.mark.parametrize("game", ["kuhn", np.array([[0.1, 0.7], [1 / 3, 0.2]]) + 1e9])
+def test_a_solution_can_cross_to_another_process(game):
+    solution = nn.solve(game)
+    copy = pickle.loads(pickle.dumps(solution))
+    assert copy.strategy.ne_line() == solution.strategy.ne_line()
+    assert nn.verify(copy.strategy.game, copy).gains == pytest.approx(solution.gains, abs=1e-14)
 
 
 def test_several_equilibria_and_a_start():
