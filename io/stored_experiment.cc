@@ -1,5 +1,6 @@
 // An experiment from the results file of an earlier run.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -160,6 +160,27 @@ TEST_CASE("a file holds exactly what the engine reported, however it was put tog
   for (const auto& [pair, run] : expected.runs) CheckRun(results, {pair.first, pair.second}, run);
 }
 
+TEST_CASE("a run that is always stopped before its only checkpoint still gets there") {
+  const Grid grid =
+      MakeExperiment({.games = {"leduc"}, .solvers = "rm+", .iterations = 8000, .checkpoints = 1})
+          .grid;
+  const Folder folder;
+  std::atomic<bool> stop;
+  const RunOptions options{.stop = &stop, .progress = [&](const GridProgress& progress) {
+                             if (progress.fraction > 0) stop = true;
+                           }};
+  size_t calls = 0;
+  for (bool complete = false; !complete; ++calls) {
+    REQUIRE(calls < 500);
+    stop = false;
+    complete = RunToFile(grid, folder.path / "stopped.h5", options).complete;
+  }
+  CHECK(calls > 2);
+  RunToFile(grid, folder.path / "whole.h5");
+  CHECK(ReadResults(folder.path / "stopped.h5").columns ==
+        ReadResults(folder.path / "whole.h5").columns);
+}
+
 TEST_CASE_FIXTURE(OnePair, "a replayed best profile does not replace a later one") {
   Session([](Sink& sink) {
     Record(sink, 0, 5, {1, 0});
