@@ -133,16 +133,13 @@ class Account {
   template <class Visit>
   void ForEachImbalance(Visit&& visit) const {
     if (balanced_) return;
-    for (size_t z = 0; z < form_.terminals(); ++z) {
-      double product = 1;
-      for (size_t j = 0; j < form_.players(); ++j) {
-        if (j != player_) product *= plans_[j][form_.sides[j].last[z]];
-      }
-      const double seen = form_.players() == 2
-                              ? ledger_.plans[1 - player_][form_.sides[1 - player_].last[z]]
-                              : ledger_.products[player_][z];
-      visit(side_.payoffs[z], form_.reach[z] * form_.members[z] * (product - seen));
-    }
+    const bool by_plan = form_.players() == 2;
+    const double* seen = (by_plan ? ledger_.plans[1 - player_] : ledger_.products[player_]).data();
+    const Index* last = by_plan ? form_.sides[1 - player_].last.data() : nullptr;
+    ForEachProduct(form_, player_, plans_, [&](size_t z, double product) {
+      visit(side_.payoffs[z],
+            form_.reach[z] * form_.members[z] * (product - seen[by_plan ? last[z] : z]));
+    });
   }
 
   const SequenceForm& form_;
@@ -172,11 +169,9 @@ double DivergenceTerm(double p, double q) {
 double PinskerTerm(const SequenceForm& form, const Profile& plans,
                    const std::vector<double>& joint) {
   double divergence = 0;
-  for (size_t z = 0; z < form.terminals(); ++z) {
-    double product = 1;
-    for (size_t j = 0; j < form.players(); ++j) product *= plans[j][form.sides[j].last[z]];
+  ForEachProduct(form, form.players(), plans, [&](size_t z, double product) {
     divergence += form.reach[z] * form.members[z] * DivergenceTerm(joint[z], product);
-  }
+  });
   return LargestPayoff(form) * std::sqrt(2 * divergence);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/measures.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

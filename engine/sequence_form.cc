@@ -102,13 +102,9 @@ Profile Restrict(const Game& game, const SequenceForm& form, const Profile& prof
 std::vector<double> Gradient(const SequenceForm& form, size_t i, const Profile& plans) {
   const Side& own = form.sides[i];
   std::vector<double> gradient(own.sequences(), 0);
-  for (size_t z = 0; z < form.terminals(); ++z) {
-    double term = form.reach[z] * form.members[z] * own.payoffs[z];
-    for (size_t j = 0; j < form.players(); ++j) {
-      if (j != i) term *= plans[j][form.sides[j].last[z]];
-    }
-    gradient[own.last[z]] += term;
-  }
+  ForEachProduct(form, i, plans, [&](size_t z, double product) {
+    gradient[own.last[z]] += form.reach[z] * form.members[z] * own.payoffs[z] * product;
+  });
   for (size_t s = 0; s < gradient.size(); ++s) gradient[s] /= own.counts[s];
   return gradient;
 }

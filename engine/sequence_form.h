@@ -50,6 +50,25 @@ Profile Expand(const Game& game, const SequenceForm& form, const Profile& profil
 // The reverse, for a profile that is symmetric or a form that kept its symmetries.
 Profile Restrict(const Game& game, const SequenceForm& form, const Profile& profile);
 
+// Calls visit(terminal, the product of the plans there of all players but `except`).
+template <class Visit>
+void ForEachProduct(const SequenceForm& form, size_t except, const Profile& plans, Visit&& visit) {
+  const size_t terminals = form.terminals();
+  if (form.players() == 2 && except < 2) {
+    const double* plan = plans[1 - except].data();
+    const Index* last = form.sides[1 - except].last.data();
+    for (size_t z = 0; z < terminals; ++z) visit(z, plan[last[z]]);
+    return;
+  }
+  for (size_t z = 0; z < terminals; ++z) {
+    double product = 1;
+    for (size_t j = 0; j < form.players(); ++j) {
+      if (j != except) product *= plans[j][form.sides[j].last[z]];
+    }
+    visit(z, product);
+  }
+}
+
 // Player i's gradient at the realization plans, by sequence of the form.
 std::vector<double> Gradient(const SequenceForm& form, size_t i, const Profile& plans);
 // A player's centred value of a plan against a gradient, and a best response's gain over it.
