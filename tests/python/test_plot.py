@@ -64,6 +64,11 @@ def test_what_cannot_be_drawn_is_refused_with_the_cause(tmp_path):
     assert [figure.name for figure in written] == ["parameters-2-sheriff.png"]
 
 
+def test_a_shard_with_no_runs_has_nothing_to_plot(nearnash, tmp_path):
+    done = nn.run("kuhn", solvers=SOLVERS[0], iterations=4, shard=(2, 3), output=tmp_path / "g.h5")
+    assert "nothing to plot" in nearnash("plot", done.path, "-o", tmp_path, status=2).stderr
+
+
 def test_the_page_is_self_contained_and_keeps_text_as_text(nearnash, tmp_path):
     hostile = tmp_path / "<b onclick=x>$\\bad$.efg"
     nn.load("kuhn").save(tmp_path / "kuhn.efg")

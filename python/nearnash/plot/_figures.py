@@ -6,7 +6,7 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import NullLocator, PercentFormatter
 
 from .._arguments import FilePath
 from .._core import InputError
@@ -70,10 +70,13 @@ def curves(source: Source, *, game: str | None = None, x: Time = "iteration") ->
                 gap = {"label": "exact gap", "color": "black", "zorder": 3, "linewidth": 0.9}
                 _band(axes, rows, x, gap if name == "gap" else _certificate_style(name, bound))
             axes.set(xscale="log", yscale="log", title=solver)
-            axes.minorticks_off()
         # One solver's band can reach rounding error, which would flatten every panel's lines.
         all_axes[0].set_ylim(bottom=max(table["q25"].min() / 2, table["median"].min() / 100))
         all_axes[0].set_ylim(top=2 * table["q75"].max())
+        for axis in [all_axes[0].xaxis, all_axes[0].yaxis]:
+            lowest, highest = axis.get_view_interval()
+            if highest > 100 * lowest:  # Minor ticks then only crowd, and they are slow to draw.
+                axis.set_minor_locator(NullLocator())
         figure.supxlabel(_TIME_LABELS[x])
         figure.supylabel(f"payoff units{remark}")
         legend(figure, 3 if len(all_axes) == 1 else 7)

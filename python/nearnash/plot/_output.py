@@ -50,7 +50,7 @@ th, td { padding: .15rem .6rem; text-align: left; white-space: nowrap }
 th { border-bottom: 1px solid #222 }
 tr:nth-child(even) { background: #f4f4f4 }
 .number { text-align: right }
-figure { margin: 2rem 0 }
+figure { display: inline-block; vertical-align: top; margin: 1rem 1rem 1rem 0 }
 img { max-width: 100% }
 figcaption, .note { color: #555; font-size: 13px; margin: .2rem 0 }
 """
@@ -157,7 +157,7 @@ def _for_each_game(
     caption = str(draw.__doc__)
     takes = inspect.signature(draw).parameters
     options: dict[str, Any] = {"x": x} if "x" in takes else {}
-    if "game" not in takes or len(games) == 1:
+    if "game" not in takes or len(games) <= 1:
         yield _render(draw(report, **options), name, caption, format)
         return
     refusals = []

@@ -95,10 +95,10 @@ def panels(count: int, most_columns: int, **sharing: Any) -> tuple[Figure, list[
 
 def legend(figure: Figure, most_columns: int) -> None:
     """One for all the panels, above them, in room of its own."""
-    handles = {}
+    handles: dict[str, Any] = {}
     for axes in figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
-            handles[label] = handle
+            handles.setdefault(label, handle)
     rows = math.ceil(len(handles) / most_columns)
     columns = math.ceil(len(handles) / rows)
     figure.legend(
