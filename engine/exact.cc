@@ -1,5 +1,6 @@
 #include "engine/exact.h"
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -32,7 +33,14 @@ void SpreadShortfall(std::span<const double> given, std::span<Rational> exact) {
     shortfall -= exact[a];
     all_places += places[a];
   }
-  for (size_t a = 0; a < given.size(); ++a) exact[a] += shortfall * places[a] / all_places;
+  // Each is cut to a decimal of some 34 digits, and the largest makes up for that.
+  Rational left = 1;
+  for (size_t a = 0; a < given.size(); ++a) {
+    const Rational leading(given[a]);
+    const Rational trailing = exact[a] + shortfall * places[a] / all_places - leading;
+    left -= exact[a] = leading + Rational(trailing.ToDouble());
+  }
+  exact[std::ranges::max_element(given) - given.begin()] += left;
 }
 
 std::vector<Rational> ExactProbabilities(const Game& game) {

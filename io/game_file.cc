@@ -53,6 +53,13 @@ void WriteHeader(TokenWriter& writer, std::string_view format, const Game& game)
   writer.Word("}").EndLine();
 }
 
+// OpenSpiel reads any decimal, but only fractions whose terms fit in 32 bits.
+std::string Probability(const Rational& probability) {
+  const std::string fraction = probability.ToFraction();
+  return fraction.size() <= std::string_view("1/999999999").size() ? fraction
+                                                                   : probability.ToString();
+}
+
 // In full at every node, since OpenSpiel reads no shorter form.
 void WriteInfoset(TokenWriter& writer, const Game& game, const ExactNumbers& numbers, Node node) {
   const Player& mover = game.mover(node);
@@ -61,7 +68,7 @@ void WriteInfoset(TokenWriter& writer, const Game& game, const ExactNumbers& num
   writer.Word("{");
   for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
     writer.Label(mover.action_labels[s]);
-    if (node.mover == Node::kChance) writer.Word(numbers.probabilities[s].ToFraction());
+    if (node.mover == Node::kChance) writer.Word(Probability(numbers.probabilities[s]));
   }
   writer.Word("}");
 }

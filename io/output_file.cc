@@ -15,6 +15,8 @@ namespace fs = std::filesystem;
 
 void CheckOutputPath(const fs::path& path, bool force) {
   if (fs::is_directory(path)) throw InputError(fmt::format("{}: is a folder", path.string()));
+  // Renaming over a device or a pipe would remove it.
+  if (fs::is_other(path)) throw InputError(fmt::format("{}: is not a regular file", path.string()));
   if (!force && fs::exists(fs::symlink_status(path))) {
     throw InputError(fmt::format("{}: already exists; --force replaces it", path.string()));
   }
@@ -31,6 +33,7 @@ void WriteFile(const fs::path& path, bool force, const std::function<void(std::o
     if (out) write(out);
     out.close();
     if (!out) throw std::system_error(errno, std::generic_category(), path.string());
+    CheckOutputPath(path, force);  // Another program may have taken it meanwhile.
     fs::rename(temporary, path);
   } catch (...) {
     std::error_code ignored;

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "io/describe.h"
+#include "io/gambit_labels.h"
 #include "io/game_file.h"
 #include "tools/game_options.h"
 
@@ -10,6 +11,7 @@ namespace {
 int Convert(const Arguments& arguments) {
   po::options_description options("Writes a game as .efg or, if it is one-shot, as .nfg");
   AddLayoutOption(options);
+  options.add_options()("gambit-labels", "change the labels that Gambit would refuse");
   options.add_options()("force", "replace FILE if it exists");
   options.add_options()("json", "describe the game in one JSON object, as check does");
   const auto parsed = Parse(arguments, "convert GAME FILE [OPTIONS]", options, 2, 2);
@@ -19,10 +21,17 @@ int Convert(const Arguments& arguments) {
   const bool force = parsed->options.count("force") != 0;
   CheckGamePath(path, force);
   std::string format;
-  const Game game =
+  Game game =
       LoadGame(GameOperand(*parsed),
                {.exact = true, .warn = Warn, .describe = [&](auto read_as) { format = read_as; }});
   NoteLayout(format);
+  if (parsed->options.count("gambit-labels") != 0) {
+    FitLabelsToGambit(game);
+  } else if (!GambitAcceptsLabels(game)) {
+    Warn(
+        "Gambit 16.7 wants plain ASCII labels, and distinct ones for infosets; these are kept as "
+        "they are, unless you pass --gambit-labels");
+  }
   WriteGame(path, force, game);
   if (parsed->options.count("json") != 0) std::cout << GameJson(game, format);
   return kDone;

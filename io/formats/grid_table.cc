@@ -158,6 +158,16 @@ class GridReader {
     header_ = layout_.header.value_or(header);
     labels_ = layout_.labels.value_or(labels);
     if (!pairs_) CheckForNumberedLabels(corner, top, side);
+    if (pairs_ && !layout_.pairs && cells_.Peek(corner)) CheckForDecimalCommas();
+  }
+
+  // Whole numbers along an edge, and cells such as 2,5 within, may all be single payoffs.
+  void CheckForDecimalCommas() const {
+    const size_t row = sheet_.rows() - 1;
+    const size_t column = sheet_.columns() - 1;
+    const bool odd_header = header_ && !layout_.header && !Counts(FirstRow(sheet_, labels_));
+    const bool odd_labels = labels_ && !layout_.labels && !Counts(FirstColumn(sheet_, header_));
+    if ((odd_header || odd_labels) && cells_.Peek(sheet_.at(row, column))) FailOnComma(row, column);
   }
 
   void CheckForNumberedLabels(std::string_view corner, const Line& top, const Line& side) const {
