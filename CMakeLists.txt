@@ -5,6 +5,7 @@ project(nearnash VERSION 0.1.0 LANGUAGES C CXX
 option(NEARNASH_TESTS "Build the tests" ON)
 option(NEARNASH_BENCHMARKS "Build the benchmarks" ON)
 option(NEARNASH_PYTHON "Build the Python package" OFF)
+option(NEARNASH_FUZZ "Build the fuzzers instead of anything else; needs clang" OFF)
 option(NEARNASH_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -42,6 +43,11 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 11)
 endif()
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
+
+if(NEARNASH_FUZZ)
+  add_subdirectory(tests/fuzz)
+  return()
+endif()
 
 add_subdirectory(kernels)
 add_subdirectory(engine)

@@ -1,0 +1,6 @@
+#include "tests/fuzz/checks.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  nearnash::fuzz::CheckGameFile("game.nfg", nearnash::fuzz::Text(data, size));
+  return 0;
+}
