@@ -1,0 +1,128 @@
+"""CSV payoff tables: what each is read as, and which are refused."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+CASES = Path(__file__).resolve().parents[1] / "data" / "cases"
+
+# Payoffs as an .nfg file lists them: the first player's action changes fastest.
+PAIRS = "3 1|0 2|-1 4|2.5 0"
+ZERO_SUM = "3 -3|0 0|-1 1|2.5 -2.5"
+NUMBERED = "1,1,3,1\n1,2,-1,4\n2,1,0,2\n"
+
+
+@pytest.fixture
+def read(nearnash, tmp_path):
+    def run(text, *options, status=0):
+        table, matrix = tmp_path / "game.csv", tmp_path / "game.nfg"
+        table.write_bytes(text if isinstance(text, bytes) else text.encode())
+        done = nearnash("convert", table, matrix, "--force", *options, status=status)
+        if status != 0:
+            return done.stderr
+        assert "read as csv" in done.stderr
+        return "|".join(matrix.read_text(errors="replace").split("\n\n")[1].splitlines())
+
+    return run
+
+
+@pytest.mark.parametrize("stem", ["grid_pairs", "grid_semicolons", "grid_zero_sum", "long_3p"])
+def test_a_table_equals_its_twin(nearnash, stem):
+    table, twin = (
+        json.loads(nearnash("check", CASES / (stem + extension), "--json").stdout)
+        for extension in (".csv", ".nfg")
+    )
+    assert table["fingerprint"] == twin["fingerprint"]
+
+
+@pytest.mark.parametrize(
+    ("text", "payoffs"),
+    [
+        ('"3,1","-1,4"\n"0,2","2.5,0"', PAIRS),
+        ('"(3, 1)", "(\u22121, 4)"\r"(0, 2)" , "(2.5, 0)"\r', PAIRS),
+        ("3,1\t-1,4\n0,2\t2.5,0\n", PAIRS),
+        (",L,R\nU,3;1,-1;4\nD,0;2,2.5;0\n", PAIRS),
+        ('L,R\n"3,1","-1,4"\n"0,2","2.5,0"\n', PAIRS),
+        ('1,"3,1","-1,4"\n2,"0,2","2.5,0"\n', PAIRS),
+        ('Price,10%,20%\n5,"3,1","-1,4"\n1,"0,2","2.5,0"\n', PAIRS),
+        (";L;R\nU;3, 1;-1, 4\nD;0, 2;2.5, 0\n", PAIRS),
+        ('Gains, 2024\n\n;L;R\nU;"3;1";"-1;4"\nD;"0;2";"2,5;0"\n', PAIRS),
+        ('Title,,,,\n,,,,\n,,L,R,\n,U,"3,1","-1,4",\n,,,,\n,D,"0,2","2.5,0",\n', PAIRS),
+        (',12" tray,"a ""b""\nc"\nU,"3,1","-1,4"\nD,"0,2","2.5,0"\n', PAIRS),
+        ("3,-1\n0,2.5\n", ZERO_SUM),
+        ("3;-1\n0;2,5\n", ZERO_SUM),
+        ("3,0;-1,0\n0,0;2,5\n", ZERO_SUM),
+        ("sep=;\r\n3;-1\r\n0;2.5E+00\r\n", ZERO_SUM),
+        ("U,3,-1\nD,0,5/2\n", ZERO_SUM),
+        (",0,1\n0,3,-1\n1,0,2.5\n", ZERO_SUM),
+        (",$9,$5\n$9,3,-1\n$5,0,2.5\n", ZERO_SUM),
+        (";\u00e9;b\nU;3;-1\nD;0;2,5\n".encode("cp1252"), ZERO_SUM),
+        ("1.234,5;2\n", "1234.5 -1234.5|2 -2"),
+        ("1,2\n3,4\n", "1 -1|3 -3|2 -2|4 -4"),
+        ("U,L,3,1\nD,R,2.5,0\nU,R,-1,4\nD,L,0,2\n", PAIRS),
+        ("A;B;a;b\nU;L;3;1,0\nD;R;2,5;0\nU;R;-1;4,0\nD;L;0;2,0\n", PAIRS),
+        ("\u00e9\tL\t3\t1\nD\tR\t2,5\t0\ne\u0301\tR\t-1\t4\nD\tL\t0\t2\n", PAIRS),
+        (NUMBERED + "2,2,2.5,0\n", PAIRS),
+        ("A,B,a,b\n" + NUMBERED + "2,2,2.5,0\n", PAIRS),
+        (",A,B,C\nU,1,5,3\nD,1,2,0\n", "1 -1|1 -1|5 -5|2 -2|3 -3|0 0"),
+    ],
+)
+def test_ordinary_forms(read, text, payoffs):
+    assert read(text) == payoffs
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ('"1,000","2,500"\n', {"pairs": "1 0|2 500", "thousands": "1000 -1000|2500 -2500"}),
+        ('"1,000",7\n', {"thousands": "1000 -1000|7 -7"}),
+        ("3\t-1\n0\t2,5\n", {"decimal-comma": ZERO_SUM}),
+        ('U,L,"1,500",2\n', {"thousands": "1500 2", "decimal-comma": "1.5 2"}),
+        ("1.000;2,5\n", {"decimal-comma": "1000 -1000|2.5 -2.5"}),
+        ("3;1,2;0\n", {"comma": "3 1|2 0", "semicolon": "3 -3|1.2 -1.2|0 0"}),
+        ("1,2\n3,-1\n0,2.5\n", {"header": ZERO_SUM, "no-header": "1 -1|3 -3|0 0|2 -2|"}),
+        ("1,3,-1\n2,0,2.5\n", {"labels": ZERO_SUM, "no-labels": "1 -1|2 -2|3 -3|"}),
+        ("Price,10,20\nU,3,-1\nD,0,2.5\n", {"header": ZERO_SUM, "no-header": "10 -10|3 -3|"}),
+        ("0,1,2\n1,3,-1\n2,0,2.5\n", {"header+labels": ZERO_SUM}),
+        (NUMBERED, {"grid": "1 -1|1 -1|2 -2|1 -1|2 -2|1 -1|3 -3|"}),
+        (",L,R\nU,3,-1\nTotal,0,2.5\n", {"labels": ZERO_SUM}),
+    ],
+)
+def test_doubt_is_refused_and_the_layout_decides(read, text, readings):
+    message = read(text, status=2)
+    for layout, payoffs in readings.items():
+        assert f"--layout {layout}" in message
+        found = read(text, "--layout", layout)
+        assert found.startswith(payoffs) if payoffs.endswith("|") else found == payoffs
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no payoffs"),
+        (",L,R\n", "no payoffs"),
+        ("3,-1\n0\n", ":2: column 2: the cell is empty"),
+        (",-2,1\n-1,4,-3\n0,-1,2\n", ":1: column 1: the cell is empty"),
+        ("3,-1\r\n\r\n0,#DIV/0!\r\n", ":3: column 2: expected a finite number, found '#DIV/0!'"),
+        ("(3),1\n(2),4\n", "'(3)'"),
+        ("nan,1\nnan,4\n", "'nan'"),
+        ('"3,1","4,2"\n5,"0,0"\n', "expected a pair"),
+        ('"3,1","4,2\n', "quote is still open"),
+        ('"3"4,1\n', "after a closing quote"),
+        ("1,1e200\n", "too large"),
+        ("U,L,3,1\nD,R,2,0\nU,R,1,4\n", "('D', 'L') is missing"),
+        ("U,L,3,1\nU,L,2,0\n", ":2: in this long table, the profile ('U', 'L') is also on line 1"),
+        ("U,L,3,1,9\n", "5 columns"),
+        (NUMBERED, "('2', '2') is missing"),
+    ],
+)
+def test_refusals_name_the_cause(read, text, message):
+    assert message in read(text, status=2)
+
+
+def test_layouts_are_checked_and_can_follow_the_name(nearnash, read, tmp_path):
+    assert "zero-sum" in read("1", "--layout", "wide", status=2)
+    assert "contradicts" in read("1", "--layout", "long+pairs", status=2)
+    assert "is missing" in read(NUMBERED, "--layout", "long", status=2)
+    assert "zero-sum grid" in nearnash("check", f"{tmp_path}/game.csv:layout=grid").stdout

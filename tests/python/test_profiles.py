@@ -1,0 +1,108 @@
+"""verify on profile files."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+CASES = Path(__file__).resolve().parents[1] / "data" / "cases"
+THREAT = CASES / "off_path_threat.efg"
+NUMBERS = "player_number,infoset_number,action_number,probability\n"
+LABELS = "Entrant,,out,1\nEntrant,,in,3\nIncumbent,,share,.5\nIncumbent,,fight,.5\n"
+ROWS = [(1, 1, 1, 0.25), (1, 1, 2, 0.75), (2, 1, 2, "1/2"), (2, 1, 1, 0.5)]
+
+
+@pytest.fixture
+def verify(nearnash, tmp_path):
+    def run(text, *options, game=THREAT, status=0):
+        path = tmp_path / "profile.txt"
+        path.write_bytes(text.encode())
+        done = nearnash("verify", game, "--profile", path, *options, status=status)
+        if status != 0:
+            return done.stderr
+        return json.loads(done.stdout) if "--json" in options else done.stdout
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "NE,1/4,3/4,0.5,.5",
+        '[solver] "started\r\nNE, 1, 3, 7e-400, 7e-400,\r\ndone\r\n',
+        '\ufeff"NE";0,25;0,75;50 %;50%;;\n',
+        "NE\t0.25\t0.75\t0.5\t0.5\r",
+        NUMBERS + "1,1,1,.25\n1.0,1,2,.75\n\n2,1,2,.5\n2,1,1,.5\n",
+        "My guess\nPlayer,Infoset,Action,Probability\n" + LABELS,
+        json.dumps([dict(zip(NUMBERS.strip().split(","), row, strict=True)) for row in ROWS]),
+    ],
+)
+def test_forms_of_one_profile(verify, text):
+    assert verify(text, "--json")["gains"] == [0.25, 0.75]
+    exact = verify(text, "--json", "--exact")["exact"]
+    assert (exact["values"], exact["gap"]) == (["3/4", "17/4"], "3/4")
+
+
+def test_an_empty_threat_shows(verify):
+    verdict = verify("NE,1,0,1,0", "--json")
+    assert (verdict["gap"], verdict["subgame_gap"]) == (0, 2)
+    assert [move["action"] for move in verdict["worst_subgame"]["path"]] == ["in"]
+    assert 'after "in": player 2 (Incumbent) should play "share"' in verify("NE,1,0,1,0")
+
+
+def test_of_several_profiles_the_worst_comes_first(verify):
+    verdict = verify("NE,0,1,0,1\nNE,1,0,0,1\nNE,1,0,1,0\n", "--json")
+    assert [one["gap"] for one in verdict["profiles"]] == [0, 3, 0]
+    assert verdict["gap"] == 3
+
+
+def test_zeros_are_allowed_only_where_the_player_rules_them_out(verify):
+    game = CASES / "labels_repeated.efg"
+    assert verify("NE,1,0,0,0,0,1,0,1,0", "--json", game=game)["values"] == [3, 0]
+    assert "all zero" in verify("NE,1,0,1,0,0,1,0,1,0", game=game, status=2)
+    assert "all zero at player 2" in verify("NE,1,0,0,0", status=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("nothing here", "found no profile"),
+        ("\nNE,1,0,1", ":2: expected 4 probabilities"),
+        ("NE,1,0,2,-1", "negative"),
+        ("NE,1,0,nan,1", "'nan'"),
+        ("NE,1,,0,1", "expected a finite number"),
+        (NUMBERS + "1,1,1,1\n1,1,1,0\n", ":3: an earlier row"),
+        (NUMBERS + "1,1,1,1\n", "no row has action 2 ('in')"),
+        (NUMBERS + "1,9,1,1\n", "no action 1 at infoset 9"),
+        (NUMBERS + "1,1,1,0,5\n", "more cells than the header"),
+        ("player,action,probability\nEntrant,leave,1\n", "no action 'leave'"),
+        ('{"rows": [{"probability": 1}]}', "row 1: a strategy table needs"),
+        ('{\n"rows": [', "line 2"),
+    ],
+)
+def test_refusals_name_the_cause(verify, text, message):
+    assert message in verify(text, status=2)
+
+
+def test_repeated_labels_identify_nothing(verify):
+    text = "player,infoset,action,probability\nFirm,same,go,1\n"
+    assert "more than one" in verify(text, game=CASES / "labels_repeated.efg", status=2)
+
+
+@pytest.mark.parametrize("extension", [".ne", ".csv", ".json"])
+@pytest.mark.parametrize("name", ["labels_unusual.nfg", "labels_repeated.efg", "irrational_3p.nfg"])
+def test_a_written_profile_scores_as_it_did(nearnash, tmp_path, name, extension):
+    path = tmp_path / ("profile" + extension)
+    solved = json.loads(nearnash("solve", CASES / name, "-o", path, "--json").stdout)
+    verified = json.loads(nearnash("verify", CASES / name, "--profile", path, "--json").stdout)
+    assert (verified["gap"], verified["values"]) == (solved["gap"], solved["values"])
+
+
+def test_the_table_keeps_labels_as_text_and_gives_reach(nearnash, tmp_path):
+    path = tmp_path / "profile.csv"
+    nearnash("solve", CASES / "labels_unusual.nfg", "-o", path)
+    assert "'=1+1" in path.read_text(encoding="utf-8")
+    nearnash("solve", "kuhn", "-o", path, "--force")
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    assert float(rows[0]["reach"]) == pytest.approx(1 / 3)
