@@ -24,7 +24,6 @@ class Labels {
     return std::string_view(text_).substr(begin, ends_[i] - begin);
   }
   size_t size() const { return ends_.size(); }
-  bool operator==(const Labels&) const = default;
 
  private:
   std::string text_;

@@ -70,14 +70,19 @@ struct Literal {
   uint64_t bottom = 0;
 };
 
-bool Skip(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
+bool Skip(std::string_view& text, char c) {
+  if (!text.starts_with(c)) return false;
+  text.remove_prefix(1);
   return true;
 }
 
-bool TakeMinus(std::string_view& text) {
-  return !Skip(text, "+") && (Skip(text, "-") || Skip(text, "−"));
+inline bool TakeMinus(std::string_view& text) {
+  constexpr std::string_view kTypographic = "−";
+  if (text.starts_with(kTypographic[0]) && text.starts_with(kTypographic)) {
+    text.remove_prefix(kTypographic.size());
+    return true;
+  }
+  return !Skip(text, '+') && Skip(text, '-');
 }
 
 std::string_view TakeDigits(std::string_view& text, uint64_t& value) {
@@ -93,14 +98,14 @@ std::string_view TakeDigits(std::string_view& text, uint64_t& value) {
 bool Scan(std::string_view text, Literal& literal) {
   literal.negative = TakeMinus(text);
   literal.whole = TakeDigits(text, literal.top);
-  if (Skip(text, "/")) {
+  if (Skip(text, '/')) {
     literal.denominator = TakeDigits(text, literal.bottom);
     return text.empty() && !literal.whole.empty() &&
            literal.denominator.find_first_not_of('0') != std::string_view::npos;
   }
-  if (Skip(text, ".")) literal.fraction = TakeDigits(text, literal.top);
+  if (Skip(text, '.')) literal.fraction = TakeDigits(text, literal.top);
   if (literal.whole.empty() && literal.fraction.empty()) return false;
-  if (Skip(text, "e") || Skip(text, "E")) {
+  if (Skip(text, 'e') || Skip(text, 'E')) {
     const bool down = TakeMinus(text);
     uint64_t size = 0;
     const size_t digits = TakeDigits(text, size).size();
@@ -221,6 +226,13 @@ void Rational::CheckBigSize() const {
 }
 
 std::optional<Rational> Rational::Parse(std::string_view text) {
+  // Large files are mostly short whole numbers.
+  std::string_view rest = text;
+  const bool negative = Skip(rest, '-');
+  uint64_t whole = 0;
+  if (text.size() <= kSmallDigits && !TakeDigits(rest, whole).empty() && rest.empty()) {
+    return Rational(static_cast<int64_t>(whole) * (negative ? -1 : 1));
+  }
   Literal literal;
   if (!Scan(text, literal)) return std::nullopt;
   if (auto small = SmallValue(literal)) return small;
@@ -235,6 +247,7 @@ std::optional<Rational> Rational::Parse(std::string_view text) {
 
 // A quotient of 63 or 64 bits, made odd if a remainder is left, rounds to 53 as the fraction does.
 double Rational::ToDouble() const {
+  if (bottom_ == 1) return static_cast<double>(top_.small);
   if (!is_big()) {
     if (fits_doubles()) return static_cast<double>(top_.small) / static_cast<double>(bottom_);
     const int shift = 63 + Width(bottom_) - Width(top_.small);

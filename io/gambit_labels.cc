@@ -52,10 +52,17 @@ Naming Fitted(const Player& player) {
   return naming;
 }
 
+bool Same(const Labels& a, const Labels& b) {
+  for (size_t at = 0; at < a.size(); ++at) {
+    if (a[at] != b[at]) return false;
+  }
+  return true;
+}
+
 bool Fits(const Player& player) {
   const Naming naming = Fitted(player);
-  return naming.name == player.name && naming.infosets == player.infoset_labels &&
-         naming.actions == player.action_labels;
+  return naming.name == player.name && Same(naming.infosets, player.infoset_labels) &&
+         Same(naming.actions, player.action_labels);
 }
 
 void Fit(Player& player) {

@@ -114,6 +114,12 @@ Game ThroughFile(const Game& game, const std::string& name = "game.efg") {
   return LoadGame({name, "", std::make_shared<const std::string>(out.str())});
 }
 
+std::vector<std::string_view> Listed(const Labels& labels) {
+  std::vector<std::string_view> list(labels.size());
+  for (size_t at = 0; at < list.size(); ++at) list[at] = labels[at];
+  return list;
+}
+
 TEST_CASE("subgames are those of the definition") {
   for (uint64_t seed = 0; seed < 100; ++seed) {
     const Game game = AnyGame(seed);
@@ -197,8 +203,8 @@ TEST_CASE("every built-in game comes back from its file with the same bits") {
     CHECK(Fingerprint(again) == Fingerprint(game));
     CHECK(Compile(again).shape == Compile(game).shape);
     for (size_t i = 0; i < game.players.size(); ++i) {
-      CHECK(again.players[i].infoset_labels == game.players[i].infoset_labels);
-      CHECK(again.players[i].action_labels == game.players[i].action_labels);
+      CHECK(Listed(again.players[i].infoset_labels) == Listed(game.players[i].infoset_labels));
+      CHECK(Listed(again.players[i].action_labels) == Listed(game.players[i].action_labels));
     }
     if (IsOneShot(game)) CHECK(Fingerprint(ThroughFile(game, "game.nfg")) == Fingerprint(game));
   }
