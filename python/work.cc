@@ -85,29 +85,47 @@ nb::list VerifyProfiles(const Game& game, const std::optional<ProfileInput>& inp
       [&](const Profile& profile) { return ScoreProfile(game, profile); });
 }
 
-nb::tuple SolveGame(const Game& game, std::string_view method, std::optional<double> target,
-                    std::optional<double> time_limit, const std::optional<ProfileInput>& start,
-                    size_t equilibria, uint64_t seed, size_t threads, nb::handle progress) {
+// Starting a thread takes longer than solving a small game, so such a game first gets a moment on
+// the caller's. The answer is the same either way.
+std::optional<SolveResult> SolveAtOnce(const Game& game, SolveOptions options) {
+  constexpr size_t kMostNodes = 2000;
+  constexpr double kMomentSeconds = 0.005;
+  if (game.nodes.size() > kMostNodes) return std::nullopt;
+  options.time_limit = std::min(options.time_limit.value_or(kMomentSeconds), kMomentSeconds);
+  const nb::gil_scoped_release release;
+  SolveResult result = Solve(game, options);
+  if (result.stop != SolveStop::kReached || result.seconds >= kMomentSeconds) return std::nullopt;
+  return result;
+}
+
+SolveResult SolveAsJob(const Game& game, SolveOptions options,
+                       const std::optional<ProfileInput>& start, nb::handle progress) {
   Job job(progress);
-  SolveOptions options{
-      .method = ParseMethod(method),
-      .target = target,
-      .time_limit = time_limit,
-      .seed = seed,
-      .equilibria = equilibria,
-      .threads = threads,
-      .stop = job.stop(),
-      .progress = [&](const SolveProgress& now) { job.Report(std::nullopt, Describe(now)); }};
-  SolveResult result = job.Run([&] {
+  options.stop = job.stop();
+  options.progress = [&](const SolveProgress& now) { job.Report(std::nullopt, Describe(now)); };
+  return job.Run([&] {
     if (start) {
       std::vector<Profile> profiles = Read(game, *start);
       if (profiles.size() > 1) job.warn()("there are several profiles; starting from the first");
       options.start = std::move(profiles[0]);
     }
-    SolveResult found = Solve(game, options);
-    if (!found.reached) job.warn()(SolveVerdict(found, options));
-    return found;
+    SolveResult result = Solve(game, options);
+    if (!result.reached) job.warn()(SolveVerdict(result, options));
+    return result;
   });
+}
+
+nb::tuple SolveGame(const Game& game, std::string_view method, std::optional<double> target,
+                    std::optional<double> time_limit, const std::optional<ProfileInput>& start,
+                    size_t equilibria, uint64_t seed, size_t threads, nb::handle progress) {
+  const SolveOptions options{.method = ParseMethod(method),
+                             .target = target,
+                             .time_limit = time_limit,
+                             .seed = seed,
+                             .equilibria = equilibria,
+                             .threads = threads};
+  std::optional<SolveResult> quick = start ? std::nullopt : SolveAtOnce(game, options);
+  SolveResult result = quick ? std::move(*quick) : SolveAsJob(game, options, start, progress);
   nb::list profiles;
   for (Solution& solution : result.solutions) {
     profiles.append(HeldProfile{std::move(solution.profile)});
