@@ -99,7 +99,7 @@ std::string PathText(const Game& game, std::span<const Move> path) {
 }
 
 std::string AmountText(const Amount& amount) {
-  const std::string decimal = fmt::format("{:.15g}", amount.value + 0.0);
+  std::string decimal = fmt::format("{:.15g}", amount.value + 0.0);
   if (amount.fraction.empty() || amount.fraction == decimal) return decimal;
   return fmt::format("{} ({})", amount.fraction, decimal);
 }

@@ -55,7 +55,7 @@ void WriteHeader(TokenWriter& writer, std::string_view format, const Game& game)
 
 // OpenSpiel reads any decimal, but only fractions whose terms fit in 32 bits.
 std::string Probability(const Rational& probability) {
-  const std::string fraction = probability.ToFraction();
+  std::string fraction = probability.ToFraction();
   return fraction.size() <= std::string_view("1/999999999").size() ? fraction
                                                                    : probability.ToString();
 }

@@ -97,7 +97,8 @@ std::vector<ExactProfile> ReadCsvStrategies(const Source& source, const Sheet& s
 
 std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game) {
   const std::string_view all = Trimmed(source.text());
-  const bool json = all.starts_with('{') || all.starts_with('[');
+  const bool json = all.starts_with('{') || all.starts_with('[') ||
+                    all.starts_with('/');  // The last starts a comment.
   std::vector<ExactProfile> profiles;
   std::string_view rest = source.text();
   for (size_t number = 1; !rest.empty(); ++number) {

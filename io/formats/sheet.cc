@@ -65,20 +65,20 @@ class Splitter {
   std::string cell_;
 };
 
-}  // namespace
+// In this order, since a file may hold the later ones inside its cells without quotes.
+constexpr std::string_view kChoices = "\t;,";
+using Counts = std::array<size_t, kChoices.size()>;
 
-std::string Separators(std::string_view text) {
-  // In this order, since a file may hold the later ones inside its cells without quotes.
-  constexpr std::string_view kChoices = "\t;,";
+// Of the separators outside quotes, on each of the first lines that are not blank.
+std::vector<Counts> CountSeparators(std::string_view text) {
   constexpr size_t kSampleLines = 200;
-  std::array<size_t, kChoices.size()> lines{};
+  std::vector<Counts> lines;
   bool quoted = false;
-  for (size_t sampled = 0; sampled < kSampleLines && !text.empty();) {
-    const std::string_view line = TakeLine(text);
-    std::array<bool, kChoices.size()> holds{};
+  while (lines.size() < kSampleLines && !text.empty()) {
+    Counts counts{};
     bool filled = false;
     char before = ',';
-    for (const char c : line) {
+    for (const char c : TakeLine(text)) {
       const size_t choice = kChoices.find(c);
       if (c == '"') {
         // A quote opens only at the start of a cell, or as the second of a doubled pair.
@@ -86,19 +86,35 @@ std::string Separators(std::string_view text) {
       } else if (choice == std::string_view::npos) {
         filled = filled || c != ' ';
       } else if (!quoted) {
-        holds[choice] = true;
+        ++counts[choice];
       }
       if (c != ' ') before = c;
     }
-    if (!filled) continue;
-    ++sampled;
-    for (size_t i = 0; i < lines.size(); ++i) lines[i] += holds[i];
+    if (filled) lines.push_back(counts);
   }
-  const size_t most = std::ranges::max(lines);
+  return lines;
+}
+
+}  // namespace
+
+std::string Separators(std::string_view text) {
+  std::vector<Counts> lines = CountSeparators(text);
+  // Commas in the first line are a title's punctuation if the second line has another number of
+  // them, or more semicolons than its cells could hold as pairs.
+  if (lines.size() > 1) {
+    const auto [tabs, semicolons, commas] = lines[1];
+    const bool unlike = commas > 0 && lines[0].back() != commas;
+    if (unlike || tabs + semicolons > commas + 1) lines[0].back() = 0;
+  }
+  Counts votes{};
+  for (const Counts& counts : lines) {
+    for (size_t i = 0; i < votes.size(); ++i) votes[i] += counts[i] > 0;
+  }
+  const size_t most = std::ranges::max(votes);
   if (most == 0) return ",";
   std::string separators;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    if (lines[i] == most) separators += kChoices[i];
+  for (size_t i = 0; i < votes.size(); ++i) {
+    if (votes[i] == most) separators += kChoices[i];
   }
   return separators;
 }

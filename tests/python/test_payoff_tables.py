@@ -53,6 +53,7 @@ def test_a_table_equals_its_twin(nearnash, stem):
         ("3,-1\n0,2.5\n", ZERO_SUM),
         ("3;-1\n0;2,5\n", ZERO_SUM),
         ("3,0;-1,0\n0,0;2,5\n", ZERO_SUM),
+        ("Gains, 2024\n\n3,0;-1,0\n0;2,5\n", ZERO_SUM),
         ("sep=;\r\n3;-1\r\n0;2.5E+00\r\n", ZERO_SUM),
         ("U,3,-1\nD,0,5/2\n", ZERO_SUM),
         (",0,1\n0,3,-1\n1,0,2.5\n", ZERO_SUM),
