@@ -88,22 +88,22 @@ TEST_CASE("a run's bits depend on neither the threads, its neighbours nor its fe
 }
 
 std::vector<double> StateAfter(const SequenceForm& form, const char* name, Spread spread,
-                               size_t threads) {
+                               size_t threads, uint64_t iterations = 5) {
   std::vector<double> state;
   WithThreads(threads, [&] {
     const std::vector<Solver> solver = ParseSolvers(name);
     const Measures all = Measures::Parse("all");
     const Arrangement arrangement =
         Arrange({&form}, spread, ExtrasFor(solver, all, form.players()));
-    Batch batch(arrangement, solver, 5, all);
-    batch.AdvanceTo(5);
+    Batch batch(arrangement, solver, iterations, all);
+    batch.AdvanceTo(iterations);
     batch.Save(0, 0, state);
   });
   return state;
 }
 
 TEST_CASE("large games give the same bits in every spread, on any threads, and on like targets") {
-  // Dense tiles with long rows, and a tree with waves that threads share.
+  // Dense tiles with long rows, and a tree with many short rows.
   for (const Instance& instance :
        {Instance{"random_matrix", "actions=130x600"}, Instance{"random_matrix", "actions=40x30x20"},
         Instance{"goofspiel", "seed=1"}}) {
@@ -123,6 +123,13 @@ TEST_CASE("large games give the same bits in every spread, on any threads, and o
       UseSimdTarget(SimdTargets()[0]);
     }
   }
+}
+
+TEST_CASE("threads that share a tree flush denormals as one thread does") {
+  const SequenceForm form = Compile(testing::ManyDeals(20'000));
+  // Halving the regrets in each round takes them through the denormal range.
+  CHECK((StateAfter(form, "dcfr_a0", Spread::kInfosets, 0, 1100) ==
+         StateAfter(form, "dcfr_a0", Spread::kInfosets, 1, 1100)));
 }
 
 // Raises the stop flag after some checkpoints.

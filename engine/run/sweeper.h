@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -39,6 +40,9 @@ class Sweeper {
   double TakeBorrowedSeconds() { return borrowed_seconds_.exchange(0); }
 
  private:
+  using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
+
   // One large wave, or consecutive small ones.
   struct Leg {
     size_t begin;
@@ -60,6 +64,8 @@ class Sweeper {
   std::vector<std::vector<size_t>> tile_cuts_;  // By player.
   std::vector<std::vector<Leg>> legs_;          // By player.
   std::atomic<double> borrowed_seconds_ = 0;
+  Seconds saved_{};  // By sharing, lately.
+  Clock::time_point alone_until_;
 };
 
 }  // namespace nearnash

@@ -100,6 +100,21 @@ class Grower {
 
 }  // namespace
 
+Game ManyDeals(int deals) {
+  GameBuilder builder("deals", {"player"});
+  const std::vector<std::string_view> two = {"a", "b"};
+  builder.Chance(builder.AddChanceInfoset("", std::vector<std::string_view>(deals),
+                                          std::vector(deals, 1.0 / deals)));
+  for (int deal = 0; deal < deals; ++deal) {
+    for (const double payoff : {1.0, 0.5}) {
+      builder.Decision(0, builder.AddInfoset(0, "", two));
+      builder.Terminal(std::vector{payoff});
+    }
+    builder.Terminal(std::vector{deal * 1e-7});
+  }
+  return std::move(builder).Finish();
+}
+
 Game RandomGame(uint64_t seed, const RandomGameOptions& options) {
   return Grower(seed, options).Deal(1, 0);
 }

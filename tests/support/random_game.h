@@ -20,4 +20,7 @@ Game RandomGame(uint64_t seed, const RandomGameOptions& options = {});
 // planted symmetries. `flaw` is added to one payoff of the last version, which breaks some of them.
 Game SymmetricGame(uint64_t seed, const RandomGameOptions& options, int copies, double flaw = 0);
 
+// One player is dealt one of `deals` hands, all slightly different, and then decides twice.
+Game ManyDeals(int deals);
+
 }  // namespace nearnash::testing
