@@ -19,12 +19,10 @@ namespace {
 
 using Side = SequenceForm::Side;
 
-// Added to every bound for the rounding of this one evaluation, which grows as the square root of
-// the length of a sum. It is an estimate with room to spare, not a worst case.
-double RoundingAllowance(const SequenceForm& form, const Side& side) {
-  const double row_length =
-      static_cast<double>(form.terminals()) / static_cast<double>(side.sequences());
-  return (4 + std::sqrt(row_length)) * std::numeric_limits<double>::epsilon() *
+// Part of every regret bound, for the rounding of this one evaluation. It grows with the whole
+// length of the longest sum, since the errors of nearly equal terms do not cancel.
+double RoundingAllowance(const Side& side) {
+  return (4 + side.roundings) * std::numeric_limits<double>::epsilon() *
          std::max(-side.lowest, side.highest);
 }
 
@@ -63,11 +61,13 @@ class Account {
     const std::vector<double>& means = ledger.values[player];
     for (size_t i = 0; i < means.size(); ++i)
       values[side_.infosets[i].parent] += side_.copies[i] * means[i];
+    long double total = RoundingAllowance(side_);
     for (size_t i = 0; i < means.size(); ++i) {
       const auto own = values.begin() + side_.infosets[i].first;
       const double regret = *std::max_element(own, own + side_.infosets[i].actions) - means[i];
-      regret_ += side_.counts[side_.infosets[i].first] * std::max(regret, 0.0);
+      total += side_.counts[side_.infosets[i].first] * std::max(regret, 0.0);
     }
+    regret_ = static_cast<double>(total);
     value_ = values[0];
     correction_ = value_ - Expectation(side_, plans[player], gradient);
 
@@ -218,9 +218,9 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
     const Side& side = form.sides[i];
     const std::vector<double> gradient = Gradient(form, i, plans);
     const Account seen(form, i, plans, gradient, means.seen);
-    const double allowance = RoundingAllowance(form, side);
-    const auto bound = [&](const Account& account, double term) {
-      return std::max(account.regret() + account.correction() + term, 0.0) + allowance;
+
+    const auto bound = [](const Account& account, double term) {
+      return account.regret() + account.correction() + term;
     };
     const auto certify = [&](Column certificate, Column term_column, double term) {
       out.Set(term_column, i, term);
@@ -243,7 +243,7 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
       // sums.
       const bool is_bound = form.players() == 2 && means.seen.plans[0].empty();
       const double term = is_bound ? std::max(pinsker, seen.correction()) : pinsker;
-      record(C::kPinsker, C::kPlayerPinsker, seen.regret() + term + allowance);
+      record(C::kPinsker, C::kPlayerPinsker, seen.regret() + term);
     }
     if (out.Has(C::kGap)) {
       const double gain = BestGain(side, plans[i], gradient);

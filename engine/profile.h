@@ -27,6 +27,7 @@ std::vector<std::vector<Number>> Gradients(const Game& game,
                                            const std::vector<std::vector<Number>>& plans) {
   const size_t n = plans.size();
   std::vector<std::vector<Number>> gradients;
+  gradients.reserve(n);
   for (const auto& plan : plans) gradients.emplace_back(plan.size(), Number(0));
   ForEachTerminal(game, probabilities, [&](size_t z, const Number& reach, auto last) {
     for (size_t i = 0; i < n; ++i) {

@@ -123,7 +123,9 @@ std::optional<Shortfall> Readings::Audit(const Certificate& certificate, Point p
     // Where a profile was both audited and verified, the bound has to hold against both.
     double gain = At(Column::kPlayerGain, point, i);
     if (Verified(point)) gain = std::fmax(gain, Gain(point, i));
-    const double share = (gain - bound) / Range(point.pair.instance, i);
+    // A gain beside a bound that is no number counts as the worst of violations.
+    const double excess = std::isnan(bound) && !std::isnan(gain) ? INFINITY : gain - bound;
+    const double share = excess / Range(point.pair.instance, i);
     if (std::isnan(share) || (worst && share <= worst_share)) continue;
     worst = {i, bound, gain, share > kRoundingTolerance};
     worst_share = share;

@@ -31,6 +31,29 @@ Side FoldForcedMoves(const Player& player) {
   return side;
 }
 
+// A term is rounded once for each move behind its plans, once for each term of its row, and once
+// for each infoset that is added beside it on the way up the tree.
+void CountRoundings(SequenceForm& form) {
+  double moves = 0;
+  for (Side& side : form.sides) {
+    std::vector<Index> terms(side.sequences(), 0);
+    std::vector<std::pair<Index, Index>> below(side.sequences());  // Roundings, and moves.
+    for (const Index s : side.last) ++terms[s];
+    for (size_t i = side.infosets.size(); i-- > 0;) {
+      const Infoset& infoset = side.infosets[i];
+      auto& [roundings, depth] = below[infoset.parent];
+      ++terms[infoset.parent];
+      for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+        roundings = std::max(roundings, terms[s] + below[s].first + 1);
+        depth = std::max(depth, below[s].second + 1);
+      }
+    }
+    side.roundings = terms[0] + below[0].first;
+    moves += below[0].second;
+  }
+  for (Side& side : form.sides) side.roundings += moves;
+}
+
 uint64_t Shape(const SequenceForm& form) {
   uint64_t hash = form.players();
   for (const Side& side : form.sides) {
@@ -76,6 +99,7 @@ SequenceForm Compile(const Game& game, Symmetries symmetries) {
   });
   if (symmetries == Symmetries::kMerge) MergeSymmetries(form);
   form.shape = Shape(form);
+  CountRoundings(form);
   return form;
 }
 

@@ -22,6 +22,8 @@ struct SequenceForm {
     double offset = 0;
     double lowest = 0;
     double highest = 0;
+    // The most roundings that any one payoff passes through on its way into a gain or a bound.
+    double roundings = 0;
 
     size_t sequences() const { return counts.size(); }
   };

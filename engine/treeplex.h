@@ -10,6 +10,10 @@
 
 namespace nearnash {
 
+// For long sums of like terms, which in doubles can be off by thousands of ulps.
+template <class Number>
+using WideSum = std::conditional_t<std::is_same_v<Number, double>, long double, Number>;
+
 // The realization plan of a strategy: the product of the probabilities along each sequence.
 template <class Number>
 std::vector<Number> RealizationPlan(std::span<const Infoset> infosets,
@@ -29,8 +33,7 @@ std::vector<Number> Normalised(std::span<const Infoset> infosets, std::vector<Nu
   weights[0] = 1;
   for (const Infoset& infoset : infosets) {
     const std::span<Number> own(weights.data() + infoset.first, infoset.actions);
-    // In doubles, a wide infoset's probabilities would miss a sum of 1 by hundreds of ulps.
-    std::conditional_t<std::is_same_v<Number, double>, long double, Number> sum = 0;
+    WideSum<Number> sum = 0;
     for (const Number& weight : own) sum += weight;
     const auto total = static_cast<Number>(sum);
     for (Number& weight : own) weight = total > 0 ? Number(weight / total) : Number(1) / own.size();
@@ -58,15 +61,16 @@ Number BestResponse(std::span<const Infoset> infosets, std::vector<Number>& valu
 template <class Number>
 Number Gain(std::span<const Infoset> infosets, const std::vector<Number>& values,
             const std::vector<Number>& plan, std::span<const double> counts = {}) {
-  Number gain = 0;
+  WideSum<Number> gain = 0;
   for (const Infoset& infoset : infosets) {
     const auto own = values.begin() + infoset.first;
     const Number& best = *std::max_element(own, own + infoset.actions);
-    Number lost = 0;
+    WideSum<Number> lost = 0;
     for (Index a = 0; a < infoset.actions; ++a) lost += plan[infoset.first + a] * (best - own[a]);
-    gain += counts.empty() ? lost : Number(lost * Number(counts[infoset.first]));
+    if (!counts.empty()) lost *= Number(counts[infoset.first]);
+    gain += lost;
   }
-  return gain;
+  return static_cast<Number>(gain);
 }
 
 }  // namespace nearnash

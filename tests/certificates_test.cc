@@ -143,6 +143,21 @@ TEST_CASE("bounds that are tight in exact arithmetic hold on wide games") {
   }
 }
 
+TEST_CASE("bounds hold where a hundred thousand nearly equal values are added up") {
+  constexpr int kDeals = 127'000;
+  const Game game = testing::ManyDeals(kDeals);
+  const SequenceForm form = Compile(game);
+  Learners learners(form, ParseSolvers("pcfr+_w8,pcfr+_w2"), 64);
+  for (const uint64_t iteration : {1, 16, 40, 64}) {
+    learners.AdvanceTo(iteration);
+    for (const size_t s : {0, 1}) {
+      const Learners::Reading reading = learners.Read(s);
+      const double gap = ScoreProfile(game, Expand(game, form, reading.average)).gap();
+      CHECK(RowLayout({}, 1).Of(reading.row, Column::kC1)[0] >= gap);
+    }
+  }
+}
+
 TEST_CASE("a measure does not depend on which others are recorded") {
   const SequenceForm form = Compile(BuildBuiltin({"kuhn", "players=3"}));
   const std::vector<Solver> solvers = ParseSolvers("pcfr+_alt,pcfr+_sim");
@@ -192,7 +207,7 @@ TEST_CASE("correlation off the path escapes regret and KL, but not C1 and C0") {
   }
   const Row row = PlayTwice(std::move(builder).Finish(), {{1, 1, 0}, {1, 1, 0}, {1, 1, 0}},
                             {{1, 1, 0}, {1, 0, 1}, {1, 0, 1}});
-  CHECK(row(Column::kRegretBound) == 0);
+  CHECK(row(Column::kRegretBound) < 1e-14);
   CHECK(row(Column::kPinsker) < 1e-14);
   CHECK_FALSE(IsBound(Column::kPinsker, ParseSolver("rm+_sim"), 3));
   for (const Column column : {Column::kGap, Column::kC1, Column::kC0})

@@ -51,19 +51,6 @@ void ForEachSample(const Analysis& analysis, Indices pool, Visit visit) {
   }
 }
 
-void NoteRecoveredGap(const Analysis& analysis, Table& table) {
-  const Readings& readings = analysis.readings;
-  if (!readings.Has(Column::kRecoveredGap) || !readings.Has(Column::kGap)) return;
-  double largest = NAN;
-  analysis.ForEachPoint(analysis.solvers, [&](Point point) {
-    largest = std::fmax(largest, std::abs(readings.At(Column::kRecoveredGap, point) -
-                                          readings.At(Column::kGap, point)));
-  });
-  if (std::isnan(largest)) return;
-  table.notes.push_back(
-      fmt::format("The gap recovered from the sums is within {:.2g} of the exact gap.", largest));
-}
-
 // The value correction is exact, so a certificate exceeds the gap only through its regret bound or
 // its last term. The last term is blamed for as much of the excess as dropping it would remove.
 void AddLooseness(const Analysis& analysis, const std::string& name, Indices pool, Table& table) {
@@ -129,7 +116,6 @@ Table Certificates(const Analysis& analysis) {
         "Pinsker is a bound only for two players with simultaneous updates; elsewhere it is a "
         "diagnostic.");
   }
-  NoteRecoveredGap(analysis, table);
   return table;
 }
 
