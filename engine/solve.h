@@ -59,7 +59,7 @@ struct SolveOptions {
 
 struct Solution {
   Profile profile;  // Of the game as given.
-  Score score;      // ScoreProfile of exactly these numbers.
+  Score score;      // Of exactly these numbers; in fractions if rounding could decide the target.
 };
 
 enum class SolveStop {
@@ -78,6 +78,9 @@ struct SolveResult {
   // profile that was seen.
   std::vector<Solution> solutions;
   bool reached = false;
+  // Set if the first solution is an equilibrium, but the search left it short of subgame
+  // perfection: the most that a player gains within a subgame.
+  std::optional<double> unsolved_subgame_gain;
   SolveStop stop = SolveStop::kExhausted;
   std::vector<double> targets;  // By player, in payoff units.
   SolveWork work;

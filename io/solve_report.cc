@@ -37,6 +37,12 @@ std::string SolveVerdict(const SolveResult& result, const SolveOptions& options)
     return fmt::format("Target not reached: {}. The best profile has a verified gap of {:.3g}.",
                        Why(result.stop, options.method), gap);
   }
+  if (result.unsolved_subgame_gain) {
+    return fmt::format(
+        "Target reached, with a verified gap of {:.3g}, but the profile is not subgame-perfect: "
+        "{}, and a player gains {:.3g} within a subgame.",
+        gap, Why(result.stop, options.method), *result.unsolved_subgame_gain);
+  }
   if (options.equilibria == 1)
     return fmt::format("Target reached, with a verified gap of {:.3g}.", gap);
   const size_t found = result.solutions.size();

@@ -110,7 +110,7 @@ SolveResult SolveAsJob(const Game& game, SolveOptions options,
       options.start = std::move(profiles[0]);
     }
     SolveResult result = Solve(game, options);
-    if (!result.reached) job.warn()(SolveVerdict(result, options));
+    if (!result.reached || result.unsolved_subgame_gain) job.warn()(SolveVerdict(result, options));
     return result;
   });
 }

@@ -13,6 +13,7 @@
 #include "engine/error.h"
 #include "engine/game_builder.h"
 #include "engine/subgames.h"
+#include "engine/verify.h"
 #include "tests/support/random_game.h"
 
 namespace nearnash {
@@ -116,6 +117,43 @@ Game ChainOfMatrices(size_t length) {
   }
   builder.Terminal(std::array{1.0, 1.0});
   return std::move(builder).Finish();
+}
+
+TEST_CASE("a target within rounding error is decided in exact arithmetic") {
+  // In doubles this game's mixed equilibrium has a gap of 0; as written, of 1.2e-7.
+  const Game game = Matrix({2, 2}, {5e9, 0, 0, 2e9, 0, 4e9, 6e9, 0});
+  const SolveResult result = Solve(game, {.target = 1e-9});
+  const double exact = Verify(game, ToExact(result.solutions[0].profile)).gap.value;
+  CHECK(result.solutions[0].score.gap() == exact);
+  CHECK(result.reached == (exact <= 1e-9));
+  CHECK(Solve(BattleOfTheSexes(), {.target = 0}).reached);
+}
+
+TEST_CASE("a start that meets the target is kept, with its play off the path") {
+  const Game game = Builtin("goofspiel:cards=4");
+  const Profile first = Solve(game).solutions[0].profile;
+  const Verdict again = Verify(game, Solve(game, {.start = first}).solutions[0].profile);
+  CHECK((again.worst_subgame ? again.worst_subgame->gain.value : 0) < 1e-12);
+}
+
+TEST_CASE("an equilibrium that a cut left short of subgame perfection says so") {
+  // Chance never enters the subgame, so any play there is an equilibrium of the whole.
+  GameBuilder builder("", {"1", "2"});
+  const std::vector<std::string_view> two = {"a", "b"};
+  builder.Chance(builder.AddChanceInfoset("", two, std::vector{1.0, 0.0}));
+  builder.Terminal(std::vector{0.0, 0.0});
+  builder.Decision(0, builder.AddInfoset(0, "", two));
+  const Index blind = builder.AddInfoset(1, "", two);
+  for (const auto& row : {std::array{3.0, 0.0}, std::array{0.0, 1.0}}) {
+    builder.Decision(1, blind);
+    for (const double payoff : row) builder.Terminal(std::vector{payoff, -payoff});
+  }
+  const Game game = std::move(builder).Finish();
+  CHECK_FALSE(Solve(game).unsolved_subgame_gain);
+  const SolveResult cut = Solve(game, {.time_limit = 0});
+  CHECK(cut.reached);
+  CHECK(cut.stop == SolveStop::kTimeLimit);
+  CHECK(cut.unsolved_subgame_gain == 0.5);
 }
 
 TEST_CASE("random trees are solved in every subgame") {

@@ -123,7 +123,7 @@ void Print(const Request& request, const Game& game, const SolveResult& result) 
   const std::string verdict = SolveVerdict(result, request.options);
   if (request.json) {
     PrintJson(request, result);
-    if (!result.reached) Warn(verdict);
+    if (!result.reached || result.unsolved_subgame_gain) Warn(verdict);
     return;
   }
   std::cout << verdict << "\n\n";

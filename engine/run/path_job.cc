@@ -16,7 +16,8 @@ std::optional<double> RunPath(Session& session, Pair pair, const Game& game) {
   // One thread: the grid's other runs use the rest, and the thread's clock is then the whole cost.
   const SolveResult result =
       Solve(game, {.method = Method::kPath, .threads = 1, .stop = session.options.stop});
-  if (result.stop == SolveStop::kInterrupted) return std::nullopt;
+  // A search that was cut short may still meet its target, but with another profile.
+  if (session.halted()) return std::nullopt;
   const auto& [profile, score] = result.solutions[0];
 
   std::vector<double> row(session.layout.size(), NAN);

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "engine/error.h"
 #include "engine/hash.h"
 #include "engine/solve/backward.h"
 #include "engine/treeplex.h"
+#include "engine/verify.h"
 
 namespace nearnash {
 namespace {
@@ -47,6 +49,14 @@ void Check(const Game& game, const SolveOptions& options) {
       throw InputError("the start has a probability that is negative or not finite");
     }
   }
+}
+
+// How far rounding may have moved a player's gain, generously.
+double Doubt(const Game& game, size_t i) {
+  const Player& player = game.players[i];
+  if (player.payoff_range() == 0) return 0;
+  return 32 * std::sqrt(static_cast<double>(game.terminals())) *
+         std::numeric_limits<double>::epsilon() * std::max(-player.lowest, player.highest);
 }
 
 // The probability of each terminal.
@@ -86,7 +96,8 @@ class Driver {
   SolveResult Run() && {
     FindFirst();
     if (result_.reached && options_.equilibria > 1) FindMore();
-    const bool all = result_.reached && result_.solutions.size() == options_.equilibria;
+    const bool all = result_.reached && !result_.unsolved_subgame_gain &&
+                     result_.solutions.size() == options_.equilibria;
     result_.stop = all ? SolveStop::kReached : monitor_.reason();
     result_.work = monitor_.work();
     result_.seconds = monitor_.seconds();
@@ -96,7 +107,37 @@ class Driver {
  private:
   Solution Verified(Profile profile) const {
     Score score = ScoreProfile(game_, profile);
+    for (size_t i = 0; i < score.gains.size(); ++i) {
+      if (std::abs(score.gains[i] - result_.targets[i]) < Doubt(game_, i)) {
+        SettleExactly(profile, score);
+        break;
+      }
+    }
     return {std::move(profile), std::move(score)};
+  }
+
+  // Scores the decimals that a file would hold. Where that cannot be done, the gains are raised to
+  // what they might be, so that the target is not claimed.
+  void SettleExactly(const Profile& profile, Score& score) const {
+    static const std::atomic<bool> never = false;
+    std::optional<Verdict> verdict;
+    try {
+      verdict = Verify(game_, ToExact(profile), options_.stop != nullptr ? *options_.stop : never);
+    } catch (const InputError&) {
+      verdict.reset();  // The fractions grew too long.
+    }
+    for (size_t i = 0; i < score.gains.size(); ++i) {
+      score.gains[i] = verdict ? verdict->players[i].gain.value : score.gains[i] + Doubt(game_, i);
+    }
+  }
+
+  // A search that was cut short can leave a subgame unsolved that play does not reach.
+  void CheckSubgames() {
+    const std::optional<SubgameVerdict> worst =
+        Verify(game_, result_.solutions[0].profile).worst_subgame;
+    if (worst && worst->gain.value > result_.targets[worst->player] + Doubt(game_, worst->player)) {
+      result_.unsolved_subgame_gain = worst->gain.value;
+    }
   }
 
   bool Reaches(const Solution& solution) const {
@@ -116,6 +157,7 @@ class Driver {
       near = Verified(solve::Search(game_, brief, start, monitor_));
       if (Reaches(*near) || monitor_.Stopped()) return *std::move(near);
     }
+    went_backward_ = true;
     Solution perfect =
         Verified(solve::SolveBackward(game_, std::move(subgames), task_, start, monitor_));
     const bool worse = near && !Reaches(perfect) && perfect.score.gap() > near->score.gap();
@@ -127,8 +169,11 @@ class Driver {
     for (size_t i = 0; i < start.size(); ++i) {
       start[i] = Normalised<double>(game_.players[i].infosets, std::move(start[i]));
     }
-    result_.solutions.push_back(Attempt(start));
+    std::optional<Solution> given;
+    if (!start.empty()) given = Verified(start);
+    result_.solutions.push_back(given && Reaches(*given) ? *std::move(given) : Attempt(start));
     result_.reached = Reaches(result_.solutions[0]);
+    if (result_.reached && went_backward_) CheckSubgames();
   }
 
   void FindMore() {
@@ -141,7 +186,7 @@ class Driver {
       if (misses++ >= patience + patience * found.size() / 10 || monitor_.Stopped()) return;
       task_.seed = Mix(options_.seed, tries);
       Solution solution = Attempt({});
-      if (!Reaches(solution)) continue;
+      if (!Reaches(solution) || monitor_.Stopped()) continue;
       std::vector<double> own = Outcomes(game_, solution.profile);
       if (std::ranges::all_of(outcomes, [&](const auto& other) { return Distinct(own, other); })) {
         found.push_back(std::move(solution));
@@ -156,6 +201,7 @@ class Driver {
   solve::Monitor monitor_;
   solve::Task task_;
   SolveResult result_;
+  bool went_backward_ = false;
 };
 
 }  // namespace
