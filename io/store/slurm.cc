@@ -39,6 +39,7 @@ submit() {
 # either, nearnash saves and stops. Slurm requeues a pre-empted job; after USR1 we ask it to.
 shard() {
   local task=$SLURM_ARRAY_TASK_ID interrupted=1 pid status
+  touch "$folder/shard-$task.began"
   "$program" run "${grid[@]}" --shard="$task/$shards" --threads="$SLURM_CPUS_ON_NODE" \
     --output="$folder/shard-$task.h5" &
   pid=$!
@@ -50,7 +51,12 @@ shard() {
     status=$?
   done
   if ((status == 128 + $(kill -l USR1))); then
-    scontrol requeue "${SLURM_ARRAY_JOB_ID}_$task"
+    if [[ $(cd "$folder" && find . -path "./shard-$task.h5*" -type f -size +0 \
+      -newer "shard-$task.began" -print -quit) ]]; then
+      scontrol requeue "${SLURM_ARRAY_JOB_ID}_$task"
+    else
+      echo "nothing was saved within the time limit, so the task needs a longer one" >&2
+    fi
   fi
   exit "$status"
 }
@@ -58,7 +64,10 @@ shard() {
 merge() {
   local files=() task
   for ((task = 0; task < shards; task++)); do files+=("shard-$task.h5"); done
-  cd "$folder" && exec "$program" merge "${files[@]}" "${output[@]}"
+  cd "$folder" || exit 1
+  # --force holds for one merge: the file may have grown before the next.
+  [[ -e may-replace ]] && output+=(--force)
+  "$program" merge "${files[@]}" "${output[@]}" && rm -f may-replace
 }
 
 cd "$start" || exit 1
@@ -95,8 +104,7 @@ std::vector<std::string> WithoutArray(const std::vector<std::string>& options) {
 }
 
 std::string Script(const SlurmJob& job, const fs::path& folder) {
-  std::vector<std::string> output = {"--output=" + fs::absolute(job.output).string()};
-  if (job.force) output.emplace_back("--force");
+  const std::vector<std::string> output = {"--output=" + fs::absolute(job.output).string()};
   return fmt::format(
       "{} Run it to submit the jobs, and again to continue after a failure.\n\n"
       "program={}\nstart={}\nfolder={}\nshards={}\ngrid={}\noutput={}\n"
@@ -156,6 +164,8 @@ fs::path WriteSlurmScript(const Plan& plan, const SlurmJob& job) {
   WriteFile(path, job.force || IsOurScript(path),
             [&](std::ostream& out) { out << Script(job, folder); });
   fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add);
+  fs::remove(folder / "may-replace");
+  if (job.force) WriteFile(folder / "may-replace", true, [](std::ostream& /*out*/) {});
   return path;
 }
 

@@ -64,3 +64,18 @@ def test_what_would_fail_in_the_queue_is_refused_at_once(nearnash, tmp_path):
 
     (tmp_path / "grid.h5").write_text("mine")
     assert "already exists" in refusal()
+
+
+def test_force_lets_only_one_merge_replace_the_output(nearnash, tmp_path):
+    (tmp_path / "grid.h5").write_text("old")
+    nearnash("slurm", *SMALL, "--force", cwd=tmp_path)
+    script = tmp_path / "grid.h5.shards" / "job.sh"
+    for task in "01":
+        node = {**os.environ, "SLURM_ARRAY_TASK_ID": task, "SLURM_CPUS_ON_NODE": "1"}
+        subprocess.run([script, "shard"], env=node, check=True)
+    subprocess.run([script, "merge"], check=True)
+    nearnash("report", tmp_path / "grid.h5")
+
+    (tmp_path / "grid.h5").write_text("newer")
+    assert subprocess.run([script, "merge"], check=False).returncode == 2
+    assert (tmp_path / "grid.h5").read_text() == "newer"
