@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <numeric>
 
 #include "engine/error.h"
@@ -51,36 +52,37 @@ size_t Plan::players() const {
 
 std::optional<Plan> MakePlan(Grid grid, GameLoader load, size_t threads,
                              const std::atomic<bool>* stop) {
-  std::vector<Instance> instances = std::exchange(grid.instances, {});
-  std::vector<InstanceFacts> facts(instances.size());
-  std::vector<std::shared_ptr<const CompiledGame>> kept(instances.size());
-  std::vector<std::string> refusals(instances.size());
+  Plan plan{.grid = std::move(grid), .load = std::move(load)};
+  std::vector<Instance>& instances = plan.grid.instances;
+  plan.facts.resize(instances.size());
+  plan.compiled.resize(std::min(instances.size(), kKeptInstances));
+  std::map<size_t, std::string> refusals;
+  std::mutex refusals_mutex;
   const auto stopped = [&] { return stop != nullptr && *stop; };
   WithThreads(threads, [&] {
     tbb::parallel_for(size_t{0}, instances.size(), [&](size_t i) {
       if (stopped()) return;
       try {
-        const auto compiled = std::make_shared<const CompiledGame>(load(instances[i]));
-        facts[i] = Facts(*compiled);
-        if (instances.size() == 1 || (i < kKeptInstances && facts[i].terminals < kKeptTerminals))
-          kept[i] = compiled;
+        const auto compiled = std::make_shared<const CompiledGame>(plan.load(instances[i]));
+        plan.facts[i] = Facts(*compiled);
+        const bool small = i < kKeptInstances && plan.facts[i].terminals < kKeptTerminals;
+        if (small || instances.size() == 1) plan.compiled[i] = compiled;
       } catch (const InputError& error) {
-        refusals[i] = error.what();
+        const std::lock_guard lock(refusals_mutex);
+        refusals.emplace(i, error.what());
       }
     });
   });
   if (stopped()) return std::nullopt;
 
-  Plan plan{.grid = std::move(grid), .load = std::move(load)};
-  for (size_t i = 0; i < instances.size(); ++i) {
-    if (facts[i].players() == 0) {
-      plan.refusals.push_back(std::move(refusals[i]));
-      continue;
-    }
-    plan.grid.instances.push_back(std::move(instances[i]));
-    plan.facts.push_back(std::move(facts[i]));
-    plan.compiled.push_back(std::move(kept[i]));
-  }
+  const auto drop_refused = [&](auto& by_instance) {
+    std::erase_if(by_instance,
+                  [&](const auto& item) { return refusals.contains(&item - by_instance.data()); });
+  };
+  drop_refused(instances);
+  drop_refused(plan.facts);
+  drop_refused(plan.compiled);
+  for (auto& [instance, message] : refusals) plan.refusals.push_back(std::move(message));
   return plan;
 }
 
