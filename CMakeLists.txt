@@ -38,8 +38,9 @@ endfunction()
 
 find_package(fmt REQUIRED)
 if(fmt_VERSION VERSION_GREATER_EQUAL 11)
-  # Keeps fmt::format in <fmt/core.h>, which older versions compile far faster than <fmt/format.h>.
-  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+  # These versions move fmt::format out of <fmt/core.h>, and fmt::join out of <fmt/format.h>. The
+  # sources keep the lighter headers, which compile much faster with older versions.
+  target_compile_options(fmt::fmt INTERFACE "SHELL:-include fmt/ranges.h")
 endif()
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
