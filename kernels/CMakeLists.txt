@@ -12,4 +12,10 @@ set(unused "HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
 if(hwy_VERSION VERSION_GREATER_EQUAL 1.0.7)
   string(APPEND unused "|HWY_AVX3_ZEN4|HWY_AVX3_SPR")
 endif()
+# Under sanitizers, tracking the scope of every inlined vector makes the kernels take minutes to
+# compile, and SSE4 would check no code that AVX2 does not.
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  target_compile_options(nearnash_kernels PRIVATE -fno-sanitize-address-use-after-scope)
+  string(APPEND unused "|HWY_SSE4")
+endif()
 target_compile_definitions(nearnash_kernels PRIVATE "HWY_DISABLED_TARGETS=(${unused})")
