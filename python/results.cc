@@ -63,13 +63,15 @@ void BindTable(nb::module_& module) {
 
 // A report with the results that it refers to.
 struct OpenReport {
-  OpenReport(const Path& path, ReportOptions given)
-      : results(ReadResults(path)), options(std::move(given)), report(results, options) {}
+  OpenReport(const Path& path, const ReportOptions& options)
+      : results(ReadResults(path)), report(results, options) {
+    // Where h5py shares our HDF5 library, as in conda, it cannot open a file that we hold open.
+    results.reader.reset();
+  }
   OpenReport(const OpenReport&) = delete;
   OpenReport& operator=(const OpenReport&) = delete;
 
   Results results;
-  ReportOptions options;
   Report report;
 };
 
@@ -81,7 +83,7 @@ void BindReport(nb::module_& module) {
            "threshold"_a.none(), "relative"_a, "rule"_a, "solvers"_a, "game"_a, "seeds"_a, "sets"_a,
            "versus"_a);
   nb::class_<OpenReport>(module, "Report")
-      .def(nb::init<const Path&, ReportOptions>(), WithoutGil())
+      .def(nb::init<const Path&, const ReportOptions&>(), WithoutGil())
       .def("available", [](const OpenReport& open) { return open.report.Available(); })
       .def(
           "get",
@@ -100,19 +102,18 @@ void BindReport(nb::module_& module) {
                fields[Text(key)] = ToPython(cell);
              return fields;
            })
-      .def("overview",
-           [](const OpenReport& open) {
-             std::ostringstream out;
-             WriteTables(out, open.report.Tables(), TableFormat::kText);
-             return Text(out.view());
-           })
-      .def(
-          "selected",
-          [](const OpenReport& open, const std::string& iterate) {
-            auto selected = ReadSelectedProfile(open.results, open.options, ParseIterate(iterate));
-            return std::pair(std::move(selected.game), HeldProfile{std::move(selected.profile)});
-          },
-          WithoutGil());
+      .def("overview", [](const OpenReport& open) {
+        std::ostringstream out;
+        WriteTables(out, open.report.Tables(), TableFormat::kText);
+        return Text(out.view());
+      });
+  module.def(
+      "read_selected",
+      [](const Path& path, const ReportOptions& options, const std::string& iterate) {
+        auto selected = ReadSelectedProfile(ReadResults(path), options, ParseIterate(iterate));
+        return std::pair(std::move(selected.game), HeldProfile{std::move(selected.profile)});
+      },
+      WithoutGil());
 }
 
 // xarray's arguments for a results file, under the names that the file itself uses.

@@ -90,7 +90,17 @@ def read_strategy(
     iterate: Literal["average", "current"] = "average",
 ) -> Strategy:
     """The selected profile of the one instance that `game` and `seed` leave."""
-    tree, profile = report(path, game=game, seeds=seed, solvers=solvers)._report.selected(iterate)
+    options = _core.ReportOptions(
+        threshold=None,
+        relative=False,
+        rule="",
+        solvers=join_names(solvers) or "",
+        game=game or "",
+        seeds=join_seeds(seed) or "",
+        sets=[],
+        versus=[],
+    )
+    tree, profile = _core.read_selected(path, options, iterate)
     return Strategy(Game(tree), profile)
 
 

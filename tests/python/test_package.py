@@ -4,10 +4,12 @@ import io
 import json
 import os
 import pickle
+import shutil
 import signal
 import threading
 import time
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -182,6 +184,13 @@ def test_the_report_is_the_commands_report(nearnash, grid):
     assert all(isinstance(table, pd.DataFrame) for table in report.values())
     strategy = nn.read_strategy(grid, seed=1)
     assert nn.verify("biased_leduc:seed=1", strategy).gap == pytest.approx(selected["gap"][1])
+
+
+def test_a_report_does_not_hold_its_file_open(grid, tmp_path):
+    path = shutil.copy(grid.path, tmp_path)
+    report = nn.report(path)
+    assert path not in [os.path.realpath(link) for link in Path("/proc/self/fd").iterdir()]
+    assert len(report["selected"]) == 3
 
 
 def test_games_in_memory_are_stored_with_their_runs(tmp_path):
