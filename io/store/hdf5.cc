@@ -150,6 +150,10 @@ File::File(const std::filesystem::path& path, Mode mode) {
   Check(H5Pset_file_locking(access, false, true));
   Check(H5Pset_sieve_buf_size(access, 0));
   if (mode == Mode::kRead) {
+    // HDF5 shares a file between opens with one driver, and refuses if their settings differ, as
+    // h5py's do in the same process. With no flags, the log driver is the plain one by another
+    // name.
+    Check(H5Pset_fapl_log(access, nullptr, 0, 0));
     id_ = Check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
     return;
   }
