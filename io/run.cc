@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -59,6 +60,20 @@ std::vector<std::string> ReadTexts(Grid& grid, const RunOptions& options) {
   }
   grid.instances.resize(kept);
   return refusals;
+}
+
+// One line for each layout that tables were read in, however many they are.
+void NoteLayouts(const std::map<std::string, std::set<std::string>>& files_by_format,
+                 const RunOptions& options) {
+  constexpr size_t kMostNamed = 3;
+  for (const auto& [format, files] : files_by_format) {
+    const size_t named = std::min(files.size(), kMostNamed);
+    const auto last = std::next(files.begin(), static_cast<ptrdiff_t>(named));
+    const std::string more =
+        named < files.size() ? fmt::format(" and {} more", files.size() - named) : "";
+    Tell(options.note,
+         fmt::format("{}{}: read as {}", fmt::join(files.begin(), last, ", "), more, format));
+  }
 }
 
 size_t CountFinished(const store::Reader& reader) {
@@ -155,13 +170,20 @@ std::optional<Plan> PlanRun(Grid grid, const RunOptions& options) {
 
   std::mutex mutex;
   std::set<std::string> warnings;  // Sorted, since the threads' order is arbitrary.
-  const LoadOptions noting{.warn = [&](std::string_view message) {
+  std::map<std::string, std::set<std::string>> tables;
+  const auto warn = [&](std::string_view message) {
     const std::scoped_lock lock(mutex);
     warnings.emplace(message);
-  }};
-  std::optional<Plan> plan = MakePlan(
-      std::move(grid), [&](const Instance& instance) { return LoadGame(instance, noting); },
-      options.threads, options.stop);
+  };
+  const auto load = [&](const Instance& instance) {
+    const auto describe = [&](std::string_view format) {
+      if (!format.starts_with("csv")) return;
+      const std::scoped_lock lock(mutex);
+      tables[std::string(format)].insert(instance.game);
+    };
+    return LoadGame(instance, {.warn = warn, .describe = describe});
+  };
+  std::optional<Plan> plan = MakePlan(std::move(grid), load, options.threads, options.stop);
   if (!plan) return std::nullopt;
   plan->load = [](const Instance& instance) { return LoadGame(instance); };
   plan->refusals.insert(plan->refusals.begin(), refusals.begin(), refusals.end());
@@ -169,6 +191,7 @@ std::optional<Plan> PlanRun(Grid grid, const RunOptions& options) {
     throw InputError(plan->refusals.empty() ? "no game was given"
                                             : fmt::to_string(fmt::join(plan->refusals, "\n")));
   }
+  NoteLayouts(tables, options);
   for (const std::string& warning : warnings) Tell(options.warn, warning);
   for (const std::string& refusal : plan->refusals) Tell(options.warn, "left out: " + refusal);
   return plan;

@@ -124,6 +124,15 @@ Rational CellReader::Read(size_t row, size_t column, std::string_view text,
   return std::move(*number);
 }
 
+void CellReader::CheckPoints() const {
+  if (sheet_.separator() != ';' || !dotted_ || saw_decimal_point_) return;
+  sheet_.Fail(dotted_->first, dotted_->second,
+              fmt::format("{} is ambiguous in a semicolon file: its point may separate thousands "
+                          "(--layout decimal-comma) or be the decimal mark (--layout thousands, "
+                          "which leaves that job to commas)",
+                          Quoted(sheet_.at(dotted_->first, dotted_->second))));
+}
+
 void CellReader::CheckMarks(size_t row, size_t column, std::string_view text) {
   if (text.find(',') != kNowhere) {
     if (comma_ == Comma::kUnknown && CouldBeEither(text, ',')) {
@@ -133,8 +142,10 @@ void CellReader::CheckMarks(size_t row, size_t column, std::string_view text) {
                               Quoted(text)));
     }
     if (comma_ == Comma::kDecimal || !GroupsThousands(text, ',')) saw_decimal_comma_ = true;
-  } else if (!dotted_ && CouldBeEither(text, '.')) {
-    dotted_ = {row, column};
+  } else if (CouldBeEither(text, '.')) {
+    if (!dotted_) dotted_ = {row, column};
+  } else if (!saw_decimal_point_) {
+    saw_decimal_point_ = text.find('.') != kNowhere;
   }
   if (saw_decimal_comma_ && dotted_) {
     sheet_.Fail(dotted_->first, dotted_->second,

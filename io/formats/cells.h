@@ -36,6 +36,8 @@ class CellReader {
   // `text` is the cell or half of it. Throws InputError, which ends in `advice` if the text is no
   // number at all, and also if it could be either of two numbers.
   Rational Read(size_t row, size_t column, std::string_view text, std::string_view advice = {});
+  // After the last Read. Throws InputError if every point in a semicolon file may group thousands.
+  void CheckPoints() const;
 
  private:
   void CheckMarks(size_t row, size_t column, std::string_view text);
@@ -45,6 +47,7 @@ class CellReader {
   bool comma_given_;
   bool pairs_given_;
   bool saw_decimal_comma_ = false;
+  bool saw_decimal_point_ = false;
   std::optional<std::pair<size_t, size_t>> dotted_;  // A cell such as 1.000.
 };
 

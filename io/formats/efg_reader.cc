@@ -274,7 +274,7 @@ class EfgReader {
 
 Reading ReadEfg(const Source& source, bool exact) {
   Rounder rounder(exact);
-  return ReadCentred(rounder, [&] {
+  return ReadCentred(source, rounder, [&] {
     return ReadTokens(source, [&](Tokens& tokens) {
       return EfgReader(source, tokens, rounder, ReadHeader(tokens, '2')).Read();
     });

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "io/formats/payoff_table.h"
@@ -27,6 +28,23 @@ Line FirstColumn(const Sheet& sheet, size_t from) {
 bool IsTotal(std::string_view label) {
   const std::string lower = LowerCase(label);
   return lower == "total" || lower == "totals" || lower == "grand total" || lower == "sum";
+}
+
+// Whether the first name is plainly an action like the rest, as in A, B, C or left, middle, right.
+bool IsSeries(const Line& names) {
+  if (names.size() < 2 || names[0].empty()) return false;
+  std::string next(names[0]);
+  ++next.back();
+  constexpr std::array<std::string_view, 8> kEnds = {
+      "l r", "u d", "t b", "left right", "up down", "top bottom", "low high", "rock scissors"};
+  const std::string ends = LowerCase(fmt::format("{} {}", names.front(), names.back()));
+  return names[1] == next || std::ranges::find(kEnds, ends) != kEnds.end();
+}
+
+// Nobody writes a pair as 2,05 or -0,5 or 1,000.
+bool ShowsOneNumber(std::string_view half) {
+  return half == "-0" || half == "−0" ||
+         (half.size() > 1 && half[0] == '0' && half[1] >= '0' && half[1] <= '9');
 }
 
 class GridReader {
@@ -174,10 +192,16 @@ class GridReader {
     // As in "Row \ Column", which is no action's or column's name.
     const bool both = corner.find('\\') != std::string_view::npos ||
                       (!header_ && !labels_ && Counts(top) && Counts(side));
-    const bool row = !layout_.header && !header_ && sheet_.rows() > 2 &&
-                     (both || Counts(FirstRow(sheet_, labels_)));
-    const bool column = !layout_.labels && !labels_ && sheet_.columns() > 2 &&
-                        (both || Counts(FirstColumn(sheet_, header_)));
+    // A name in the corner may say what the numbers after it are, as in Price, 10, 15.
+    const auto may_head = [&](const Line& numbers, const Line& names) {
+      return IsName(corner) && !Rising(numbers).empty() && !IsSeries(names);
+    };
+    const bool row =
+        !layout_.header && !header_ && sheet_.rows() > 2 &&
+        (both || Counts(FirstRow(sheet_, labels_)) || may_head(top, FirstColumn(sheet_, 0)));
+    const bool column =
+        !layout_.labels && !labels_ && sheet_.columns() > 2 &&
+        (both || Counts(FirstColumn(sheet_, header_)) || may_head(side, FirstRow(sheet_, 0)));
     if (!row && !column) return;
     const auto words = [&](std::string_view no) {
       return row && column ? fmt::format("{0}header+{0}labels", no)
@@ -235,8 +259,8 @@ class GridReader {
                                        "decimal-comma or --layout thousands"
                                      : ""));
     }
-    // Nobody writes the pair (1, 0) as 1,000.
-    if (!layout_.pairs && halves->second.starts_with('0') && GroupsThousands(cell, ',')) {
+    if (!layout_.pairs && (ShowsOneNumber(halves->first) || ShowsOneNumber(halves->second)) &&
+        cells_.Peek(cell)) {
       FailOnComma(row, column);
     }
     return {cells_.Read(row, column, halves->first, Advice(row, column)),

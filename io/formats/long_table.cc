@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/limits.h"
@@ -12,7 +14,17 @@
 namespace nearnash::formats {
 namespace {
 
-// The first n columns, taken as actions.
+std::optional<size_t> WholeNumber(std::string_view text) {
+  size_t number = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && stop == text.end() ? std::optional(number) : std::nullopt;
+}
+
+// Any odd column out is an index, and comes first.
+size_t FirstActionColumn(const Sheet& sheet) { return sheet.columns() % 2; }
+size_t FirstPayoffColumn(const Sheet& sheet) { return sheet.columns() - sheet.columns() / 2; }
+
+// The n columns before the payoffs, taken as actions.
 class ActionColumns {
  public:
   ActionColumns(const Sheet& sheet, size_t first_row)
@@ -27,7 +39,11 @@ class ActionColumns {
     std::ranges::stable_sort(order_, [&](Index a, Index b) {
       return std::ranges::lexicographical_compare(profile(a), profile(b));
     });
-    for (size_t k = 1; k < rows(); ++k) repeats_ += Repeats(k);
+    for (size_t k = 1; k < rows(); ++k) {
+      if (!Repeats(k)) continue;
+      ++repeats_;
+      conflicts_ += !SamePayoffs(RowOf(k), RowOf(k - 1));
+    }
   }
 
   size_t rows() const { return sheet_.rows() - first_row_; }
@@ -39,7 +55,47 @@ class ActionColumns {
   // As a table that was meant to be complete would be.
   bool nearly_complete() const {
     return 2.0 * static_cast<double>(rows() - repeats_) > combinations() &&
-           repeats_ <= std::max<size_t>(1, rows() / 4);
+           conflicts_ <= std::max<size_t>(1, rows() / 4);
+  }
+  // Whether mending one row would complete a table whose actions count from 0 or 1.
+  bool one_row_amiss() const {
+    if (repeats_ > 0) return false;
+    std::vector<std::vector<Index>> uses(players_);
+    for (size_t i = 0; i < players_; ++i) uses[i] = Uses(i);
+    for (size_t r = 0; r < rows(); ++r) {
+      const auto stray = [&](size_t i) { return uses[i][profile(r)[i]] == 1; };
+      const auto others = [&](size_t i) { return labels_[i].size() - stray(i); };
+      double product = 1;
+      for (size_t i = 0; i < players_; ++i) product *= static_cast<double>(others(i));
+      bool counted = product == static_cast<double>(rows());
+      for (size_t i = 0; i < players_ && counted; ++i) {
+        counted = others(i) > 1;
+        for (size_t a = 0; a < labels_[i].size() && counted; ++a) {
+          counted = (stray(i) && a == profile(r)[i]) ||
+                    WholeNumber(labels_[i][a]).value_or(SIZE_MAX) <= others(i);
+        }
+      }
+      if (counted) return true;
+    }
+    return false;
+  }
+  // As when someone lists profiles: in order, or with the same actions for every player.
+  bool regular() const {
+    const std::unordered_set<std::string_view> first(labels_[0].begin(), labels_[0].end());
+    return std::ranges::is_sorted(order_) || std::ranges::all_of(labels_, [&](const auto& own) {
+             return first == std::unordered_set<std::string_view>(own.begin(), own.end());
+           });
+  }
+  // Whether the last columns hold nothing but what the first do, as in a grid of wins and losses.
+  bool payoffs_look_alike() const {
+    std::unordered_set<std::string_view> actions = {"0"};
+    for (const auto& own : labels_) actions.insert(own.begin(), own.end());
+    for (size_t row = first_row_; row < sheet_.rows(); ++row) {
+      for (size_t column = FirstPayoffColumn(sheet_); column < sheet_.columns(); ++column) {
+        if (!actions.contains(sheet_.at(row, column))) return false;
+      }
+    }
+    return true;
   }
   size_t players_with_a_choice() const {
     return std::ranges::count_if(labels_, [](const auto& own) { return own.size() > 1; });
@@ -64,7 +120,7 @@ class ActionColumns {
     std::unordered_map<std::string_view, Index> as_written;
     std::unordered_map<std::string, Index> composed;
     for (size_t r = 0; r < rows(); ++r) {
-      const std::string_view label = sheet_.at(first_row_ + r, player);
+      const std::string_view label = sheet_.at(first_row_ + r, FirstActionColumn(sheet_) + player);
       const auto [known, fresh] = as_written.try_emplace(label);
       if (fresh) {
         known->second = composed.try_emplace(Composed(label), composed.size()).first->second;
@@ -79,6 +135,17 @@ class ActionColumns {
   }
   bool Repeats(size_t k) const {
     return std::ranges::equal(profile(order_[k]), profile(order_[k - 1]));
+  }
+  bool SamePayoffs(size_t row, size_t other) const {
+    for (size_t column = FirstPayoffColumn(sheet_); column < sheet_.columns(); ++column) {
+      if (sheet_.at(row, column) != sheet_.at(other, column)) return false;
+    }
+    return true;
+  }
+  std::vector<Index> Uses(size_t player) const {
+    std::vector<Index> uses(labels_[player].size());
+    for (size_t r = 0; r < rows(); ++r) ++uses[profile(r)[player]];
+    return uses;
   }
   double combinations() const {
     double product = 1;
@@ -96,8 +163,7 @@ class ActionColumns {
   // A misspelt action makes many profiles seem missing, and is itself used once.
   std::string Rarest() const {
     for (size_t i = 0; i < players_; ++i) {
-      std::vector<Index> uses(labels_[i].size());
-      for (size_t r = 0; r < rows(); ++r) ++uses[profile(r)[i]];
+      const std::vector<Index> uses = Uses(i);
       if (std::ranges::max(uses) == 1) continue;
       for (size_t r = 0; r < rows(); ++r) {
         if (uses[profile(r)[i]] != 1) continue;
@@ -115,6 +181,7 @@ class ActionColumns {
   std::vector<Index> chosen_;  // [row][player]
   std::vector<Index> order_;   // The rows, sorted by profile.
   size_t repeats_ = 0;
+  size_t conflicts_ = 0;  // Repeats with other payoffs, unlike a row that was pasted twice.
 };
 
 bool HasHeader(const CellReader& cells) {
@@ -122,6 +189,31 @@ bool HasHeader(const CellReader& cells) {
   for (size_t column = sheet.columns() / 2; column < sheet.columns(); ++column) {
     const std::string_view cell = sheet.at(0, column);
     if (!cell.empty() && !IsName(cell)) return false;
+  }
+  return true;
+}
+
+// As pandas and R write by default: an unnamed first column of row numbers.
+bool HasIndex(const Sheet& sheet) {
+  if (sheet.columns() % 2 == 0 || sheet.columns() < 5 || !sheet.at(0, 0).empty()) return false;
+  for (size_t row = 1; row < sheet.rows(); ++row) {
+    if (!WholeNumber(sheet.at(row, 0))) return false;
+  }
+  return true;
+}
+
+// Whether the header calls the last n columns payoffs, and no others: "Ann's payoff", u1 or uAnn.
+bool NamesPayoffs(const Sheet& sheet) {
+  const auto says_payoff = [](const std::string& name) {
+    return name.find("payoff") != name.npos || name.find("utility") != name.npos ||
+           name.find("profit") != name.npos;
+  };
+  for (size_t i = 0; i < sheet.columns() / 2; ++i) {
+    const std::string action = LowerCase(sheet.at(0, FirstActionColumn(sheet) + i));
+    std::string payoff = LowerCase(sheet.at(0, FirstPayoffColumn(sheet) + i));
+    std::erase(payoff, '_');
+    const bool symbol = payoff == fmt::format("u{}", i + 1) || payoff == "u" + action;
+    if (says_payoff(action) || !(symbol || says_payoff(payoff))) return false;
   }
   return true;
 }
@@ -146,13 +238,19 @@ bool IsLong(const Sheet& sheet, const ActionColumns& actions, bool header) {
   constexpr std::string_view kBoth =
       "the table is ambiguous: it may be a zero-sum grid (--layout grid), or a long table with "
       "numbered actions (--layout long)";
+  const bool announced = header && NamesPayoffs(sheet);
+  // With one player to choose, any grid that has a constant column would pass.
+  const bool choices = actions.players_with_a_choice() >= 2;
   if (actions.complete()) {
-    // With one player to choose, any grid that has a constant column would pass.
-    if (actions.players_with_a_choice() < 2) sheet.Fail(0, kBoth);
-    return true;
+    const bool indexed = FirstActionColumn(sheet) > 0;
+    if (indexed ? choices || announced : !choices) sheet.Fail(0, kBoth);
+    return !indexed;
   }
-  if (actions.nearly_complete() && actions.players_with_a_choice() >= 2 && actions.rows() > 2 &&
-      (header || !HasNegative(actions))) {
+  const auto like_actions = [&] {
+    return header || !HasNegative(actions) || (actions.regular() && !actions.payoffs_look_alike());
+  };
+  if (announced || (choices && actions.rows() > 2 &&
+                    (actions.nearly_complete() ? like_actions() : actions.one_row_amiss()))) {
     const auto [row, fault] = actions.Fault();
     sheet.Fail(row, fmt::format("{} in which {}", kBoth, fault));
   }
@@ -186,11 +284,13 @@ std::optional<PayoffTable> ReadLongTable(CellReader& cells, const Layout& layout
   if (layout.grid == true) return std::nullopt;
   const Sheet& sheet = cells.sheet();
   const size_t n = sheet.columns() / 2;
-  const bool header = layout.header.value_or(HasHeader(cells));
+  const bool indexed = layout.header != false && HasIndex(sheet);
+  const bool header = indexed || layout.header.value_or(HasHeader(cells));
   const size_t first_row = header ? 1 : 0;
-  const bool named = n >= 2 && MostOfColumn(sheet, first_row, 1, IsName);
+  const bool named = n >= 2 && (MostOfColumn(sheet, first_row, 1, IsName) ||
+                                (indexed && MostOfColumn(sheet, first_row, 2, IsName)));
   const bool certain = layout.grid == false || named;
-  if (sheet.columns() % 2 != 0 || n > kMaxPlayers) {
+  if ((sheet.columns() % 2 != 0 && !indexed) || n > kMaxPlayers) {
     if (!certain) return std::nullopt;
     sheet.Fail(0, fmt::format("a long table has a column of actions for each player (at most {}), "
                               "then a column of payoffs for each, but this one has {} columns",
@@ -198,8 +298,9 @@ std::optional<PayoffTable> ReadLongTable(CellReader& cells, const Layout& layout
   }
   if (!certain) {
     const auto is_pair = [&](std::string_view cell) { return cells.IsPair(cell); };
-    if (n < 2 || first_row == sheet.rows() || sheet.at(0, 0).empty() ||
-        AnyRowIsShort(sheet, first_row) || MostOfColumn(sheet, first_row, 1, is_pair)) {
+    if (n < 2 || first_row == sheet.rows() ||
+        (indexed ? !HasHeader(cells) : sheet.at(0, 0).empty()) || AnyRowIsShort(sheet, first_row) ||
+        MostOfColumn(sheet, first_row, 1, is_pair)) {
       return std::nullopt;
     }
   } else {
@@ -207,17 +308,20 @@ std::optional<PayoffTable> ReadLongTable(CellReader& cells, const Layout& layout
   }
 
   const ActionColumns actions(sheet, first_row);
+  const size_t payoffs = FirstPayoffColumn(sheet);
   if (!certain && !IsLong(sheet, actions, header)) return std::nullopt;
   if (!actions.complete()) {
     // A row that is no profile at all, such as a second header, is the likelier cause.
-    for (size_t row = first_row; row < sheet.rows(); ++row) cells.Read(row, n, sheet.at(row, n));
+    for (size_t row = first_row; row < sheet.rows(); ++row) {
+      cells.Read(row, payoffs, sheet.at(row, payoffs));
+    }
     const auto [row, fault] = actions.Fault();
     sheet.Fail(row, "in this long table, " + fault);
   }
 
   Matrix matrix{.actions = actions.labels()};
   for (size_t i = 0; i < n; ++i) {
-    matrix.players.push_back(header ? std::string(sheet.at(0, i))
+    matrix.players.push_back(header ? std::string(sheet.at(0, FirstActionColumn(sheet) + i))
                                     : fmt::format("Player {}", i + 1));
   }
   Allocate(sheet, matrix, rounder);
@@ -225,10 +329,12 @@ std::optional<PayoffTable> ReadLongTable(CellReader& cells, const Layout& layout
     const size_t row = actions.RowOf(profile);
     for (size_t i = 0; i < n; ++i) {
       SetPayoff(sheet, row, matrix, rounder, profile, i,
-                cells.Read(row, n + i, sheet.at(row, n + i)));
+                cells.Read(row, payoffs + i, sheet.at(row, payoffs + i)));
     }
   }
-  return PayoffTable{std::move(matrix), header ? "long table with a header" : "long table"};
+  return PayoffTable{std::move(matrix), indexed  ? "long table with a header and an index"
+                                        : header ? "long table with a header"
+                                                 : "long table"};
 }
 
 }  // namespace nearnash::formats

@@ -145,7 +145,7 @@ class NfgReader {
 
 Reading ReadNfg(Source source, bool exact) {
   Rounder rounder(exact);
-  Matrix matrix = ReadCentred(rounder, [&] {
+  Matrix matrix = ReadCentred(source, rounder, [&] {
     return ReadTokens(source, [&](Tokens& tokens) { return NfgReader(tokens, rounder).Read(); });
   });
   source.Release();

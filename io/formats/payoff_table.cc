@@ -38,10 +38,11 @@ Attempt ReadWith(const Source& source, std::string_view text, char separator, si
   if (sheet.rows() == 0) source.Fail(1, "found no payoffs before the end of file");
   CellReader cells(sheet, layout);
   Rounder rounder(exact);
-  PayoffTable table = ReadCentred(rounder, [&] {
+  PayoffTable table = ReadCentred(source, rounder, [&] {
     std::optional<PayoffTable> long_table = ReadLongTable(cells, layout, rounder);
     return long_table ? std::move(*long_table) : ReadGrid(cells, layout, rounder);
   });
+  cells.CheckPoints();
   table.matrix.title = std::move(title);
   return {std::move(table), std::move(rounder), separator};
 }

@@ -12,16 +12,43 @@
 
 namespace nearnash::formats {
 
+void CheckRange(size_t player, double range) {
+  constexpr double kLeastRange = 1e-290;
+  if (range >= kLeastRange) return;
+  throw InputError(
+      fmt::format("the payoffs of player {} differ too little: a range that is not 0 "
+                  "must be at least {}, so scale them up",
+                  player + 1, kLeastRange));
+}
+
+void Rounder::Start(size_t players) {
+  sides_.resize(players);
+  long_bits_ = 0;
+}
+
+// Every terminal gets its own copy of an outcome, so a short file can ask for any amount of memory.
+void Rounder::CountBits(const Rational& payoff) {
+  constexpr size_t kFreeBits = 512;
+  constexpr size_t kMostBits = 400'000'000;
+  long_bits_ += std::max(payoff.bits(), kFreeBits) - kFreeBits;
+  if (long_bits_ <= kMostBits) return;
+  throw InputError(
+      fmt::format("the payoffs are too long to keep exactly: the limit is {} bits over "
+                  "all terminals, not counting the first {} of each payoff",
+                  kMostBits, kFreeBits));
+}
+
 double Rounder::Round(size_t player, const Rational& payoff) {
   Side& side = sides_[player];
-  if (side.centred) return (payoff - side.first).ToDouble();
-  const double value = payoff.ToDouble();
-  if (std::abs(value) > kMaxPayoff) {
+  if (exact_) CountBits(payoff);
+  const double value = side.centred ? (payoff - side.first).ToDouble() : payoff.ToDouble();
+  if (!side.centred && std::abs(value) > kMaxPayoff) {
     throw InputError(fmt::format("a payoff is too large: the limit is ±{}", kMaxPayoff));
   }
   if (!side.seen) side = {.seen = true, .lowest = value, .highest = value, .first = payoff};
   side.lowest = std::min(side.lowest, value);
   side.highest = std::max(side.highest, value);
+  side.varies = side.varies || payoff != side.first;
   side.whole = side.whole && payoff.is_small_integer();
   return value;
 }
@@ -29,8 +56,21 @@ double Rounder::Round(size_t player, const Rational& payoff) {
 bool Rounder::Centre() {
   const auto far = [](const Side& side) { return NeedsCentring(side.lowest, side.highest); };
   second_ = std::ranges::any_of(sides_, [&](const Side& side) { return far(side) && !side.whole; });
-  for (Side& side : sides_) side.centred = second_ && far(side);
+  for (Side& side : sides_) {
+    side.centred = second_ && far(side);
+    if (side.centred) side.lowest = side.highest = 0;
+  }
   return second_;
+}
+
+void Rounder::CheckRanges(const Source& source) const {
+  try {
+    for (size_t i = 0; i < sides_.size(); ++i) {
+      if (sides_[i].varies) CheckRange(i, sides_[i].highest - sides_[i].lowest);
+    }
+  } catch (const InputError& error) {
+    source.Fail(1, error.what());
+  }
 }
 
 std::vector<double> Rounder::offsets() const {

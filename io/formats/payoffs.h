@@ -7,8 +7,13 @@
 #include "engine/exact.h"
 #include "engine/game.h"
 #include "engine/rational.h"
+#include "io/formats/source.h"
 
 namespace nearnash::formats {
+
+// Throws InputError for the range of a player whose payoffs differ, if doubles would lose its
+// gains.
+void CheckRange(size_t player, double range);
 
 // Rounds each payoff once, after any shift has been taken out exactly. Whether one is needed shows
 // only after the last payoff, so such a file is read a second time; see ReadCentred.
@@ -19,11 +24,13 @@ class Rounder {
   bool keeps_exact() const { return exact_; }
 
   // Starts a reading.
-  void Start(size_t players) { sides_.resize(players); }
+  void Start(size_t players);
   // The first call for a player must be for the first terminal. Throws InputError past the limit.
   double Round(size_t player, const Rational& payoff);
   // After a first reading: whether it lost digits, which a second will keep.
   bool Centre();
+  // After the last reading.
+  void CheckRanges(const Source& source) const;
 
   // For GameBuilder::Finish or MatrixGame.
   std::vector<double> offsets() const;
@@ -35,21 +42,30 @@ class Rounder {
     bool seen = false;
     bool whole = true;  // Doubles hold all the payoffs, and can centre them by themselves.
     bool centred = false;
+    bool varies = false;
     double lowest = 0;
     double highest = 0;
     Rational first;
   };
 
+  void CountBits(const Rational& payoff);
+
   bool exact_;
+  size_t long_bits_ = 0;
   bool second_ = false;
   std::vector<Side> sides_;
 };
 
 // Returns read(), which passes the payoffs through the rounder.
 template <class Read>
-auto ReadCentred(Rounder& rounder, Read&& read) {
-  if (auto first = read(); !rounder.Centre()) return first;
-  return read();
+auto ReadCentred(const Source& source, Rounder& rounder, Read&& read) {
+  if (auto first = read(); !rounder.Centre()) {
+    rounder.CheckRanges(source);
+    return first;
+  }
+  auto second = read();
+  rounder.CheckRanges(source);
+  return second;
 }
 
 // A one-shot game while it is being read.

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/error.h"
@@ -95,7 +96,7 @@ StrategyRow::Field StrategyRow::FieldFor(std::string_view column) {
 // Builds each index when a row first needs it.
 struct StrategyRows::Finder {
   Place ByNumbers(std::string_view player_text, std::string_view infoset_text,
-                  std::string_view action_text) {
+                  std::string_view action_text, std::string_view label) {
     const uint64_t seat = WholeNumber(player_text, "player_number");
     const uint64_t number = WholeNumber(infoset_text, "infoset_number");
     const uint64_t action = WholeNumber(action_text, "action_number");
@@ -113,7 +114,30 @@ struct StrategyRows::Finder {
       throw InputError(
           fmt::format("player {} has no action {} at infoset {}", seat, action, number));
     }
-    return {static_cast<Index>(seat - 1), static_cast<Index>(found->second->first + action - 1)};
+    const auto sequence = static_cast<Index>(found->second->first + action - 1);
+    if (NamesAnother(player, *found->second, sequence, Trimmed(label))) {
+      throw InputError(fmt::format(
+          "action {} of player {} at infoset {} is {} in the game, but this row calls it {}, which "
+          "is another action there; if the game was reordered, remove the column action_number to "
+          "go by the labels",
+          action, seat, number, Quoted(player.action_labels[sequence]), Quoted(label)));
+    }
+    return {static_cast<Index>(seat - 1), sequence};
+  }
+
+  // A spreadsheet may alter a label, but hardly into that of another action.
+  bool NamesAnother(const Player& player, const Infoset& infoset, Index sequence,
+                    std::string_view label) {
+    const std::string_view own = Trimmed(player.action_labels[sequence]);
+    const bool escaped = label.starts_with('\'') && label.substr(1) == own;
+    if (label.empty() || label == own || escaped || Composed(label) == Composed(own)) return false;
+    std::unordered_set<std::string>& labels = action_labels[&infoset];
+    if (labels.empty()) {
+      for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+        labels.insert(Composed(Trimmed(player.action_labels[s])));
+      }
+    }
+    return labels.contains(Composed(label));
   }
 
   Place ByLabels(std::string_view player, std::string_view infoset, std::string_view action) {
@@ -144,6 +168,7 @@ struct StrategyRows::Finder {
 
   const Game& game;
   std::vector<std::unordered_map<uint64_t, const Infoset*>> infosets;
+  std::unordered_map<const Infoset*, std::unordered_set<std::string>> action_labels;
   std::unordered_map<std::string, Place> labelled;  // Sequence 0 marks labels that repeat.
 };
 
@@ -158,9 +183,10 @@ void StrategyRows::Add(const StrategyRow& row) {
         "a strategy table needs probability, and either player_number, "
         "infoset_number and action_number, or player, infoset and action");
   }
-  const Place place =
-      numbered ? finder_->ByNumbers(*row.player_number, *row.infoset_number, *row.action_number)
-               : finder_->ByLabels(*row.player, row.infoset.value_or(""), *row.action);
+  const Place place = numbered
+                          ? finder_->ByNumbers(*row.player_number, *row.infoset_number,
+                                               *row.action_number, row.action.value_or(""))
+                          : finder_->ByLabels(*row.player, row.infoset.value_or(""), *row.action);
   if (profiles_.empty() || row.profile != name_) StartProfile();
   name_ = row.profile;
   if (given_[place.player][place.sequence]) throw InputError("an earlier row has the same action");

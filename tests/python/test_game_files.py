@@ -211,3 +211,19 @@ def test_leduc_is_reduced_from_its_file(nearnash, tmp_path):
     nearnash("convert", "leduc", tmp_path / "leduc.efg")
     facts = ask(nearnash, "check", tmp_path / "leduc.efg", "--reduce")
     assert (facts["reduced_sequences"], facts["reduced_terminals"]) == ([337, 337], 1116)
+
+
+def test_the_least_payoff_range(nearnash, tmp_path):
+    path = tmp_path / "tiny.nfg"
+    text = 'NFG 1 R "" {"a" "b"} {2 2} 0 0 X X X X 0 0'
+    path.write_text(text.replace("X", "1e-330"))
+    assert "at least 1e-290" in nearnash("check", path, status=2).stderr
+    path.write_text(text.replace("X", "1e-289"))
+    assert json.loads(nearnash("check", path, "--json").stdout)["payoff_range"] == 1e-289
+
+
+def test_a_long_outcome_is_not_copied_without_limit(nearnash, tmp_path):
+    path = tmp_path / "long.nfg"
+    long = "0." + "123456789" * 2100
+    path.write_text(f'NFG 1 R "" {{"a" "b"}} {{100 100}} {{ {{"" {long} 0}} }} ' + "1 " * 10_000)
+    assert "too long to keep exactly" in nearnash("verify", path, "--exact", status=2).stderr

@@ -66,6 +66,11 @@ def test_a_table_equals_its_twin(nearnash, stem):
         ("\u00e9\tL\t3\t1\nD\tR\t2,5\t0\ne\u0301\tR\t-1\t4\nD\tL\t0\t2\n", PAIRS),
         (NUMBERED + "2,2,2.5,0\n", PAIRS),
         ("A,B,a,b\n" + NUMBERED + "2,2,2.5,0\n", PAIRS),
+        (",a1,a2,u1,u2\n0,U,L,3,1\n1,U,R,-1,4\n2,D,L,0,2\n3,D,R,2.5,0\n", PAIRS),
+        ("Left,Middle,Right\n1,5,3\n4,2,0\n", "1 -1|4 -4|5 -5|2 -2|3 -3|0 0"),
+        ("r1,2,3\nr2,1,0\nr3,5,4\n", "2 -2|1 -1|5 -5|3 -3|0 0|4 -4"),
+        ("1.125;2.5\n", "1.125 -1.125|2.5 -2.5"),
+        ("0.125;7\n", "0.125 -0.125|7 -7"),
         (",A,B,C\nU,1,5,3\nD,1,2,0\n", "1 -1|1 -1|5 -5|2 -2|3 -3|0 0"),
     ],
 )
@@ -86,6 +91,16 @@ def test_ordinary_forms(read, text, payoffs):
         ("1,3,-1\n2,0,2.5\n", {"labels": ZERO_SUM, "no-labels": "1 -1|2 -2|3 -3|"}),
         ("Price,10,20\nU,3,-1\nD,0,2.5\n", {"header": ZERO_SUM, "no-header": "10 -10|3 -3|"}),
         ("0,1,2\n1,3,-1\n2,0,2.5\n", {"header+labels": ZERO_SUM}),
+        ("Price,Low,High\n10,3,-1\n15,0,2.5\n", {"labels": ZERO_SUM, "no-labels": "10 -10|"}),
+        ("Stake,1,2,5\nlow,1,-2,3\nhigh,-3,4,0\n", {"header": "1 -1|-3 3|", "no-header": "1 -1|"}),
+        ("Row/Col,2,3\nlow,3,-1\nhigh,0,2.5\n", {"header": ZERO_SUM, "no-header": "2 -2|"}),
+        (
+            ",a1,a2,u1,u2\n0,1,1,3,1\n1,1,2,-1,4\n2,2,1,0,2\n3,2,2,2.5,0\n",
+            {"long": PAIRS, "grid": "1 -1|1 -1|2 -2|2 -2|"},
+        ),
+        ("1.000;-500\n", {"decimal-comma": "1000 -1000|-500 500", "thousands": "1 -1|-500 500"}),
+        ('"2,05","1,5"\n', {"decimal-comma": "2.05 -2.05|1.5 -1.5", "pairs": "2 5|1 5"}),
+        ('"-0,5","1,5"\n', {"decimal-comma": "-0.5 0.5|1.5 -1.5", "pairs": "0 5|1 5"}),
         (NUMBERED, {"grid": "1 -1|1 -1|2 -2|1 -1|2 -2|1 -1|3 -3|"}),
         (",L,R\nU,3,-1\nTotal,0,2.5\n", {"labels": ZERO_SUM}),
     ],
@@ -116,6 +131,12 @@ def test_doubt_is_refused_and_the_layout_decides(read, text, readings):
         ("U,L,3,1\nU,L,2,0\n", ":2: in this long table, the profile ('U', 'L') is also on line 1"),
         ("U,L,3,1,9\n", "5 columns"),
         (NUMBERED, "('2', '2') is missing"),
+        (NUMBERED + "2,2,1,1\n" + NUMBERED, "is also on line"),
+        (NUMBERED + "3,3,1,1\n", "is missing"),
+        ("Ann,Bob,Ann payoff,Bob payoff\n1,1,3,3\n2,2,1,1\n", "('1', '2') is missing"),
+        ("-1,-1,3,3\n-1,1,0,5\n1,-1,5,0\n", "('1', '1') is missing"),
+        ("0,1e-330\n", "player 1 differ too little"),
+        (f"1,1.{'0' * 330}1\n", "player 1 differ too little"),
     ],
 )
 def test_refusals_name_the_cause(read, text, message):
@@ -127,3 +148,11 @@ def test_layouts_are_checked_and_can_follow_the_name(nearnash, read, tmp_path):
     assert "contradicts" in read("1", "--layout", "long+pairs", status=2)
     assert "is missing" in read(NUMBERED, "--layout", "long", status=2)
     assert "zero-sum grid" in nearnash("check", f"{tmp_path}/game.csv:layout=grid").stdout
+
+
+def test_run_gives_one_line_for_each_layout(nearnash, tmp_path):
+    for number in range(5):
+        (tmp_path / f"{number}.csv").write_text("3,-1\n0,2\n")
+    said = nearnash("run", "--game", tmp_path, "--iterations", 4, "-o", tmp_path / "g.h5").stderr
+    assert said.count("read as") == 1
+    assert "2.csv and 2 more: read as csv, zero-sum grid with no labels" in said

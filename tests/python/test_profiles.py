@@ -77,6 +77,8 @@ def test_zeros_are_allowed_only_where_the_player_rules_them_out(verify):
         (NUMBERS + "1,9,1,1\n", "no action 1 at infoset 9"),
         (NUMBERS + "1,1,1,0,5\n", "more cells than the header"),
         ("player,action,probability\nEntrant,leave,1\n", "no action 'leave'"),
+        ("action," + NUMBERS + "in,1,1,1,1\n", "is 'out' in the game, but this row calls it 'in'"),
+        ("action," + NUMBERS + "OUT,1,1,1,1\n", "no row has action 2"),
         ('{"rows": [{"probability": 1}]}', "row 1: a strategy table needs"),
         ('{\n"rows": [', "line 2"),
     ],
