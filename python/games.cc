@@ -4,6 +4,7 @@
 #include "engine/builtin.h"
 #include "engine/game_builder.h"
 #include "engine/games/rules.h"
+#include "io/formats/payoffs.h"
 #include "io/game_file.h"
 #include "io/load.h"
 #include "io/profile_file.h"
@@ -35,16 +36,40 @@ nb::tuple ToText(const Game& game) {
 }
 
 // A file's own numbers are always kept, since the game may later be saved or verified exactly.
-Game Load(const Path& name, const std::optional<nb::bytes>& text) {
+// With it comes how it was read.
+std::pair<Game, std::string> Load(const Path& name, const std::optional<nb::bytes>& text) {
   const Instance instance = text ? InMemory(name.string(), *text) : ParseInstance(name.string());
   Job job;
-  return job.Run([&] { return LoadGame(instance, {.exact = true, .warn = job.warn()}); });
+  std::string format;
+  const auto describe = [&](std::string_view said) { format = said; };
+  Game game = job.Run([&] {
+    return LoadGame(instance, {.exact = true, .warn = job.warn(), .describe = describe});
+  });
+  return {std::move(game), std::move(format)};
 }
 
 Game FromArrays(const std::vector<std::vector<std::string>>& actions,
                 const nb::ndarray<const double, nb::ndim<1>, nb::c_contig>& payoffs) {
-  return MatrixGame("", games::NumberedPlayers(actions.size()), actions,
-                    {payoffs.data(), payoffs.data() + payoffs.size()});
+  Game game = MatrixGame("", games::NumberedPlayers(actions.size()), actions,
+                         {payoffs.data(), payoffs.data() + payoffs.size()});
+  for (size_t i = 0; i < game.players.size(); ++i) {
+    if (const double range = game.players[i].payoff_range(); range > 0)
+      formats::CheckRange(i, range);
+  }
+  return game;
+}
+
+// A list for each of the player's infosets.
+nb::list ActionLabels(const Game& game, size_t seat) {
+  const Player& player = game.players.at(seat);
+  nb::list infosets;
+  for (const Infoset& infoset : player.infosets) {
+    nb::list labels;
+    for (Index a = 0; a < infoset.actions; ++a)
+      labels.append(Text(player.action_labels[infoset.first + a]));
+    infosets.append(labels);
+  }
+  return infosets;
 }
 
 void BindGame(nb::module_& module) {
@@ -56,6 +81,7 @@ void BindGame(nb::module_& module) {
       .def_prop_ro("payoff_ranges", ByPlayer([](const Player& p) { return p.payoff_range(); }))
       .def_prop_ro("terminals", &Game::terminals)
       .def_prop_ro("fingerprint", Fingerprint)
+      .def("action_labels", ActionLabels)
       .def("to_text", ToText)
       .def(
           "save",

@@ -113,27 +113,47 @@ class Imported:
 
     def probabilities(self, policy: Any) -> list[float]:
         """Of every action, in the order of an NE line."""
-        ask = getattr(policy, "get_state_policy_as_parallel_vectors", None)
         listed: list[float] = []
         for player, own in enumerate(self._infosets):
             for key, infoset in own.items():
                 try:
-                    if ask is None or infoset.state.current_player() == player:
-                        given = dict(_ask(policy, infoset.state, player))
-                    else:
-                        given = dict(zip(*ask(key), strict=True))
+                    given = dict(_ask(policy, infoset.state, player, key))
                 except KeyError:
                     raise InputError(f"the policy lacks information state {key!r}") from None
+                except _spiel_error() as error:
+                    raise InputError(f"the policy fails at {key!r}: {error}") from None
                 listed.extend(given.pop(action, 0.0) for action in infoset.actions)
                 if any(given.values()):
                     raise InputError(f"the policy plays an illegal action at {key!r}")
         return listed
 
 
-def _ask(policy: Any, state: Any, player: int) -> Any:
+def has_loadable_name(game: Any) -> bool:
+    """False for a game that was made in memory, from matrices or from text."""
+    import pyspiel
+
+    name = game.get_type().short_name
+    from_text = name in ("efg_game", "nfg_game") and not game.get_parameters().get("filename")
+    return name in pyspiel.registered_names() and not from_text
+
+
+def _spiel_error() -> type[Exception]:
+    import pyspiel
+
+    error: type[Exception] = pyspiel.SpielError
+    return error
+
+
+def _ask(policy: Any, state: Any, player: int, key: str) -> Any:
     if state.current_player() == player:
         return policy.action_probabilities(state)
-    return policy.action_probabilities(state, player)
+    if not hasattr(policy, "get_state_policy_as_parallel_vectors"):
+        return policy.action_probabilities(state, player)
+    # At a simultaneous move, some C++ policies take only a state and a player, and the rest a key.
+    try:
+        return policy.get_state_policy(state, player)
+    except TypeError:
+        return zip(*policy.get_state_policy_as_parallel_vectors(key), strict=True)
 
 
 def _deal(builder: _core.Builder, deals: dict[Any, int], state: Any) -> list[int]:

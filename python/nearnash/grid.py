@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _core
 from ._arguments import FilePath, Names, Progress, Seeds, count, join_names, join_seeds
+from ._core import InputError
 from .game import Game, GameSource, load
 
 
@@ -81,8 +82,23 @@ def _flatten(games: tuple[GameSource, ...]) -> Iterator[GameSource]:
     for game in games:
         if isinstance(game, list | tuple) and not any(map(_is_payoffs, game)):
             yield from game
+        elif isinstance(game, list | tuple) and all(map(_lists_players, game)):
+            raise InputError(
+                "this list may hold several games or the payoffs of one: for several call "
+                "run(*games, ...), and for one call run(nearnash.load(payoffs), ...)"
+            )
         else:
             yield game
+
+
+def _lists_players(part: object) -> bool:
+    """Whether it is a game by itself, in the form [A, B]."""
+    if not isinstance(part, list | tuple) or len(part) < 2:
+        return False
+    inner, axes = part[0], 0
+    while isinstance(inner, list | tuple) and inner:
+        inner, axes = inner[0], axes + 1
+    return axes + np.ndim(inner) == len(part)
 
 
 def _is_payoffs(part: object) -> bool:

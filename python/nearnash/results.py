@@ -101,7 +101,7 @@ def read_strategy(
         versus=[],
     )
     tree, profile = _core.read_selected(path, options, iterate)
-    return Strategy(Game(tree), profile)
+    return Strategy(Game(tree, "stored"), profile)
 
 
 def open(path: FilePath) -> "xr.Dataset":

@@ -1,7 +1,9 @@
 """Strategy profiles, and their ways in and out."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -82,16 +84,15 @@ def profile_input(game: Game, source: ProfileSource) -> tuple[str, str | None]:
     if isinstance(source, str | os.PathLike):
         return os.fspath(source), None
     if isinstance(source, Strategy):
-        return "the strategy", _ne_line(_by_player(game, source))
+        return "the strategy", _ne_line(_from_strategy(game, source))
     if comes_from(source, "pandas") and hasattr(source, "columns"):
         return "the table", source.to_csv(index=False)
     if comes_from(source, "open_spiel", "pyspiel"):
-        twin = _twin(game, None if game._imported else getattr(source, "game", None))
-        return "the policy", _ne_line(twin.probabilities(source))
+        return "the policy", _ne_line(_from_policy(game, source))
     if comes_from(source, "pygambit"):
         return "the profile", _ne_line(_from_gambit(game, source))
     if isinstance(source, np.ndarray | list | tuple):
-        return "the profile", _ne_line(_by_player(game, source))
+        return "the profile", _ne_line(_from_arrays(game, source))
     raise TypeError(
         "a profile is a Strategy, a path, a DataFrame, an OpenSpiel policy, a pygambit profile or "
         f"one array for each player, not {type(source).__name__}"
@@ -110,15 +111,68 @@ def _by_player(game: Game, source: Any) -> list[Any]:
     return [probability for array in arrays for probability in array.tolist()]
 
 
+def _check_order(game: Game, seat: int, labels: Iterable[Any]) -> None:
+    """Refuses labels, one for each of the player's actions, that contradict their positions."""
+    given = map(str, labels)
+    for own in game._tree.action_labels(seat):
+        known = set(own)
+        for expected, label in zip(own, given, strict=False):
+            if label and label != expected and label in known:
+                raise InputError(
+                    f"the profile has action {label!r} of player {seat + 1} where the game has "
+                    f"{expected!r}; put it in the game's order, or pass a table with only the "
+                    "columns player, infoset, action and probability"
+                )
+
+
+def _from_strategy(game: Game, strategy: Strategy) -> list[Any]:
+    probabilities = _by_player(game, strategy)
+    if strategy.game is not game:
+        for seat in range(len(strategy)):
+            _check_order(game, seat, chain.from_iterable(strategy.game._tree.action_labels(seat)))
+    return probabilities
+
+
+def _from_arrays(game: Game, arrays: Any) -> list[Any]:
+    probabilities = _by_player(game, arrays)
+    for seat, array in enumerate(arrays):
+        if comes_from(array, "pandas") and array.ndim == 1:
+            index = getattr(array, "index", array).get_level_values(-1)
+            if _names_actions(game, seat, index):
+                _check_order(game, seat, index)
+    return probabilities
+
+
+def _names_actions(game: Game, seat: int, index: Any) -> bool:
+    """Integers may be mere row numbers, unless they are the very labels of the actions."""
+    if index.dtype.kind not in "iu":
+        return True
+    labels = chain.from_iterable(game._tree.action_labels(seat))
+    return list(index) != list(range(len(index))) and set(map(str, index)) == set(labels)
+
+
+def _from_policy(game: Game, policy: Any) -> list[float]:
+    try:
+        twin = _twin(game, None if game._imported else getattr(policy, "game", None))
+    except InputError as error:
+        raise InputError(
+            f"{error}: with an OpenSpiel policy, pass the OpenSpiel game as the game, as in "
+            "verify(pyspiel.load_game(name), policy)"
+        ) from None
+    return twin.probabilities(policy)
+
+
 def _from_gambit(game: Game, profile: Any) -> list[Any]:
     players = list(profile.game.players)
-    if not profile.game.is_tree:
-        return _by_player(game, [[profile[s] for s in player.strategies] for player in players])
-    behaviour = profile.as_behavior() if hasattr(profile, "as_behavior") else profile
-    return _by_player(
-        game,
-        [[behaviour[a] for infoset in _in_tree_order(p) for a in infoset.actions] for p in players],
-    )
+    if profile.game.is_tree:
+        profile = profile.as_behavior() if hasattr(profile, "as_behavior") else profile
+        moves = [[a for infoset in _in_tree_order(p) for a in infoset.actions] for p in players]
+    else:
+        moves = [list(player.strategies) for player in players]
+    probabilities = _by_player(game, [[profile[move] for move in own] for own in moves])
+    for seat, own in enumerate(moves):
+        _check_order(game, seat, (move.label for move in own))
+    return probabilities
 
 
 def _in_tree_order(player: Any) -> list[Any]:

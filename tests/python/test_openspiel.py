@@ -1,5 +1,7 @@
 """Against the real OpenSpiel: its sizes, its evaluator and its CFR+."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -140,3 +142,24 @@ def test_the_limit_on_nodes_is_exact():
     assert nn.load(game, max_nodes=58).terminals == 30
     with pytest.raises(nn.InputError, match="more than 57 nodes"):
         nn.load(game, max_nodes=57)
+
+
+def test_games_cross_to_another_process_even_if_made_in_memory():
+    payoffs = [[1, 2], [3, 4]]
+    for game in (
+        pyspiel.create_matrix_game(payoffs, payoffs),
+        pyspiel.create_matrix_game("matrix_pd", "", ["a", "b"], ["a", "b"], payoffs, payoffs),
+        pyspiel.load_efg_game(pyspiel.get_kuhn_poker_efg_data()),
+        pyspiel.load_game("kuhn_poker"),
+    ):
+        solution = nn.solve(game)
+        copy = pickle.loads(pickle.dumps(solution))
+        assert nn.verify(copy.strategy.game, copy).values == pytest.approx(solution.values)
+    assert exploitability.nash_conv(game, copy.strategy.to_openspiel()) < 1e-8
+
+
+def test_a_policy_without_a_table_or_a_game():
+    game = pyspiel.load_game("matrix_pd")
+    assert nn.verify(game, pyspiel.UniformPolicy()) == nn.verify(game)
+    with pytest.raises(nn.InputError, match="pass the OpenSpiel game as the game"):
+        nn.verify("kuhn", pyspiel.UniformPolicy())

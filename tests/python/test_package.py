@@ -238,3 +238,48 @@ def test_ctrl_c_stops_the_work_while_other_threads_run(call, tmp_path):
 def test_an_error_in_the_progress_callback_ends_the_work(tmp_path):
     with pytest.raises(ZeroDivisionError):
         nn.run("kuhn", **ENDLESS, progress=lambda *_: 1 / 0, output=tmp_path / "g.h5")
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        np.array([[2**60 + 2] * 2, [2**60] * 2]),
+        [[2**63 + 3] * 2, [2**63 + 1] * 2],
+        pd.DataFrame({"l": [2**60 + 2, 2**60], "r": [0.5, 0.5]}),
+    ],
+)
+def test_large_integers_stay_exact_beside_floats(first):
+    assert nn.verify([first, np.zeros((2, 2))], [[0, 1], [1, 0]], exact=True).gap == 2
+
+
+def test_payoffs_with_two_readings_are_refused(tmp_path):
+    cells = [[(3, 3), (0, 5)], [(5, 0), (1, 1)]]
+    with pytest.raises(nn.InputError, match="moveaxis"):
+        nn.solve(cells)
+    assert nn.solve(np.moveaxis(cells, -1, 0)).values == [1, 1]
+    assert nn.solve([[[3, 0], [5, 1]], [[3, 5], [0, 1]]]).values == [1, 1]
+    a = np.array([[3, 0], [5, 1]])
+    games = [[a, a.T], [a, a], [a.T, a]]
+    options = {"solvers": "rm+_alt_w1", "iterations": 4, "output": tmp_path / "g.h5"}
+    with pytest.raises(nn.InputError, match="several games"):
+        nn.run(games, **options)
+    assert nn.run(*games, **options).pairs == 3
+    with pytest.raises(nn.InputError, match="differ too little"):
+        nn.load(a * 1e-320)
+
+
+def test_labels_must_not_contradict_positions():
+    frame = pd.DataFrame([[1, 1], [0, 0]], index=["u", "d"], columns=["l", "r"])
+    strategy = nn.solve(frame).strategy
+    series = [pd.Series({"u": 1, "d": 0}), pd.Series([1, 0])]
+    for profile in (strategy, strategy.table(), series):
+        assert nn.verify(frame, profile).gap == 0
+        with pytest.raises(nn.InputError, match="'u'"):
+            nn.verify(frame[::-1], profile)
+    assert nn.verify(frame[::-1], strategy.table().drop(columns="action_number")).gap == 0
+
+
+def test_a_game_says_how_it_was_read(tmp_path):
+    (tmp_path / "g.csv").write_text("3,-1\n0,2\n")
+    game = pickle.loads(pickle.dumps(nn.load(tmp_path / "g.csv")))
+    assert game.format == "csv, zero-sum grid with no labels"
