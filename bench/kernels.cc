@@ -129,8 +129,8 @@ void TimeKernel(benchmark::State& state, const Kernel* kernel, Spread spread) {
   if (spread != Spread::kRuns) return;
   const double limit = LimitSeconds(kernel->work(Count(arrangement)));
   state.counters["limit_us"] = limit * 1e6;
-  // By a profile of the pool of 16 on biased Leduc.
-  state.counters["hottest"] = kernel->name == "steering" || kernel->name == "strategies" ? 1 : 0;
+  // In a profile of the pool of 16 on biased Leduc, the other three tie.
+  state.counters["hottest"] = kernel->name == "plans" ? 0 : 1;
   state.counters["share_of_limit"] =
       benchmark::Counter(limit, benchmark::Counter::kIsIterationInvariantRate);
 }
