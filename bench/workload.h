@@ -30,7 +30,7 @@ inline Arrangement ArrangeWorkload(const std::string& game, Spread spread,
     if (fresh)
       at->second = Compile(
           BuildBuiltin(seeded ? ParseBuiltin(game, std::array{lane})[0] : ParseBuiltin(game)));
-    forms.push_back(lane == 0 || at->second.shape == forms[0]->shape ? &at->second : forms[0]);
+    forms.push_back(lane == 0 || Shape(at->second) == Shape(*forms[0]) ? &at->second : forms[0]);
   }
   return Arrange(forms, spread, ExtrasFor(solvers, {}, forms[0]->players()));
 }

@@ -31,7 +31,7 @@ InstanceFacts Facts(const CompiledGame& compiled) {
   InstanceFacts facts{.fingerprint = Fingerprint(game),
                       .terminals = game.terminals(),
                       .packed_size = PackedSize(game),
-                      .shape = form.shape};
+                      .shape = Shape(form)};
   const auto opponents = static_cast<double>(std::max<size_t>(form.players() - 1, 1));
   for (size_t i = 0; i < form.players(); ++i) {
     facts.payoff_ranges.push_back(game.players[i].payoff_range());

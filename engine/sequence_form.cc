@@ -54,20 +54,6 @@ void CountRoundings(SequenceForm& form) {
   for (Side& side : form.sides) side.roundings += moves;
 }
 
-uint64_t Shape(const SequenceForm& form) {
-  uint64_t hash = form.players();
-  for (const Side& side : form.sides) {
-    hash = Mix(hash, side.infosets.size());
-    for (const Infoset& infoset : side.infosets) {
-      hash = MixReal(Mix(hash + infoset.actions, infoset.parent), side.counts[infoset.first]);
-    }
-    for (size_t z = 0; z < form.terminals(); ++z) {
-      hash = Mix(hash, uint64_t{form.members[z]} << 32 | side.last[z]);
-    }
-  }
-  return hash;
-}
-
 // Calls visit(the game's sequence, the form's) wherever the player has a choice.
 template <class Visit>
 void ForEachChoice(const Player& player, const Side& side, Visit&& visit) {
@@ -98,9 +84,24 @@ SequenceForm Compile(const Game& game, Symmetries symmetries) {
     }
   });
   if (symmetries == Symmetries::kMerge) MergeSymmetries(form);
-  form.shape = Shape(form);
   CountRoundings(form);
   return form;
+}
+
+uint64_t Shape(const SequenceForm& form) {
+  uint64_t hash = form.players();
+  for (const Side& side : form.sides) {
+    hash = Mix(hash, side.infosets.size());
+    for (const Infoset& infoset : side.infosets) {
+      hash = MixReal(Mix(hash + infoset.actions, infoset.parent), side.counts[infoset.first]);
+    }
+    uint64_t terminals = 0;  // A sum, whose terms need not wait for each other.
+    for (size_t z = 0; z < form.terminals(); ++z) {
+      terminals += Mix(z, uint64_t{form.members[z]} << 32 | side.last[z]);
+    }
+    hash = Mix(hash, terminals);
+  }
+  return hash;
 }
 
 Profile Expand(const Game& game, const SequenceForm& form, const Profile& profile) {

@@ -31,7 +31,6 @@ struct SequenceForm {
   std::vector<Side> sides;     // By player.
   std::vector<double> reach;   // By terminal: the chance reach of one member.
   std::vector<Index> members;  // By terminal.
-  uint64_t shape = 0;          // Equal for forms that differ only in payoffs and chance reach.
 
   size_t players() const { return sides.size(); }
   size_t terminals() const { return reach.size(); }
@@ -46,6 +45,9 @@ enum class Symmetries { kMerge, kKeep };
 // Merging preserves every learning rule's iterates from a uniform start, and a profile's gains.
 // Only symmetric profiles can be expressed in a merged form.
 SequenceForm Compile(const Game& game, Symmetries symmetries = Symmetries::kMerge);
+
+// A hash that is equal for forms that differ only in payoffs and chance reach.
+uint64_t Shape(const SequenceForm& form);
 
 // From a profile by the form's sequences to one of the game as given.
 Profile Expand(const Game& game, const SequenceForm& form, const Profile& profile);

@@ -89,7 +89,7 @@ TEST_CASE("the reduction takes Leduc to its ranks, and folds Goofspiel's forced 
   const SequenceForm leduc = Compile(BuildBuiltin({"biased_leduc", "seed=0"}));
   CHECK(leduc.sides[0].sequences() == 337);
   CHECK(leduc.terminals() == 1116);
-  CHECK(leduc.shape == Compile(BuildBuiltin({"biased_leduc", "seed=1"})).shape);
+  CHECK(Shape(leduc) == Shape(Compile(BuildBuiltin({"biased_leduc", "seed=1"}))));
   CHECK(Compile(BuildBuiltin({"goofspiel", "seed=0"}), Symmetries::kKeep).sides[0].sequences() ==
         8506);
 }

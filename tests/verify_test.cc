@@ -201,7 +201,7 @@ TEST_CASE("every built-in game comes back from its file with the same bits") {
     const Game game = LoadGame(ParseInstance(family.name));
     const Game again = ThroughFile(game);
     CHECK(Fingerprint(again) == Fingerprint(game));
-    CHECK(Compile(again).shape == Compile(game).shape);
+    CHECK(Shape(Compile(again)) == Shape(Compile(game)));
     for (size_t i = 0; i < game.players.size(); ++i) {
       CHECK(Listed(again.players[i].infoset_labels) == Listed(game.players[i].infoset_labels));
       CHECK(Listed(again.players[i].action_labels) == Listed(game.players[i].action_labels));
