@@ -1,9 +1,11 @@
 #include "tools/cli.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <iostream>
+#include <tuple>
 
 #include "engine/error.h"
 
@@ -12,10 +14,17 @@ namespace {
 
 std::atomic<bool> stop_requested;
 std::atomic<int> caught_signal;
+std::atomic<bool> before_work;
 
 void OnSignal(int signal) {
   caught_signal = signal;
-  stop_requested = true;
+  if (!stop_requested.exchange(true) && before_work) alarm(1);
+}
+
+void OnAlarm(int /*signal*/) {
+  if (!before_work) return;
+  std::ignore = write(STDERR_FILENO, kStoppedBeforeWork.data(), kStoppedBeforeWork.size());
+  _exit(kSignalBase + caught_signal);
 }
 
 }  // namespace
@@ -55,6 +64,13 @@ const std::atomic<bool>& CatchSignals() {
   for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, OnSignal);
   return stop_requested;
 }
+
+void StopAbruptlyBeforeWork() {
+  std::signal(SIGALRM, OnAlarm);
+  before_work = true;
+}
+
+void WorkBegins() { before_work = false; }
 
 int CaughtSignal() { return caught_signal; }
 

@@ -40,7 +40,12 @@ std::optional<Parsed> Parse(const Arguments& arguments, std::string_view usage,
 
 // From now on SIGINT, SIGTERM and SIGUSR1 raise the returned flag.
 const std::atomic<bool>& CatchSignals();
-// The signal that raised it, or 0.
+// Until WorkBegins is called, a program that is still there a second after such a signal is ended.
+// Reading and building a huge game do not watch the flag, and leave nothing to save.
+void StopAbruptlyBeforeWork();
+void WorkBegins();
+inline constexpr std::string_view kStoppedBeforeWork = "stopped before any run started\n";
+// The signal that raised the flag, or 0.
 int CaughtSignal();
 
 void Warn(std::string_view message);

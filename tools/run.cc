@@ -32,10 +32,11 @@ void PrintSummary(const RunSummary& summary, const std::string& path, bool json)
     fmt::print("{}: {} pairs finished, {} of them earlier\n", path, summary.pairs, summary.reused);
   }
   if (summary.complete) return;
-  Note(summary.pairs == 0 ? "stopped before any run started"
-                          : fmt::format("stopped and saved, with {} of {} pairs finished; the same "
-                                        "command, without --force, continues",
-                                        summary.finished, summary.pairs));
+  if (summary.pairs == 0) return fmt::print(stderr, "{}", kStoppedBeforeWork);
+  Note(
+      fmt::format("stopped and saved, with {} of {} pairs finished; the same command, without "
+                  "--force, continues",
+                  summary.finished, summary.pairs));
 }
 
 int Run(const Arguments& arguments) {
@@ -44,6 +45,7 @@ int Run(const Arguments& arguments) {
   int64_t threads = 0;
   bool quiet = false;
   bool json = false;
+  StopAbruptlyBeforeWork();
   RunOptions run{.stop = &CatchSignals(), .warn = Warn};
   po::options_description options = GridOptions();
   auto add = options.add_options();
@@ -71,6 +73,7 @@ int Run(const Arguments& arguments) {
   Progress bar(quiet);
   if (!quiet) run.note = Note;
   run.progress = [&](const GridProgress& progress) {
+    WorkBegins();
     bar.Update(progress.fraction, fmt::format("{}/{} pairs", progress.finished, progress.pairs));
   };
   const RunSummary summary = RunToFile(std::move(experiment.grid), path, run);

@@ -88,6 +88,17 @@ def test_a_signal_saves_and_stops(nearnash, tmp_path, whole, how):
     assert_same(tmp_path / "a.h5", whole)
 
 
+def test_a_signal_stops_a_run_that_is_still_reading_its_game(nearnash, tmp_path):
+    game, path = tmp_path / "endless.efg", tmp_path / "a.h5"
+    os.mkfifo(game)
+    with start(nearnash, "run", "--game", game, "-o", path) as process, game.open("w"):
+        process.terminate()
+        assert "stopped before any run started" in process.communicate(timeout=60)[1]
+    assert process.returncode == 128 + signal.SIGTERM
+    nearnash("run", "--game", "kuhn", "--iterations", 16, "-o", path)
+    assert read(path, "finished").all()
+
+
 def test_damaged_states_cost_only_time(nearnash, tmp_path, whole):
     interrupt(nearnash, GRID, tmp_path / "a.h5")
     for states in (tmp_path / "a.h5.work").iterdir():
