@@ -39,7 +39,8 @@ struct Naming {
 };
 
 Naming Fitted(const Player& player) {
-  Naming naming{.name = player.name == "Chance" ? "Chance (player)" : Plain(player.name)};
+  Naming naming{.name = Plain(player.name)};
+  if (naming.name == "Chance") naming.name += " (player)";
   std::unordered_set<std::string> taken;
   for (size_t at = 0; at < player.infosets.size(); ++at) {
     std::string label = Plain(player.infoset_labels[at]);

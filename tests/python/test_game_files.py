@@ -57,6 +57,12 @@ def test_convert_keeps_the_game_and_its_numbers(nearnash, tmp_path, name):
         assert ask(nearnash, "check", first) | {"format": facts["format"]} == facts
 
 
+def test_a_name_that_tidies_to_chance_is_changed(nearnash, tmp_path):
+    (tmp_path / "a.nfg").write_text('NFG 1 R "" { " Chance" } { 2 } 1 0')
+    nearnash("convert", tmp_path / "a.nfg", tmp_path / "a.efg", "--gambit-labels")
+    assert ask(nearnash, "check", tmp_path / "a.efg")["player_names"] == ["Chance (player)"]
+
+
 @pytest.mark.parametrize("name", ["labels_unusual.nfg", "labels_repeated.efg", "shifted_1e9.efg"])
 def test_gambit_reads_what_is_written(nearnash, tmp_path, name):
     gambit = pytest.importorskip("pygambit")
