@@ -87,7 +87,7 @@ std::string NeLine(const Profile& profile) {
 Table StrategyTable(const Game& game, const Profile& profile) {
   Table table{.name = "strategy",
               .columns = {"player", "infoset", "action", "probability", "reach", "player_number",
-                          "infoset_number", "action_number"}};
+                          "infoset_number", "action_number", "infoset_order"}};
   const auto reach = InfosetReach(game, profile);
   for (size_t i = 0; i < game.players.size(); ++i) {
     const Player& player = game.players[i];
@@ -95,7 +95,8 @@ Table StrategyTable(const Game& game, const Profile& profile) {
       for (Index a = 0; a < player.infosets[at].actions; ++a) {
         const Index s = player.infosets[at].first + a;
         table.Add({player.name, player.infoset_labels[at], player.action_labels[s],
-                   profile[i][s] + 0.0, reach[i][at], i + 1, player.infoset_numbers[at], a + 1});
+                   profile[i][s] + 0.0, reach[i][at], i + 1, player.infoset_numbers[at], a + 1,
+                   at + 1});
       }
     }
   }

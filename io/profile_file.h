@@ -27,8 +27,8 @@ std::vector<ExactProfile> ReadExactProfiles(const std::filesystem::path& path, c
 std::string NeLine(const Profile& profile);
 
 // One row for each action, with the columns player, infoset, action (labels), probability, reach
-// (the probability that play comes to the infoset), and player_number, infoset_number and
-// action_number, which are what identifies a row.
+// (the probability that play comes to the infoset), and player_number, infoset_number,
+// action_number and infoset_order, which are what identifies a row.
 Table StrategyTable(const Game& game, const Profile& profile);
 
 // Throws InputError unless WriteProfile could write there. Call it before long work.

@@ -27,7 +27,7 @@ void CheckWeights(const Game& game, const ExactProfile& profile);
 // A strategy table's row, from CSV or JSON. What its table has no column for is unset.
 struct StrategyRow {
   std::optional<std::string> player, infoset, action;
-  std::optional<std::string> player_number, infoset_number, action_number;
+  std::optional<std::string> player_number, infoset_number, action_number, infoset_order;
   std::optional<std::string> probability;
   std::optional<std::string> profile;  // Tells the profiles of one table apart.
 

@@ -39,6 +39,18 @@ std::string LabelKey(std::string_view player, std::string_view infoset, std::str
          Composed(Trimmed(action));
 }
 
+// Allows for what a spreadsheet does to a label, such as turning 01 into 1.
+bool MayBeSame(std::string_view given, std::string_view own) {
+  if (given.empty() || given == own || Composed(given) == Composed(own)) return true;
+  if (given.starts_with('\'') && given.substr(1) == own) return true;
+  const auto number = [](std::string_view text) {
+    double value = 0;
+    const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+    return error == std::errc() && stop == text.end() ? std::optional(value) : std::nullopt;
+  };
+  return number(own) && number(own) == number(given);
+}
+
 }  // namespace
 
 Rational ParseProbability(std::string_view text) {
@@ -75,13 +87,14 @@ void CheckWeights(const Game& game, const ExactProfile& profile) {
 }
 
 StrategyRow::Field StrategyRow::FieldFor(std::string_view column) {
-  constexpr std::array<std::pair<std::string_view, Field>, 8> kFields = {{
+  constexpr std::array<std::pair<std::string_view, Field>, 9> kFields = {{
       {"player", &StrategyRow::player},
       {"infoset", &StrategyRow::infoset},
       {"action", &StrategyRow::action},
       {"player_number", &StrategyRow::player_number},
       {"infoset_number", &StrategyRow::infoset_number},
       {"action_number", &StrategyRow::action_number},
+      {"infoset_order", &StrategyRow::infoset_order},
       {"probability", &StrategyRow::probability},
       {"profile", &StrategyRow::profile},
   }};
@@ -95,49 +108,78 @@ StrategyRow::Field StrategyRow::FieldFor(std::string_view column) {
 
 // Builds each index when a row first needs it.
 struct StrategyRows::Finder {
-  Place ByNumbers(std::string_view player_text, std::string_view infoset_text,
-                  std::string_view action_text, std::string_view label) {
-    const uint64_t seat = WholeNumber(player_text, "player_number");
-    const uint64_t number = WholeNumber(infoset_text, "infoset_number");
-    const uint64_t action = WholeNumber(action_text, "action_number");
+  Place ByNumbers(const StrategyRow& row) {
+    const uint64_t seat = WholeNumber(*row.player_number, "player_number");
+    const uint64_t action = WholeNumber(*row.action_number, "action_number");
     if (seat == 0 || seat > game.players.size()) {
       throw InputError(fmt::format("the game has no player {}", seat));
     }
     const Player& player = game.players[seat - 1];
+    CheckLabel("player", row.player, &game, seat - 1, game.players.size(),
+               [&](size_t i) -> std::string_view { return game.players[i].name; });
+
+    const size_t at = FindInfoset(row, seat);
+    CheckLabel("infoset", row.infoset, &player, at, player.infosets.size(),
+               [&](size_t k) { return player.infoset_labels[k]; });
+
+    const Infoset& infoset = player.infosets[at];
+    if (action == 0 || action > infoset.actions) {
+      throw InputError(fmt::format("player {} has no action {} at infoset {}", seat, action,
+                                   player.infoset_numbers[at]));
+    }
+    CheckLabel("action", row.action, &infoset, action - 1, infoset.actions,
+               [&](size_t a) { return player.action_labels[infoset.first + a]; });
+    return {static_cast<Index>(seat - 1), static_cast<Index>(infoset.first + action - 1)};
+  }
+
+  // Unlabelled infosets can be told from renumbered ones only by their order.
+  size_t FindInfoset(const StrategyRow& row, uint64_t seat) {
+    const Player& player = game.players[seat - 1];
+    std::optional<size_t> ordered;
+    if (row.infoset_order) {
+      ordered = WholeNumber(*row.infoset_order, "infoset_order") - 1;
+      if (*ordered >= player.infosets.size()) {
+        throw InputError(fmt::format("infoset_order is {}, but player {} has {} infosets",
+                                     *ordered + 1, seat, player.infosets.size()));
+      }
+      if (!row.infoset_number) return *ordered;
+    }
+    const uint64_t number = WholeNumber(*row.infoset_number, "infoset_number");
+    if (ordered && player.infoset_numbers[*ordered] == number) return *ordered;
+    if (ordered) {
+      throw InputError(fmt::format(
+          "infoset_number is {}, but player {}'s infoset in that order has number {}; remove the "
+          "column infoset_number if the game was renumbered, as Gambit does on saving, or "
+          "infoset_order if its branches were moved",
+          number, seat, player.infoset_numbers[*ordered]));
+    }
     infosets.resize(game.players.size());
     auto& own = infosets[seat - 1];
     for (size_t at = own.size(); at < player.infosets.size(); ++at) {
-      own.emplace(player.infoset_numbers[at], &player.infosets[at]);
+      own.emplace(player.infoset_numbers[at], at);
     }
     const auto found = own.find(number);
-    if (found == own.end() || action == 0 || action > found->second->actions) {
-      throw InputError(
-          fmt::format("player {} has no action {} at infoset {}", seat, action, number));
+    if (found == own.end()) {
+      throw InputError(fmt::format("player {} has no infoset {}", seat, number));
     }
-    const auto sequence = static_cast<Index>(found->second->first + action - 1);
-    if (NamesAnother(player, *found->second, sequence, Trimmed(label))) {
-      throw InputError(fmt::format(
-          "action {} of player {} at infoset {} is {} in the game, but this row calls it {}, which "
-          "is another action there; if the game was reordered, remove the column action_number to "
-          "go by the labels",
-          action, seat, number, Quoted(player.action_labels[sequence]), Quoted(label)));
-    }
-    return {static_cast<Index>(seat - 1), sequence};
+    return found->second;
   }
 
-  // A spreadsheet may alter a label, but hardly into that of another action.
-  bool NamesAnother(const Player& player, const Infoset& infoset, Index sequence,
-                    std::string_view label) {
-    const std::string_view own = Trimmed(player.action_labels[sequence]);
-    const bool escaped = label.starts_with('\'') && label.substr(1) == own;
-    if (label.empty() || label == own || escaped || Composed(label) == Composed(own)) return false;
-    std::unordered_set<std::string>& labels = action_labels[&infoset];
+  // Refuses a label that belongs to another of the `count` items of `list` than item `own`.
+  template <class LabelOf>
+  void CheckLabel(std::string_view kind, const std::optional<std::string>& given, const void* list,
+                  size_t own, size_t count, const LabelOf& label_of) {
+    if (!given || MayBeSame(Trimmed(*given), Trimmed(label_of(own)))) return;
+    std::unordered_set<std::string>& labels = labels_by_list[list];
     if (labels.empty()) {
-      for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
-        labels.insert(Composed(Trimmed(player.action_labels[s])));
-      }
+      for (size_t k = 0; k < count; ++k) labels.insert(Composed(Trimmed(label_of(k))));
     }
-    return labels.contains(Composed(label));
+    if (!labels.contains(Composed(Trimmed(*given)))) return;
+    throw InputError(fmt::format(
+        "the {0} with this row's numbers is {1} in the game, but this row calls it {2}, which is "
+        "another {0} there; if the game was reordered, remove the column action_number to go by "
+        "the labels",
+        kind, Quoted(label_of(own)), Quoted(*given)));
   }
 
   Place ByLabels(std::string_view player, std::string_view infoset, std::string_view action) {
@@ -167,8 +209,8 @@ struct StrategyRows::Finder {
   }
 
   const Game& game;
-  std::vector<std::unordered_map<uint64_t, const Infoset*>> infosets;
-  std::unordered_map<const Infoset*, std::unordered_set<std::string>> action_labels;
+  std::vector<std::unordered_map<uint64_t, size_t>> infosets;
+  std::unordered_map<const void*, std::unordered_set<std::string>> labels_by_list;
   std::unordered_map<std::string, Place> labelled;  // Sequence 0 marks labels that repeat.
 };
 
@@ -177,15 +219,15 @@ StrategyRows::StrategyRows(const Game& game) : game_(game), finder_(new Finder{g
 StrategyRows::~StrategyRows() = default;
 
 void StrategyRows::Add(const StrategyRow& row) {
-  const bool numbered = row.player_number && row.infoset_number && row.action_number;
+  const bool numbered =
+      row.player_number && (row.infoset_number || row.infoset_order) && row.action_number;
   if (!row.probability || !(numbered || (row.player && row.action))) {
     throw InputError(
         "a strategy table needs probability, and either player_number, "
         "infoset_number and action_number, or player, infoset and action");
   }
   const Place place = numbered
-                          ? finder_->ByNumbers(*row.player_number, *row.infoset_number,
-                                               *row.action_number, row.action.value_or(""))
+                          ? finder_->ByNumbers(row)
                           : finder_->ByLabels(*row.player, row.infoset.value_or(""), *row.action);
   if (profiles_.empty() || row.profile != name_) StartProfile();
   name_ = row.profile;

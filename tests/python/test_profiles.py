@@ -74,7 +74,10 @@ def test_zeros_are_allowed_only_where_the_player_rules_them_out(verify):
         ("NE,1,,0,1", "expected a finite number"),
         (NUMBERS + "1,1,1,1\n1,1,1,0\n", ":3: an earlier row"),
         (NUMBERS + "1,1,1,1\n", "no row has action 2 ('in')"),
-        (NUMBERS + "1,9,1,1\n", "no action 1 at infoset 9"),
+        (NUMBERS + "1,9,1,1\n", "no infoset 9"),
+        (NUMBERS + "1,1,3,1\n", "no action 3 at infoset 1"),
+        ("player," + NUMBERS + "Incumbent,1,1,1,1\n", "which is another player"),
+        ("infoset_order," + NUMBERS + "0,1,1,1,1\n", "player 1 has 1 infosets"),
         (NUMBERS + "1,1,1,0,5\n", "more cells than the header"),
         ("player,action,probability\nEntrant,leave,1\n", "no action 'leave'"),
         ("action," + NUMBERS + "in,1,1,1,1\n", "is 'out' in the game, but this row calls it 'in'"),
@@ -85,6 +88,34 @@ def test_zeros_are_allowed_only_where_the_player_rules_them_out(verify):
 )
 def test_refusals_name_the_cause(verify, text, message):
     assert message in verify(text, status=2)
+
+
+def two_hands(path, numbers, labels):
+    """Betting wins 1 with the first hand, and loses 1 with the second."""
+    lines = ['EFG 2 R "" { "A" }', 'c "" 1 "" { "" 1/2 "" 1/2 } 0']
+    for number, label, payoff in zip(numbers, labels, (1, -1), strict=True):
+        lines += [f'p "" 1 {number} "{label}" {{ "bet" "fold" }} 0']
+        lines += [f't "" {number} "" {{ {payoff} }}', 't "" 0']
+    path.write_text("\n".join(lines))
+    return path
+
+
+@pytest.mark.parametrize("labels", [("", ""), ("high", "low")])
+def test_a_renumbered_game_is_noticed(nearnash, verify, tmp_path, labels):
+    answer = tmp_path / "answer.csv"
+    nearnash("solve", two_hands(tmp_path / "old.efg", (2, 1), labels), "-o", answer)
+    game = two_hands(tmp_path / "new.efg", (1, 2), labels)
+    table = answer.read_text()
+    assert "remove the column infoset_number" in verify(table, game=game, status=2)
+    assert verify(table.replace("infoset_number", "x"), "--json", game=game)["gap"] == 0
+    if labels[0]:
+        assert "another infoset" in verify(table.replace("infoset_order", "x"), game=game, status=2)
+
+
+def test_a_label_may_lose_its_leading_zero(verify, tmp_path):
+    game = two_hands(tmp_path / "game.efg", (1, 2), ("01", "1"))
+    table = "infoset," + NUMBERS + "1,1,1,1,1\n1,1,1,2,0\n1,1,2,1,0\n1,1,2,2,1\n"
+    assert verify(table, "--json", game=game)["gap"] == 0
 
 
 def test_repeated_labels_identify_nothing(verify):
