@@ -48,6 +48,10 @@ bool CouldBeEither(std::string_view text, char mark) {
 
 }  // namespace
 
+std::string_view Unbracketed(std::string_view text) {
+  return text.starts_with('(') && text.ends_with(')') ? text.substr(1, text.size() - 2) : text;
+}
+
 bool GroupsThousands(std::string_view text, char mark) {
   for (const std::string_view sign : {"-", "+", "−"}) {
     if (text.starts_with(sign)) text.remove_prefix(sign.size());
@@ -90,14 +94,16 @@ std::optional<Rational> CellReader::Peek(std::string_view text) const {
 }
 
 std::optional<CellReader::Pair> CellReader::Split(std::string_view text) const {
-  const bool bracketed = text.starts_with('(') && text.ends_with(')');
-  if (bracketed) text = text.substr(1, text.size() - 2);
+  const bool bracketed = Unbracketed(text) != text;
+  text = Unbracketed(text);
   size_t at = text.find(';');
   if (at == kNowhere) at = text.find(", ");
   if (at == kNowhere) {
     at = text.find(',');
     if (at == kNowhere || at != text.rfind(',')) return std::nullopt;
-    if (comma_ != Comma::kUnknown && !bracketed && !pairs_given_ && Peek(text)) return std::nullopt;
+    // Accountants write a negative number as (3,000).
+    const bool one = !bracketed || (comma_ == Comma::kThousands && GroupsThousands(text, ','));
+    if (comma_ != Comma::kUnknown && one && !pairs_given_ && Peek(text)) return std::nullopt;
   }
   return Pair(Trimmed(text.substr(0, at)), Trimmed(text.substr(at + 1)));
 }
@@ -118,6 +124,7 @@ Rational CellReader::Read(size_t row, size_t column, std::string_view text,
   }
   if (!number) {
     const std::string found = text.empty() ? "nothing" : Quoted(text);
+    if (Peek(Unbracketed(text))) advice = "; if it is negative, write it with a minus sign";
     sheet_.Fail(row, column, fmt::format("expected a finite number, found {}{}", found, advice));
   }
   if (!comma_given_) CheckMarks(row, column, text);

@@ -11,6 +11,9 @@
 
 namespace nearnash::formats {
 
+// Without the round brackets that enclose it, if any do.
+std::string_view Unbracketed(std::string_view text);
+
 // Whether `mark` stands where thousands separators would, as in 1,000 or -12,345.6.
 bool GroupsThousands(std::string_view text, char mark);
 

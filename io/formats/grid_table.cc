@@ -109,7 +109,7 @@ class GridReader {
       for (size_t column = 0; column < sheet_.width(row); ++column) {
         const std::string_view cell = sheet_.at(row, column);
         if (cell.find_first_of(",;") == std::string_view::npos || !cells_.IsPair(cell)) continue;
-        if (!GroupsThousands(cell, ',')) return;
+        if (!GroupsThousands(Unbracketed(cell), ',')) return;
         if (!doubtful) doubtful = {row, column};
       }
     }
@@ -118,6 +118,14 @@ class GridReader {
 
   [[noreturn]] void FailOnComma(size_t row, size_t column) const {
     const std::string_view cell = sheet_.at(row, column);
+    if (Unbracketed(cell) != cell) {
+      sheet_.Fail(
+          row, column,
+          fmt::format(
+              "{} is ambiguous: it may be a pair (--layout pairs, if every cell is one) or a "
+              "negative number (write it with a minus sign)",
+              Quoted(cell)));
+    }
     const bool thousands = GroupsThousands(cell, ',');
     sheet_.Fail(row, column,
                 fmt::format("{} is ambiguous: it may be a pair (--layout pairs, if every cell is "

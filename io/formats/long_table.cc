@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -257,6 +258,20 @@ bool IsLong(const Sheet& sheet, const ActionColumns& actions, bool header) {
   return false;
 }
 
+// As when a zero-sum matrix is melted into row, column and payoff.
+bool ListsPairsOfActions(const Sheet& sheet) {
+  std::set<std::string_view> first;
+  std::set<std::string_view> second;
+  std::set<std::pair<std::string_view, std::string_view>> both;
+  for (size_t row = 1; row < sheet.rows(); ++row) {
+    if (sheet.at(row, 0).starts_with('-') || sheet.at(row, 1).starts_with('-')) return false;
+    first.insert(sheet.at(row, 0));
+    second.insert(sheet.at(row, 1));
+    if (!both.emplace(sheet.at(row, 0), sheet.at(row, 1)).second) return false;
+  }
+  return first.size() > 1 && second.size() > 1 && both.size() == first.size() * second.size();
+}
+
 void CheckRowsAreFull(const Sheet& sheet, size_t first_row) {
   if (first_row == sheet.rows()) sheet.Fail(0, "found no payoffs before the end of file");
   for (size_t row = first_row; row < sheet.rows(); ++row) {
@@ -291,6 +306,12 @@ std::optional<PayoffTable> ReadLongTable(CellReader& cells, const Layout& layout
                                 (indexed && MostOfColumn(sheet, first_row, 2, IsName)));
   const bool certain = layout.grid == false || named;
   if ((sheet.columns() % 2 != 0 && !indexed) || n > kMaxPlayers) {
+    if (!certain && header && ListsPairsOfActions(sheet)) {
+      sheet.Fail(
+          0,
+          "the table is ambiguous: it may be a zero-sum grid (--layout grid), or a long table "
+          "whose two columns of actions need exactly two columns of payoffs");
+    }
     if (!certain) return std::nullopt;
     sheet.Fail(0, fmt::format("a long table has a column of actions for each player (at most {}), "
                               "then a column of payoffs for each, but this one has {} columns",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/error.h"
@@ -25,6 +26,40 @@ std::string TakeTitles(Sheet& sheet) {
   return title;
 }
 
+// As in a textbook, with one player's name above the header and the other's beside the row labels.
+// Returns the row player's and the column player's, and drops them.
+std::vector<std::string> TakePlayers(Sheet& sheet) {
+  if (sheet.rows() < 3 || sheet.width(0) < 3 || !sheet.at(1, 1).empty()) return {};
+  std::vector<std::string> names;
+  for (size_t row = 0; row < sheet.rows(); ++row) {
+    if (sheet.at(row, 0).empty()) continue;
+    if (row < 2 || !names.empty()) return {};
+    names.emplace_back(sheet.at(row, 0));
+  }
+  for (size_t column = 0; column < sheet.width(0); ++column) {
+    if (!sheet.at(0, column).empty()) names.emplace_back(sheet.at(0, column));
+  }
+  if (names.size() != 2 || !sheet.at(0, 1).empty() || !std::ranges::all_of(names, IsName))
+    return {};
+  sheet.DropRows(1);
+  sheet.DropFirstColumn();
+  return names;
+}
+
+// R's write.table gives the column of row names no cell in the header.
+bool LacksCorner(const Sheet& sheet) {
+  if (sheet.rows() < 2 || sheet.width(0) + 1 != sheet.columns()) return false;
+  for (size_t column = 0; column < sheet.width(0); ++column) {
+    if (!IsName(sheet.at(0, column))) return false;
+  }
+  std::unordered_set<std::string_view> seen;
+  for (size_t row = 1; row < sheet.rows(); ++row) {
+    const std::string_view name = sheet.at(row, 0);
+    if (!seen.insert(name).second || !(IsName(name) || name == std::to_string(row))) return false;
+  }
+  return true;
+}
+
 struct Attempt {
   PayoffTable table;
   Rounder rounder;
@@ -36,14 +71,19 @@ Attempt ReadWith(const Source& source, std::string_view text, char separator, si
   Sheet sheet(source, text, separator, first_line);
   std::string title = TakeTitles(sheet);
   if (sheet.rows() == 0) source.Fail(1, "found no payoffs before the end of file");
+  std::vector<std::string> players = TakePlayers(sheet);
+  if (layout.header != false && layout.labels != false && LacksCorner(sheet))
+    sheet.IndentFirstRow();
   CellReader cells(sheet, layout);
   Rounder rounder(exact);
   PayoffTable table = ReadCentred(source, rounder, [&] {
-    std::optional<PayoffTable> long_table = ReadLongTable(cells, layout, rounder);
+    std::optional<PayoffTable> long_table =
+        players.empty() ? ReadLongTable(cells, layout, rounder) : std::nullopt;
     return long_table ? std::move(*long_table) : ReadGrid(cells, layout, rounder);
   });
   cells.CheckPoints();
   table.matrix.title = std::move(title);
+  if (!players.empty()) table.matrix.players = std::move(players);
   return {std::move(table), std::move(rounder), separator};
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace nearnash::formats {
 namespace {
@@ -144,6 +145,20 @@ Sheet::Sheet(const Source& source, std::string_view text, char separator, size_t
 void Sheet::DropRows(size_t count) {
   rows_.erase(rows_.begin(), rows_.begin() + static_cast<ptrdiff_t>(count));
   Measure();
+}
+
+void Sheet::DropFirstColumn() {
+  std::erase_if(rows_, [&](const Row& row) { return row.width == margin_ + 1; });
+  ++margin_;
+  --columns_;
+}
+
+void Sheet::IndentFirstRow() {
+  Row& row = rows_[0];
+  const Index old = std::exchange(row.first, static_cast<Index>(cells_.size()));
+  cells_.Add("");
+  for (Index k = 0; k < row.width; ++k) cells_.Add(std::string(cells_[old + k]));
+  ++row.width;
 }
 
 void Sheet::Measure() {

@@ -32,6 +32,9 @@ class Sheet {
   size_t line(size_t row) const { return rows_[row].line; }
 
   void DropRows(size_t count);
+  void DropFirstColumn();
+  // Moves the first row one cell to the right.
+  void IndentFirstRow();
 
   // Both throw InputError with the file and the line.
   [[noreturn]] void Fail(size_t row, std::string_view cause) const;

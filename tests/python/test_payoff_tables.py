@@ -50,6 +50,11 @@ def test_a_table_equals_its_twin(nearnash, stem):
         ('Gains, 2024\n\n;L;R\nU;"3;1";"-1;4"\nD;"0;2";"2,5;0"\n', PAIRS),
         ('Title,,,,\n,,,,\n,,L,R,\n,U,"3,1","-1,4",\n,,,,\n,D,"0,2","2.5,0",\n', PAIRS),
         (',12" tray,"a ""b""\nc"\nU,"3,1","-1,4"\nD,"0,2","2.5,0"\n', PAIRS),
+        (',,Bob,\n,,L,R\nAnn,U,"3,1","-1,4"\n,D,"0,2","2.5,0"\n', PAIRS),
+        (",,,,Bob\n,,,1,2\n,,1,3,-1\n,Ann\n,,2,0,2.5\n", ZERO_SUM),
+        ('"L","R"\n"U",3,-1\n"D",0,2.5\n', ZERO_SUM),
+        ('"V1","V2"\n"1",3,-1\n"2",0,2.5\n', ZERO_SUM),
+        ("a1,a2,u1,u2\n1,U,L,3,1\n2,U,R,-1,4\n3,D,L,0,2\n4,D,R,2.5,0\n", PAIRS),
         ("3,-1\n0,2.5\n", ZERO_SUM),
         ("3;-1\n0;2,5\n", ZERO_SUM),
         ("3,0;-1,0\n0,0;2,5\n", ZERO_SUM),
@@ -101,6 +106,8 @@ def test_ordinary_forms(read, text, payoffs):
         ("1.000;-500\n", {"decimal-comma": "1000 -1000|-500 500", "thousands": "1 -1|-500 500"}),
         ('"2,05","1,5"\n', {"decimal-comma": "2.05 -2.05|1.5 -1.5", "pairs": "2 5|1 5"}),
         ('"-0,5","1,5"\n', {"decimal-comma": "-0.5 0.5|1.5 -1.5", "pairs": "0 5|1 5"}),
+        ('"(3,000)","2,500"\n', {"pairs": "3 0|2 500"}),
+        ("row,col,payoff\n1,1,3\n1,2,-1\n2,1,0\n2,2,4\n", {"grid": "1 -1|1 -1|2 -2|2 -2|"}),
         (NUMBERED, {"grid": "1 -1|1 -1|2 -2|1 -1|2 -2|1 -1|3 -3|"}),
         (",L,R\nU,3,-1\nTotal,0,2.5\n", {"labels": ZERO_SUM}),
     ],
@@ -121,7 +128,8 @@ def test_doubt_is_refused_and_the_layout_decides(read, text, readings):
         ("3,-1\n0\n", ":2: column 2: the cell is empty"),
         (",-2,1\n-1,4,-3\n0,-1,2\n", ":1: column 1: the cell is empty"),
         ("3,-1\r\n\r\n0,#DIV/0!\r\n", ":3: column 2: expected a finite number, found '#DIV/0!'"),
-        ("(3),1\n(2),4\n", "'(3)'"),
+        ("(3),1\n(2),4\n", "'(3)'; if it is negative, write it with a minus sign"),
+        ("L,M\n7,2,3\n4,5,6\n", ":1: column 3: the cell is empty"),
         ("nan,1\nnan,4\n", "'nan'"),
         ('"3,1","4,2"\n5,"0,0"\n', "expected a pair"),
         ('"3,1","4,2\n', "quote is still open"),
@@ -141,6 +149,10 @@ def test_doubt_is_refused_and_the_layout_decides(read, text, readings):
 )
 def test_refusals_name_the_cause(read, text, message):
     assert message in read(text, status=2)
+
+
+def test_accountants_negatives_are_no_pairs(read):
+    assert "minus sign" in read('"(3,000)","(2,500)"\n', "--layout", "thousands", status=2)
 
 
 def test_layouts_are_checked_and_can_follow_the_name(nearnash, read, tmp_path):
