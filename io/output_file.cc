@@ -25,6 +25,12 @@ void CheckOutputPath(const fs::path& path, bool force) {
   }
 }
 
+void CheckNotInput(const fs::path& output, const fs::path& input) {
+  if (std::error_code ignored; fs::equivalent(output, input, ignored)) {
+    throw InputError(fmt::format("{}: the output is the input file itself", output.string()));
+  }
+}
+
 void WriteFile(const fs::path& path, bool force, const std::function<void(std::ostream&)>& write) {
   CheckOutputPath(path, force);
   const fs::path temporary = fmt::format("{}.{}.tmp", path.string(), getpid());

@@ -9,10 +9,12 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "engine/error.h"
 #include "io/load.h"
+#include "io/output_file.h"
 #include "io/store/create.h"
 #include "io/store/file_sink.h"
 #include "io/store/reader.h"
@@ -73,6 +75,30 @@ void NoteLayouts(const std::map<std::string, std::set<std::string>>& files_by_fo
         named < files.size() ? fmt::format(" and {} more", files.size() - named) : "";
     Tell(options.note,
          fmt::format("{}{}: read as {}", fmt::join(files.begin(), last, ", "), more, format));
+  }
+}
+
+// From another working folder the same files have other paths. Those whose name and game are as
+// stored keep their stored paths, so that the run continues.
+void KeepStoredPaths(const Header& stored, Plan& plan) {
+  const auto key = [](const Instance& instance, const InstanceFacts& facts) {
+    return std::tuple(fs::path(instance.game).filename(), instance.params, facts.fingerprint);
+  };
+  std::set<std::string> wanted;
+  for (const Instance& instance : plan.grid.instances) wanted.insert(instance.game);
+  std::set<std::string> known;
+  std::multimap<std::tuple<fs::path, std::string, uint64_t>, std::string> unclaimed;
+  for (size_t i = 0; i < stored.instances(); ++i) {
+    const Instance& old = stored.grid.instances[i];
+    known.insert(old.game);
+    if (IsFile(old) && !wanted.contains(old.game))
+      unclaimed.emplace(key(old, stored.facts[i]), old.game);
+  }
+  for (size_t i = 0; i < plan.facts.size() && !unclaimed.empty(); ++i) {
+    Instance& instance = plan.grid.instances[i];
+    const auto [found, end] = unclaimed.equal_range(key(instance, plan.facts[i]));
+    if (found == end || known.contains(instance.game)) continue;
+    instance.game = unclaimed.extract(found).mapped();
   }
 }
 
@@ -199,6 +225,9 @@ std::optional<Plan> PlanRun(Grid grid, const RunOptions& options) {
 
 RunSummary RunToFile(Grid grid, const fs::path& path, const RunOptions& options) {
   CheckOptions(options);
+  for (const Instance& instance : grid.instances) {
+    if (IsFile(instance)) CheckNotInput(path, instance.game);
+  }
   const store::WorkFolder folder(path);
   if (!folder.locked()) {
     Tell(options.warn, "this file system has no locks, so a second writer would not be refused");
@@ -211,8 +240,9 @@ RunSummary RunToFile(Grid grid, const fs::path& path, const RunOptions& options)
       throw InputError(fmt::format("{}\n{}", error.what(), store::kOutputAdvice));
     }
   }
-  const std::optional<Plan> plan = PlanRun(std::move(grid), options);
+  std::optional<Plan> plan = PlanRun(std::move(grid), options);
   if (!plan) return {};
+  if (stored) KeepStoredPaths(stored->header(), *plan);
 
   const Shard shard = options.shard;
   if (!PrepareFile(folder, stored.get(),

@@ -36,8 +36,9 @@ int RunExport(const Arguments& arguments) {
   if (table.empty()) table = "checkpoints";
 
   const Results results = ReadResults(parsed->operands[0]);
-  if (std::error_code ignored; std::filesystem::equivalent(results.path, output, ignored)) {
-    throw InputError("the output is the results file itself");
+  CheckNotInput(profile.empty() ? output : profile, results.path);
+  if (output.ends_with(".json")) {
+    throw InputError("export writes tables as CSV; report --format json writes them as JSON");
   }
   const auto write = [&](std::ostream& out) { Export(out, results, table, chosen, iterate); };
   if (!profile.empty()) {

@@ -7,6 +7,7 @@
 
 #include "engine/error.h"
 #include "io/load.h"
+#include "io/output_file.h"
 #include "io/profile_file.h"
 #include "io/solve_report.h"
 #include "tools/cli.h"
@@ -133,6 +134,7 @@ void Print(const Request& request, const Game& game, const SolveResult& result) 
 int Run(const Arguments& arguments) {
   std::optional<Request> request = ParseRequest(arguments);
   if (!request) return kDone;
+  if (IsFile(request->game)) CheckNotInput(request->output, request->game.game);
   if (!request->output.empty()) CheckProfilePath(request->output, request->force);
   const Game game = LoadGame(request->game, {.warn = Warn, .describe = NoteLayout});
   SolveOptions& options = request->options;

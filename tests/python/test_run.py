@@ -132,6 +132,24 @@ def test_a_file_repeats_its_experiment_without_the_games(nearnash, tmp_path):
     assert read(tmp_path / "c.h5", "games/text").tobytes().decode() == EFG
 
 
+def test_a_run_continues_from_another_folder(nearnash, tmp_path):
+    folder = tmp_path / "study"
+    folder.mkdir()
+    (folder / "game.efg").write_text(EFG)
+    (folder / "e.toml").write_text('games = ["game.efg"]\niterations = 64\ncheckpoints = 4\n')
+    nearnash("run", "study/e.toml", "--solvers", "rm+", "-o", "study/e.h5", cwd=tmp_path)
+    done = nearnash("run", "e.toml", "--solvers", "rm+,dcfr", "-o", "e.h5", cwd=folder)
+    assert "2 pairs finished, 1 of them earlier" in done.stdout
+
+
+def test_force_never_replaces_the_game_by_its_answer(nearnash, tmp_path):
+    game = tmp_path / "game.csv"
+    game.write_text("3,-1\n0,2\n")
+    for command in (["solve"], ["run", "--game"]):
+        assert "itself" in nearnash(*command, game, "-o", game, "--force", status=2).stderr
+    assert game.read_text() == "3,-1\n0,2\n"
+
+
 def test_a_refused_game_is_named_and_the_others_run(nearnash, tmp_path):
     (tmp_path / "bad.efg").write_text(EFG[:60])
     games = ["--game", "bad.efg", "gone.efg", "-o", "a.h5"]
