@@ -1,5 +1,6 @@
 // The data behind the figures that run over time.
 #include <algorithm>
+#include <map>
 
 #include "engine/statistics.h"
 #include "io/report/series.h"
@@ -29,6 +30,24 @@ std::vector<double> MeanGradients(const Analysis& analysis, Indices instances, s
     }
   }
   return means;
+}
+
+// The families, except that one with several seeds of each of several settings is split by them.
+std::vector<Group> Populations(const Analysis& analysis) {
+  std::map<std::string, std::vector<Group>> settings;
+  for (Group& setting : analysis.BySetting()) {
+    settings[analysis.instance(setting.members[0]).game].push_back(std::move(setting));
+  }
+  std::vector<Group> groups;
+  for (Group& family : analysis.ByFamily()) {
+    const std::vector<Group>& own = settings[family.name];
+    if (own.size() > 1 && own.size() < family.members.size()) {
+      groups.insert(groups.end(), own.begin(), own.end());
+    } else {
+      groups.push_back(std::move(family));
+    }
+  }
+  return groups;
 }
 
 void AddCurves(const Analysis& analysis, const Group& family, size_t solver, Table& table) {
@@ -103,7 +122,7 @@ Table Curves(const Analysis& analysis) {
               .columns = {"game", "solver", "column", "bound", "iteration", "gradients",
                           "instances", Short("q25"), Short("median"), Short("q75")}};
   const std::vector<size_t> learners = analysis.Learners();
-  for (const Group& family : analysis.ByFamily()) {
+  for (const Group& family : Populations(analysis)) {
     for (const size_t solver : learners) AddCurves(analysis, family, solver, table);
   }
   return table;

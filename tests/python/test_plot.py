@@ -61,7 +61,19 @@ def test_what_cannot_be_drawn_is_refused_with_the_cause(tmp_path):
     with pytest.raises(nn.InputError, match="choose from compute"):
         nn.plot.save(path, tmp_path / "out", figures="pie")
     written = nn.plot.save(path, tmp_path / "out", figures="parameters", format="png")
-    assert [figure.name for figure in written] == ["parameters-2-sheriff.png"]
+    assert [figure.name for figure in written] == ["parameters.png"]
+
+
+def test_each_size_of_a_family_and_the_files_get_their_own_figures(tmp_path):
+    sizes = [f"random_matrix:actions={n}x{n}" for n in (2, 3)]
+    options = {"seeds": "0-1", "solvers": SOLVERS[0], "iterations": 64, "checkpoints": 4}
+    nn.run(*sizes, [np.eye(2), -np.eye(2)], **options, output=tmp_path / "g.h5")
+    paths = nn.plot.save(tmp_path / "g.h5", tmp_path / "out", figures="average", format="svg")
+    assert [path.stem for path in paths] == [
+        "average-1-random_matrix_actions_2x2",
+        "average-2-random_matrix_actions_3x3",
+        "average-3-files",
+    ]
 
 
 def test_a_shard_with_no_runs_has_nothing_to_plot(nearnash, tmp_path):

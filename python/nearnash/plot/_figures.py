@@ -38,6 +38,11 @@ def as_report(source: Source) -> Report:
     return source if isinstance(source, Report) else report(source)
 
 
+def games_of(source: Report, figure: object) -> list[str]:
+    """What the figure takes as `game`."""
+    return list(_table(source, "parameters" if figure is parameters else "curves")["game"].unique())
+
+
 def ratios(source: Source) -> Figure:
     """The distribution of each certificate over the exact gap."""
     table = _table(as_report(source), "ratios")
@@ -69,7 +74,8 @@ def curves(source: Source, *, game: str | None = None, x: Time = "iteration") ->
             for (name, bound), rows in own.groupby(["column", "bound"], sort=False):
                 gap = {"label": "exact gap", "color": "black", "zorder": 3, "linewidth": 0.9}
                 _band(axes, rows, x, gap if name == "gap" else _certificate_style(name, bound))
-            axes.set(xscale="log", yscale="log", title=solver)
+            axes.set(yscale="log", title=solver)
+            _style.log_time(axes)
         # One solver's band can reach rounding error, which would flatten every panel's lines.
         all_axes[0].set_ylim(bottom=max(table["q25"].min() / 2, table["median"].min() / 100))
         all_axes[0].set_ylim(top=2 * table["q75"].max())
@@ -156,7 +162,8 @@ def compute(source: Source) -> Figure:
                 name = "all solvers" if pool == "all" else pool
                 look: dict[str, Any] = {"linewidth": 0.9, "marker": _marker(rows), **style}
                 axes.step(rows[cost], rows[f"{what}_fraction"], where="post", label=name, **look)
-            axes.set(xscale="log", xlabel=f"{label} per instance", ylim=(-0.03, 1.03))
+            axes.set(xlabel=f"{label} per instance", ylim=(-0.03, 1.03))
+            _style.log_time(axes)
         all_axes[0].set_ylabel(
             f"instances {what} at {_style.scientific(source.summary['threshold'])}"
         )
@@ -189,7 +196,8 @@ def _curves(source: Source, game: str | None, columns: list[str], x: Time) -> pd
     table = _one_game(_table(as_report(source), "curves"), game)
     table = table[table["column"].isin(columns)].copy()
     if table.empty:
-        raise NotRecorded(f"the run did not record {columns[0]}; see --measures")
+        measure = columns[0].removeprefix("player_")
+        raise NotRecorded(f"the run did not record {measure}; see --measures")
     if table["solver"].nunique() > _MOST_SOLVERS:
         raise InputError(f"choose at most {_MOST_SOLVERS} solvers for one figure")
     return table
@@ -233,7 +241,8 @@ def _by_solver(
         for axes, (column, label) in zip(all_axes, labels.items(), strict=True):
             for solver, rows in table[table["column"] == column].groupby("solver", sort=False):
                 _band(axes, rows, x, {"label": literal(solver)} | styles[solver])
-            axes.set(xscale="log", xlabel=_TIME_LABELS[x], ylabel=label + remark)
+            axes.set(xlabel=_TIME_LABELS[x], ylabel=label + remark)
+            _style.log_time(axes)
             axes.set_yscale(scale)
         legend(figure, 4 if wide else 2)
     return figure

@@ -135,12 +135,9 @@ def _pictures(report: Report, figures: Names | None, format: str, x: Time) -> It
         raise InputError(f"unknown figure {unknown[0]!r}; choose from {', '.join(FIGURES)}")
     if not report.summary["complete"]:
         warnings.warn(f"{report.path} is unfinished, so the figures will change", stacklevel=3)
-    games = list(report["selected"]["game"].unique())
-    if len(games) > _MOST_GAMES:
-        warnings.warn(f"only the first {_MOST_GAMES} of {len(games)} games are drawn", stacklevel=3)
     for name in dict.fromkeys(asked or FIGURES):
         try:
-            yield from _for_each_game(report, name, games[:_MOST_GAMES], format, x)
+            yield from _for_each_game(report, name, format, x)
         except _figures.NotRecorded:
             if asked:
                 raise
@@ -150,19 +147,21 @@ def _pictures(report: Report, figures: Names | None, format: str, x: Time) -> It
             warnings.warn(f"{name} is left out: {error}", stacklevel=3)
 
 
-def _for_each_game(
-    report: Report, name: str, games: list[str], format: str, x: Time
-) -> Iterator[_Picture]:
+def _for_each_game(report: Report, name: str, format: str, x: Time) -> Iterator[_Picture]:
     draw = FIGURES[name]
     caption = str(draw.__doc__)
     takes = inspect.signature(draw).parameters
     options: dict[str, Any] = {"x": x} if "x" in takes else {}
-    if "game" not in takes or len(games) <= 1:
+    games = _figures.games_of(report, draw) if "game" in takes else []
+    if len(games) > _MOST_GAMES:
+        warnings.warn(f"only the first {_MOST_GAMES} of {len(games)} games are drawn", stacklevel=4)
+        games = games[:_MOST_GAMES]
+    if len(games) <= 1:
         yield _render(draw(report, **options), name, caption, format)
         return
     refusals = []
     for number, game in enumerate(games, 1):
-        stem = re.sub(r"[^\w+-]+", "_", Path(game).stem)[:60]
+        stem = re.sub(r"[^\w+-]+", "_", game)[:60]
         try:
             figure = draw(report, game=game, **options)
         except _figures.NotRecorded as error:

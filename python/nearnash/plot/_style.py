@@ -65,6 +65,18 @@ def scientific(number: float) -> str:
     return f"${factor}10^{{{int(exponent)}}}$" if number else "0"
 
 
+def log_time(axes: Axes) -> None:
+    """A logarithmic x axis, with only as many labels between powers of ten as a panel holds."""
+
+    def label(tick: float, _: float) -> str:
+        lowest, highest = axes.get_xlim()
+        digits = "" if highest > 100 * lowest else "3" if highest > 4 * lowest else "2346"
+        return scientific(tick) if f"{tick:e}".startswith(tuple(f"{d}.00" for d in digits)) else ""
+
+    axes.set_xscale("log")
+    axes.xaxis.set_minor_formatter(label)
+
+
 def solver_styles(solvers: Sequence[str]) -> dict[str, dict[str, Any]]:
     """A colour each if they are few. Otherwise one for each rule, whose solvers differ in dash."""
     few = len(solvers) <= 6
