@@ -3,6 +3,7 @@
 
 #include "engine/solve.h"
 #include "engine/verify.h"
+#include "io/describe.h"
 #include "io/formats/profiles.h"
 #include "io/profile_file.h"
 #include "io/run.h"
@@ -33,56 +34,27 @@ nb::tuple ToPython(const Score& score) {
   return nb::make_tuple(score.gap(), score.nashconv(), score.gains, score.values);
 }
 
-nb::tuple ToPython(const Verdict& verdict) {
-  const nb::object fraction = nb::module_::import_("fractions").attr("Fraction");
-  const nb::object decimal = nb::module_::import_("decimal").attr("Decimal");
-  const auto exact = [&](const Amount& amount) {
-    // Python's own parser of integers refuses more than 4300 digits.
-    const std::string_view text = amount.fraction;
-    const size_t slash = text.find('/');
-    const auto whole = [&](std::string_view digits) { return nb::int_(decimal(digits)); };
-    return fraction(whole(text.substr(0, slash)),
-                    whole(slash == text.npos ? "1" : text.substr(slash + 1)));
-  };
-  nb::list gains;
-  nb::list values;
-  for (const PlayerVerdict& player : verdict.players) {
-    gains.append(exact(player.gain));
-    values.append(exact(player.value));
-  }
-  return nb::make_tuple(exact(verdict.gap), exact(verdict.nashconv), gains, values);
-}
-
-// A score for each of the profiles that `read` returns. After a stop, Run throws and none is used.
-template <class Read, class Judge>
-nb::list ScoreAll(Job& job, const Read& read, const Judge& judge) {
-  const auto scores = job.Run([&] {
-    const auto profiles = read();
-    std::vector<decltype(judge(profiles[0]))> judged;
-    for (size_t i = 0; i < profiles.size() && !*job.stop(); ++i)
-      judged.push_back(judge(profiles[i]));
-    return judged;
-  });
-  nb::list list;
-  for (const auto& score : scores) list.append(ToPython(score));
-  return list;
-}
-
-nb::list VerifyProfiles(const Game& game, const std::optional<ProfileInput>& input, bool exact) {
+// What `nearnash verify --json` prints. After a stop, Run throws and none of it is used.
+std::string VerifyProfiles(const Game& game, const std::optional<ProfileInput>& input, bool exact) {
   Job job;
-  if (exact) {
-    return ScoreAll(
-        job,
-        [&] {
-          return input ? ReadExactly(game, *input) : std::vector(1, ExactUniformProfile(game));
-        },
-        [&](const ExactProfile& profile) {
-          return Verify(game, profile, *job.stop()).value_or(Verdict{});
-        });
-  }
-  return ScoreAll(
-      job, [&] { return input ? Read(game, *input) : std::vector(1, UniformProfile(game)); },
-      [&](const Profile& profile) { return ScoreProfile(game, profile); });
+  return job.Run([&] {
+    std::vector<Verdict> verdicts;
+    if (exact) {
+      for (const ExactProfile& profile :
+           input ? ReadExactly(game, *input) : std::vector(1, ExactUniformProfile(game))) {
+        std::optional<Verdict> verdict = Verify(game, profile, *job.stop());
+        if (!verdict) return std::string();
+        verdicts.push_back(*std::move(verdict));
+      }
+    } else {
+      for (const Profile& profile :
+           input ? Read(game, *input) : std::vector(1, UniformProfile(game))) {
+        if (*job.stop()) return std::string();
+        verdicts.push_back(Verify(game, profile));
+      }
+    }
+    return VerdictJson(game, verdicts);
+  });
 }
 
 // Starting a thread takes longer than solving a small game, so such a game first gets a moment on

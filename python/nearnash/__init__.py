@@ -7,7 +7,7 @@ from ._core import InputError, __version__
 from .game import Game, load
 from .grid import Run, run
 from .results import Report, open, read_strategy, report
-from .solving import Score, Solution, solve, verify
+from .solving import Score, Solution, Verdict, solve, verify
 from .strategy import Strategy
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Score",
     "Solution",
     "Strategy",
+    "Verdict",
     "__version__",
     "load",
     "open",

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ._arguments import FilePath, Progress
 
 _ProfileInput: TypeAlias = tuple[str, str | None]
-_Score: TypeAlias = tuple[Any, Any, list[Any], list[Any]]
+_Score: TypeAlias = tuple[float, float, list[float], list[float]]
 
 __version__: str
 
@@ -80,7 +80,7 @@ def read_selected(
     path: FilePath, options: ReportOptions, iterate: str, /
 ) -> tuple[Game, Profile]: ...
 def read_results(path: FilePath, /) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]: ...
-def verify(game: Game, profile: _ProfileInput | None, exact: bool) -> list[_Score]: ...
+def verify(game: Game, profile: _ProfileInput | None, exact: bool) -> str: ...
 def solve(
     game: Game,
     method: str,

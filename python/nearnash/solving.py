@@ -1,8 +1,10 @@
 """Solving one game, and verifying anyone's profile."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, fields
+from decimal import Decimal
 from fractions import Fraction
-from typing import Generic, Literal, TypeVar, overload
+from typing import Any, Generic, Literal, TypeVar, overload
 
 from . import _core
 from ._arguments import Progress, count
@@ -20,6 +22,15 @@ class Score(Generic[Number]):
     nashconv: Number  # The sum of the gains.
     gains: list[Number]  # What each player would add by a best response.
     values: list[Number]
+
+
+@dataclass(frozen=True)
+class Verdict(Score[Number]):
+    """A score with where to deviate, in the form that `nearnash verify --json` prints."""
+
+    deviations: list[list[dict[str, Any]]]  # The moves of each player's best deviation.
+    subgame_gap: Number  # The largest gain within a proper subgame.
+    worst_subgame: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -70,18 +81,27 @@ def solve(
 @overload
 def verify(
     game: GameSource, profile: ProfileSource | None = None, *, exact: Literal[False] = False
-) -> Score[float]: ...
+) -> Verdict[float]: ...
 @overload
 def verify(
     game: GameSource, profile: ProfileSource | None = None, *, exact: Literal[True]
-) -> Score[Fraction]: ...
+) -> Verdict[Fraction]: ...
 def verify(
     game: GameSource, profile: ProfileSource | None = None, *, exact: bool = False
-) -> Score[float] | Score[Fraction]:
+) -> Verdict[float] | Verdict[Fraction]:
     """Scores a profile, the uniform one by default, against full best responses.
 
     With `exact`, in Fractions. Of a file with several profiles, this returns the largest gap.
     """
     loaded = load(game)
     given = None if profile is None else profile_input(loaded, profile)
-    return Score(*max(_core.verify(loaded._tree, given, exact)))
+    found = json.loads(_core.verify(loaded._tree, given, exact))
+    amounts = {key: _exactly(text) for key, text in found.get("exact", {}).items()}
+    return Verdict(**{field.name: (found | amounts)[field.name] for field in fields(Verdict)})
+
+
+def _exactly(text: str | list[str]) -> Any:
+    if isinstance(text, list):
+        return [_exactly(item) for item in text]
+    # Python's own parser of integers refuses more than 4300 digits.
+    return Fraction(*(int(Decimal(digits)) for digits in text.split("/")))

@@ -128,12 +128,17 @@ def _check_order(game: Game, seat: int, labels: Iterable[Any]) -> None:
 def _from_strategy(game: Game, strategy: Strategy) -> list[Any]:
     probabilities = _by_player(game, strategy)
     if strategy.game is not game:
+        names = strategy.game.players
+        if names != game.players and sorted(names) == sorted(game.players):
+            raise InputError(f"the strategy's players are {names}, and the game's {game.players}")
         for seat in range(len(strategy)):
             _check_order(game, seat, chain.from_iterable(strategy.game._tree.action_labels(seat)))
     return probabilities
 
 
 def _from_arrays(game: Game, arrays: Any) -> list[Any]:
+    if any(isinstance(array, dict) for array in arrays):
+        raise TypeError("a player's probabilities are an array or a pandas Series, not a dict")
     probabilities = _by_player(game, arrays)
     for seat, array in enumerate(arrays):
         if comes_from(array, "pandas") and array.ndim == 1:

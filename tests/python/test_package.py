@@ -283,3 +283,21 @@ def test_a_game_says_how_it_was_read(tmp_path):
     (tmp_path / "g.csv").write_text("3,-1\n0,2\n")
     game = pickle.loads(pickle.dumps(nn.load(tmp_path / "g.csv")))
     assert game.format == "csv, zero-sum grid with no labels"
+
+
+def test_verify_shows_an_empty_threat():
+    game = Path(__file__).parents[1] / "data" / "cases" / "off_path_threat.efg"
+    table = nn.solve(game).strategy.table()
+    table["probability"] = table["action"].isin(["out", "fight"]).astype(int)
+    verdict = nn.verify(game, table, exact=True)
+    assert (verdict.gap, verdict.deviations) == (0, [[], []])
+    assert verdict.subgame_gap > 0
+    assert verdict.worst_subgame["deviation"][0]["action"] == "share"
+
+
+def test_a_strategy_whose_players_have_changed_seats_is_refused(tmp_path):
+    for name in ("Ann,Bob", "Bob,Ann"):
+        rows = f"{name},u,v\nC,C,2,1\nC,D,0,0\nD,C,0,0\nD,D,1,2\n"
+        (tmp_path / f"{name[0]}.csv").write_text(rows)
+    with pytest.raises(nn.InputError, match="players are"):
+        nn.verify(tmp_path / "B.csv", nn.solve(tmp_path / "A.csv"))
