@@ -101,7 +101,7 @@ def panels(count: int, most_columns: int, **sharing: Any) -> tuple[Figure, list[
     axes = list(grid.flat)
     for at in range(count, len(axes)):
         axes[at].remove()
-        axes[at - columns].tick_params(labelbottom=True)
+        axes[at - columns].tick_params(which="both", labelbottom=True)
     return figure, axes[:count]
 
 
