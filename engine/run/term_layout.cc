@@ -44,15 +44,21 @@ class TermArranger {
       return std::tuple(kLongestPart - part.length, part.number, part.target);
     });
     const size_t tile_rows = kSlices * layout_.span();
+    std::vector<std::span<const RowPart>> tiles;
     size_t slots = 0;
-    for (size_t row = 0; row < parts.size(); row += tile_rows) slots += parts[row].length * kSlices;
+    for (size_t row = 0; row < parts.size(); row += tile_rows) {
+      tiles.emplace_back(&parts[row], std::min(tile_rows, parts.size() - row));
+      slots += parts[row].length * kSlices;
+    }
+    // Threads take runs of tiles, and in this order seldom write to the same cache line.
+    if (layout_.span() > 1) {
+      std::ranges::sort(tiles, {}, [](auto rows) { return rows[rows.size() / 2].target; });
+    }
     // Pages that are never touched cost nothing, whereas growing would hold two copies.
     terms_.entries.reserve(slots);
     terms_.columns.reserve(slots * layout_.span() * layout_.opponents);
     terms_.payoffs.reserve(slots * layout_.width);
-    for (size_t row = 0; row < parts.size(); row += tile_rows) {
-      AddTile(std::span(parts).subspan(row, std::min(tile_rows, parts.size() - row)));
-    }
+    for (const std::span<const RowPart> rows : tiles) AddTile(rows);
     layout_.by_term += slots * layout_.width;
   }
 
