@@ -62,5 +62,6 @@ def wait_for(condition):
         time.sleep(0.005)
 
 
-def wait_for_a_state(path):
-    wait_for(lambda: any(path.parent.glob(f"{path.name}.work/states-[0-9]*")))
+def wait_for_a_state(path, process):
+    states = f"{path.name}.work/states-[0-9]*"
+    wait_for(lambda: any(path.parent.glob(states)) or process.poll() is not None)

@@ -48,10 +48,16 @@ def check_what_is_counted(nearnash, path, whole):
 
 
 def interrupt(nearnash, grid, path, how=signal.SIGTERM):
-    with start(nearnash, "run", *grid, *OFTEN, "--threads", 1, "-o", path) as process:
-        wait_for_a_state(path)
-        process.send_signal(how)
-        assert "stopped and saved" in process.communicate()[1]
+    """Leaves a new file unfinished. On a stalling disk the grid may end before its first save."""
+    for _ in range(20):
+        path.unlink(missing_ok=True)
+        with start(nearnash, "run", *grid, *OFTEN, "--threads", 1, "-o", path) as process:
+            wait_for_a_state(path, process)
+            process.send_signal(how)
+            errors = process.communicate()[1]
+        if process.returncode != 0:
+            break
+    assert "stopped and saved" in errors
     assert process.returncode == 128 + how
     assert not read(path, "finished").all()
 

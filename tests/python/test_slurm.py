@@ -22,7 +22,8 @@ def test_an_interrupted_array_merges_to_the_unsharded_result(nearnash, tmp_path)
     folder = tmp_path / """it's a "folder" $HOME `id` 100%a"""
     folder.mkdir()
     (folder / "Ann's game.efg").write_text(EFG)
-    grid = ["--game", "biased_leduc", "Ann's game.efg", "--seeds", "0-7", "--iterations", "3000"]
+    grid = ["--game", "biased_leduc", "Ann's game.efg", "--seeds", "0-7"]
+    grid += ["--iterations", "131072"]  # Seconds for each shard, so that it is caught mid-run.
 
     scenario = [SLURM / "cluster.sh", sys.executable, SLURM / "scenario.py", nearnash.path]
     subprocess.run([*scenario, *grid], cwd=folder, check=True, timeout=600)
