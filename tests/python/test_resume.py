@@ -12,7 +12,7 @@ import time
 import h5py
 import numpy as np
 import pytest
-from stored import assert_same, best_profile, read, start, wait_for_a_state
+from stored import assert_same, best_profile, read, start, wait_for, wait_for_a_state
 
 KILLS = int(os.environ.get("NEARNASH_KILLS", "12"))
 GRID = ["--game", "sheriff", "kuhn:players=3", "--seeds", "0-4", "--solvers", "pool16,path"]
@@ -71,6 +71,8 @@ def test_kills_at_random_moments_lose_nothing(nearnash, tmp_path, options):
     while kills < KILLS:
         threads = chance.randint(1, 3)
         with start(nearnash, "run", *grid, *OFTEN, "--threads", threads, "-o", path) as process:
+            if chance.random() < 0.5:  # Else a short grid might always die before it has a file.
+                wait_for(path.exists)
             time.sleep(chance.uniform(0, seconds / 3))
             process.kill()
             errors = process.communicate()[1]
