@@ -16,7 +16,7 @@ struct DirichletStart {
   uint64_t seed = 0;
   double concentration = 1;
 
-  auto operator<=>(const DirichletStart&) const = default;
+  auto operator<=>(const DirichletStart&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Solver {

@@ -60,7 +60,7 @@ struct Schedule {
   double At(uint64_t t, uint64_t horizon) const {
     return start + change * static_cast<double>(t) / static_cast<double>(horizon);
   }
-  auto operator<=>(const Schedule&) const = default;
+  auto operator<=>(const Schedule&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // Everything that decides the iterates, apart from the game and the first strategies.
@@ -73,7 +73,7 @@ struct Dynamics {
   double lambda = 0;        // DPRM+'s steering.
   bool unit_start = false;  // IR-PRM+ starts from a vector of norm 1, not from 0.
 
-  auto operator<=>(const Dynamics&) const = default;
+  auto operator<=>(const Dynamics&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 }  // namespace nearnash

@@ -21,7 +21,7 @@ struct Entry {
   Index elders = 0;  // Siblings before it in its stretch.
 
   auto wave() const { return std::tie(height, top, actions); }
-  auto operator<=>(const Entry&) const = default;
+  auto operator<=>(const Entry&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 std::vector<Entry> BottomUp(const SequenceForm::Side& side) {
