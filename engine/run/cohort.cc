@@ -28,7 +28,9 @@ const std::vector<Cohort::Vector>& Cohort::Vectors(Symmetries symmetries) {
   }
   const auto form = [&](size_t seat) { return merged ? &games_[seat]->form : &unmerged_[seat]; };
   std::map<uint64_t, std::vector<size_t>> by_shape;
-  for (size_t seat = 0; seat < games_.size(); ++seat) by_shape[Shape(*form(seat))].push_back(seat);
+  for (size_t seat = 0; seat < games_.size(); ++seat) {
+    by_shape[merged ? plan_.facts[instances_[seat]].shape : Shape(unmerged_[seat])].push_back(seat);
+  }
 
   const Extras extras = ExtrasFor(plan_.grid.solvers, plan_.grid.measures, form(0)->players());
   std::vector<Vector> arranged;

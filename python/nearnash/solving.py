@@ -96,8 +96,8 @@ def verify(
     loaded = load(game)
     given = None if profile is None else profile_input(loaded, profile)
     found = json.loads(_core.verify(loaded._tree, given, exact))
-    amounts = {key: _exactly(text) for key, text in found.get("exact", {}).items()}
-    return Verdict(**{field.name: (found | amounts)[field.name] for field in fields(Verdict)})
+    found |= {key: _exactly(text) for key, text in found.get("exact", {}).items()}
+    return Verdict(**{field.name: found[field.name] for field in fields(Verdict)})
 
 
 def _exactly(text: str | list[str]) -> Any:
