@@ -9,9 +9,9 @@
 #include <random>
 #include <string>
 
-#include "engine/verify.h"
-#include "io/describe.h"
-#include "io/load.h"
+#include "engine/game/verify.h"
+#include "io/formats/load.h"
+#include "io/report/describe.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>

@@ -5,8 +5,8 @@
 #include <random>
 #include <sstream>
 
-#include "io/export.h"
-#include "io/report.h"
+#include "io/report/export.h"
+#include "io/report/report.h"
 
 namespace nearnash {
 namespace {

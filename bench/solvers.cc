@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "bench/workload.h"
-#include "engine/hash.h"
-#include "engine/run/batch.h"
-#include "engine/threads.h"
+#include "engine/base/hash.h"
+#include "engine/base/threads.h"
+#include "engine/learn/batch.h"
 
 namespace nearnash::bench {
 namespace {

@@ -6,10 +6,10 @@
 #include <ctime>
 #include <string>
 
-#include "io/results.h"
-#include "io/run.h"
+#include "io/experiment/run.h"
 #include "io/store/create.h"
 #include "io/store/file_sink.h"
+#include "io/store/results.h"
 
 namespace nearnash::store {
 namespace {

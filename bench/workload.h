@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/builtin.h"
-#include "engine/run/trajectory.h"
+#include "engine/families/builtin.h"
+#include "engine/learn/trajectory.h"
 #include "kernels/targets.h"
 
 namespace nearnash::bench {

@@ -7,9 +7,8 @@ find_package(nanobind CONFIG REQUIRED)
 get_directory_property(our_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 
-# The progress bar is the command's own, so that the two look alike.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources} ${PROJECT_SOURCE_DIR}/tools/progress.cc)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(_core PRIVATE ${our_options})
 target_compile_definitions(_core PRIVATE NEARNASH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE nearnash::io fmt::fmt)

@@ -15,9 +15,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/grid.h"
-#include "engine/profile.h"
-#include "io/table.h"
+#include "engine/game/profile.h"
+#include "engine/grid/grid.h"
+#include "io/text/table.h"
 
 namespace nearnash::python {
 

@@ -1,13 +1,13 @@
 // Games and profiles.
 #include <sstream>
 
-#include "engine/builtin.h"
-#include "engine/game_builder.h"
-#include "engine/games/rules.h"
+#include "engine/families/builtin.h"
+#include "engine/families/rules.h"
+#include "engine/game/game_builder.h"
+#include "io/formats/game_file.h"
+#include "io/formats/load.h"
 #include "io/formats/payoffs.h"
-#include "io/game_file.h"
-#include "io/load.h"
-#include "io/profile_file.h"
+#include "io/formats/profile_file.h"
 #include "python/bindings.h"
 #include "python/job.h"
 

@@ -11,8 +11,8 @@
 #include <string>
 #include <utility>
 
+#include "io/text/progress.h"
 #include "python/bindings.h"
-#include "tools/progress.h"
 
 namespace nearnash::python {
 
@@ -84,7 +84,7 @@ class Job {
   }
 
   nb::handle callback_;
-  cli::Progress bar_;
+  Progress bar_;
   std::atomic<bool> stop_ = false;
   std::mutex mutex_;
   News news_;

@@ -1,13 +1,13 @@
 // Tables, reports, and a results file as arrays.
-#include "io/results.h"
+#include "io/store/results.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <sstream>
 
-#include "io/export.h"
-#include "io/report.h"
+#include "io/report/export.h"
+#include "io/report/report.h"
 #include "io/store/reader.h"
 #include "python/bindings.h"
 

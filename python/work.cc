@@ -1,13 +1,13 @@
 // Solving, verifying and running.
 #include <fmt/core.h>
 
-#include "engine/solve.h"
-#include "engine/verify.h"
-#include "io/describe.h"
+#include "engine/game/verify.h"
+#include "engine/solve/solve.h"
+#include "io/experiment/run.h"
+#include "io/formats/profile_file.h"
 #include "io/formats/profiles.h"
-#include "io/profile_file.h"
-#include "io/run.h"
-#include "io/solve_report.h"
+#include "io/report/describe.h"
+#include "io/report/solve_report.h"
 #include "python/bindings.h"
 #include "python/job.h"
 

@@ -7,7 +7,7 @@ target_compile_definitions(nearnash_test_support PUBLIC
                            NEARNASH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # Each NAME_test.cc is a program of its own, so that CTest runs them side by side.
-file(GLOB suites CONFIGURE_DEPENDS *_test.cc)
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS *_test.cc)
 foreach(suite ${suites})
   get_filename_component(name ${suite} NAME_WE)
   add_executable(${name} ${suite})

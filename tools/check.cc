@@ -1,8 +1,8 @@
 #include <iostream>
 #include <optional>
 
-#include "engine/sequence_form.h"
-#include "io/describe.h"
+#include "engine/form/sequence_form.h"
+#include "io/report/describe.h"
 #include "tools/game_options.h"
 
 namespace nearnash::cli {

@@ -7,7 +7,7 @@
 #include <iostream>
 #include <tuple>
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 
 namespace nearnash::cli {
 namespace {

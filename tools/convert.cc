@@ -1,8 +1,8 @@
 #include <iostream>
 
-#include "io/describe.h"
-#include "io/gambit_labels.h"
-#include "io/game_file.h"
+#include "io/formats/gambit_labels.h"
+#include "io/formats/game_file.h"
+#include "io/report/describe.h"
 #include "tools/game_options.h"
 
 namespace nearnash::cli {

@@ -1,9 +1,9 @@
-#include "io/export.h"
+#include "io/report/export.h"
 
 #include <iostream>
 
-#include "io/output_file.h"
-#include "io/profile_file.h"
+#include "io/formats/profile_file.h"
+#include "io/text/output_file.h"
 #include "tools/report_options.h"
 
 namespace nearnash::cli {

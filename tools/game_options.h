@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <string>
 
-#include "io/load.h"
+#include "io/formats/load.h"
 #include "tools/cli.h"
 
 namespace nearnash::cli {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "io/run.h"
+#include "io/experiment/run.h"
 #include "tools/game_options.h"
 
 namespace nearnash::cli {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "io/experiment.h"
+#include "io/experiment/experiment.h"
 #include "tools/cli.h"
 
 namespace nearnash::cli {

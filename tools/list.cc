@@ -1,7 +1,7 @@
 #include <iostream>
 
-#include "io/catalog.h"
-#include "io/experiment.h"
+#include "io/experiment/experiment.h"
+#include "io/report/catalog.h"
 #include "tools/report_options.h"
 
 namespace nearnash::cli {

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <iostream>
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 #include "tools/cli.h"
 
 namespace nearnash::cli {

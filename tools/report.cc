@@ -1,11 +1,11 @@
-#include "io/report.h"
+#include "io/report/report.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>
 
-#include "io/export.h"
+#include "io/report/export.h"
 #include "tools/report_options.h"
 
 namespace nearnash::cli {

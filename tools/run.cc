@@ -1,14 +1,14 @@
-#include "io/run.h"
+#include "io/experiment/run.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <iostream>
 
-#include "engine/error.h"
+#include "engine/base/error.h"
+#include "io/text/progress.h"
 #include "tools/cli.h"
 #include "tools/grid_options.h"
-#include "tools/progress.h"
 
 namespace nearnash::cli {
 namespace {

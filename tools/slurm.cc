@@ -1,4 +1,4 @@
-#include "io/store/slurm.h"
+#include "io/experiment/slurm.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -8,8 +8,8 @@
 #include <cstdio>
 #include <system_error>
 
-#include "io/output_file.h"
-#include "io/run.h"
+#include "io/experiment/run.h"
+#include "io/text/output_file.h"
 #include "tools/cli.h"
 #include "tools/grid_options.h"
 

@@ -1,18 +1,18 @@
-#include "engine/solve.h"
+#include "engine/solve/solve.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <iostream>
 
-#include "engine/error.h"
-#include "io/load.h"
-#include "io/output_file.h"
-#include "io/profile_file.h"
-#include "io/solve_report.h"
+#include "engine/base/error.h"
+#include "io/formats/load.h"
+#include "io/formats/profile_file.h"
+#include "io/report/solve_report.h"
+#include "io/text/output_file.h"
+#include "io/text/progress.h"
 #include "tools/cli.h"
 #include "tools/game_options.h"
-#include "tools/progress.h"
 
 namespace nearnash::cli {
 namespace {

@@ -1,9 +1,9 @@
-#include "engine/verify.h"
+#include "engine/game/verify.h"
 
 #include <iostream>
 
-#include "io/describe.h"
-#include "io/profile_file.h"
+#include "io/formats/profile_file.h"
+#include "io/report/describe.h"
 #include "tools/game_options.h"
 
 namespace nearnash::cli {

@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <utility>
 
-#include "engine/hash.h"
+#include "engine/base/hash.h"
+#include "engine/base/threads.h"
 #include "engine/solve/pieces.h"
 #include "engine/solve/pure.h"
-#include "engine/threads.h"
 
 namespace nearnash::solve {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/game/subgames.h"
 #include "engine/solve/search.h"
-#include "engine/subgames.h"
 
 namespace nearnash::solve {
 

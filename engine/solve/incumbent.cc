@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/game/treeplex.h"
 #include "engine/solve/pure.h"
-#include "engine/treeplex.h"
 
 namespace nearnash::solve {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "engine/sequence_form.h"
+#include "engine/form/sequence_form.h"
 #include "engine/solve/monitor.h"
 
 namespace nearnash::solve {

@@ -8,7 +8,7 @@
 #include <limits>
 #include <mutex>
 
-#include "engine/solve.h"
+#include "engine/solve/solve.h"
 
 namespace nearnash::solve {
 

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "engine/game.h"
-#include "engine/profile.h"
-#include "engine/subgames.h"
+#include "engine/game/game.h"
+#include "engine/game/profile.h"
+#include "engine/game/subgames.h"
 
 namespace nearnash::solve {
 

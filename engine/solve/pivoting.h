@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "engine/sequence_form.h"
+#include "engine/form/sequence_form.h"
 #include "engine/solve/monitor.h"
 
 namespace nearnash::solve {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "engine/threads.h"
+#include "engine/base/threads.h"
 
 namespace nearnash::solve {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "engine/learner.h"
+#include "engine/learn/learner.h"
 #include "engine/solve/incumbent.h"
 #include "engine/solve/monitor.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "engine/treeplex.h"
+#include "engine/game/treeplex.h"
 
 namespace nearnash::solve {
 namespace {

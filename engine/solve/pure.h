@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "engine/sequence_form.h"
+#include "engine/form/sequence_form.h"
 #include "engine/solve/monitor.h"
 #include "engine/solve/random.h"
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/hash.h"
+#include "engine/base/hash.h"
 
 namespace nearnash::solve {
 

@@ -6,12 +6,12 @@
 #include <optional>
 #include <utility>
 
-#include "engine/solve/path.h"
+#include "engine/game/treeplex.h"
+#include "engine/path/path.h"
+#include "engine/path/start.h"
 #include "engine/solve/pivoting.h"
 #include "engine/solve/pool.h"
 #include "engine/solve/pure.h"
-#include "engine/solve/start.h"
-#include "engine/treeplex.h"
 
 namespace nearnash::solve {
 namespace {

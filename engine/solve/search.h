@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/solve.h"
 #include "engine/solve/monitor.h"
+#include "engine/solve/solve.h"
 
 namespace nearnash::solve {
 

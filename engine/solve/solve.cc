@@ -1,4 +1,4 @@
-#include "engine/solve.h"
+#include "engine/solve/solve.h"
 
 #include <fmt/core.h>
 
@@ -8,11 +8,11 @@
 #include <limits>
 #include <utility>
 
-#include "engine/error.h"
-#include "engine/hash.h"
+#include "engine/base/error.h"
+#include "engine/base/hash.h"
+#include "engine/game/treeplex.h"
+#include "engine/game/verify.h"
 #include "engine/solve/backward.h"
-#include "engine/treeplex.h"
-#include "engine/verify.h"
 
 namespace nearnash {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "engine/game_builder.h"
-#include "engine/hash.h"
+#include "engine/base/hash.h"
+#include "engine/game/game_builder.h"
 #include "io/formats/payoffs.h"
 #include "io/formats/reading.h"
 #include "io/formats/tokens.h"

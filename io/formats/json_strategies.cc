@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 #include "io/formats/profiles.h"
 
 namespace nearnash::formats {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/error.h"
-#include "engine/game_builder.h"
-#include "engine/limits.h"
+#include "engine/base/error.h"
+#include "engine/base/limits.h"
+#include "engine/game/game_builder.h"
 
 namespace nearnash::formats {
 

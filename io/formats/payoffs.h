@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/exact.h"
-#include "engine/game.h"
-#include "engine/rational.h"
-#include "io/formats/source.h"
+#include "engine/base/rational.h"
+#include "engine/game/exact.h"
+#include "engine/game/game.h"
+#include "io/text/source.h"
 
 namespace nearnash::formats {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/error.h"
-#include "engine/text.h"
-#include "io/formats/sheet.h"
-#include "io/table.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "io/csv/sheet.h"
+#include "io/text/table.h"
 
 namespace nearnash::formats {
 namespace {

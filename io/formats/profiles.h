@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/exact.h"
-#include "engine/game.h"
-#include "io/formats/source.h"
+#include "engine/game/exact.h"
+#include "engine/game/game.h"
+#include "io/text/source.h"
 
 namespace nearnash::formats {
 

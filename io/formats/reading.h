@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "engine/game.h"
-#include "io/formats/layout.h"
-#include "io/formats/source.h"
+#include "engine/game/game.h"
+#include "io/csv/layout.h"
+#include "io/text/source.h"
 
 namespace nearnash::formats {
 

@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 #include "io/formats/profiles.h"
 
 namespace nearnash::formats {

@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-#include "engine/limits.h"
+#include "engine/base/limits.h"
 
 namespace nearnash::formats {
 namespace {

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/error.h"
-#include "engine/rational.h"
-#include "io/formats/source.h"
+#include "engine/base/error.h"
+#include "engine/base/rational.h"
+#include "io/text/source.h"
 
 namespace nearnash::formats {
 

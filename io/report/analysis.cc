@@ -8,10 +8,10 @@
 #include <numeric>
 #include <unordered_set>
 
-#include "engine/builtin.h"
-#include "engine/error.h"
-#include "engine/text.h"
-#include "io/experiment.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/families/builtin.h"
+#include "io/experiment/experiment.h"
 
 namespace nearnash {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/selection.h"
-#include "io/report.h"
+#include "engine/analysis/selection.h"
+#include "io/report/report.h"
 
 namespace nearnash {
 

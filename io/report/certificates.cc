@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "engine/statistics.h"
+#include "engine/analysis/statistics.h"
 #include "io/report/tables.h"
 
 namespace nearnash::tables {

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <set>
 
-#include "engine/statistics.h"
+#include "engine/analysis/statistics.h"
 #include "io/report/tables.h"
 
 namespace nearnash::tables {

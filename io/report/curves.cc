@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/statistics.h"
+#include "engine/analysis/statistics.h"
 #include "io/report/series.h"
 #include "io/report/tables.h"
 

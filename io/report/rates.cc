@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/statistics.h"
+#include "engine/analysis/statistics.h"
 #include "io/report/series.h"
 #include "io/report/tables.h"
 

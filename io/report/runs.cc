@@ -1,7 +1,7 @@
 // Tables with a row for each instance or run, and what the runs cost.
 #include <fmt/format.h>
 
-#include "engine/builtin.h"
+#include "engine/families/builtin.h"
 #include "io/report/tables.h"
 
 namespace nearnash::tables {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/readings.h"
+#include "engine/analysis/readings.h"
 
 namespace nearnash::tables {
 

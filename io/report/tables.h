@@ -1,10 +1,10 @@
-// The tables of a report. Each leaves its name to the registry in io/report.cc.
+// The tables of a report. Each leaves its name to the registry in io/report/report.cc.
 #pragma once
 
 #include <vector>
 
 #include "io/report/analysis.h"
-#include "io/table.h"
+#include "io/text/table.h"
 
 namespace nearnash::tables {
 

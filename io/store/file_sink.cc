@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "engine/hash.h"
+#include "engine/base/hash.h"
 
 namespace nearnash::store {
 namespace {

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "engine/sink.h"
+#include "engine/grid/sink.h"
 #include "io/store/reader.h"
 #include "io/store/saved_states.h"
 #include "io/store/writer.h"

@@ -7,9 +7,9 @@
 #include <span>
 #include <utility>
 
-#include "engine/error.h"
-#include "engine/hash.h"
-#include "engine/text.h"
+#include "engine/base/error.h"
+#include "engine/base/hash.h"
+#include "engine/base/text.h"
 #include "io/store/build.h"
 #include "kernels/targets.h"
 

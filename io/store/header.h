@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/plan.h"
+#include "engine/grid/plan.h"
 
 namespace nearnash::store {
 

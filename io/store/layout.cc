@@ -11,7 +11,7 @@
 #include <numeric>
 #include <system_error>
 
-#include "engine/limits.h"
+#include "engine/base/limits.h"
 #include "io/store/raw_file.h"
 
 namespace nearnash::store {

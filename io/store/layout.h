@@ -12,9 +12,9 @@
 #include <string>
 #include <vector>
 
-#include "io/results.h"
 #include "io/store/hdf5.h"
 #include "io/store/header.h"
+#include "io/store/results.h"
 
 namespace nearnash::store {
 

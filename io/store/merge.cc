@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/error.h"
-#include "io/output_file.h"
+#include "engine/base/error.h"
 #include "io/store/create.h"
 #include "io/store/reader.h"
+#include "io/text/output_file.h"
 
 namespace nearnash {
 namespace {

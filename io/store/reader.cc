@@ -9,7 +9,7 @@
 #include <system_error>
 #include <utility>
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 #include "io/store/raw_file.h"
 
 namespace nearnash::store {

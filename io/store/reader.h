@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "io/results.h"
 #include "io/store/hdf5.h"
 #include "io/store/header.h"
 #include "io/store/layout.h"
+#include "io/store/results.h"
 
 namespace nearnash::store {
 

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "engine/hash.h"
+#include "engine/base/hash.h"
 #include "io/store/raw_file.h"
 
 namespace nearnash::store {

@@ -9,8 +9,8 @@
 #include <cerrno>
 #include <system_error>
 
-#include "engine/error.h"
-#include "io/output_file.h"
+#include "engine/base/error.h"
+#include "io/text/output_file.h"
 
 namespace nearnash::store {
 

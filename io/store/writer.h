@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "io/results.h"
 #include "io/store/raw_file.h"
 #include "io/store/reader.h"
+#include "io/store/results.h"
 
 namespace nearnash::store {
 

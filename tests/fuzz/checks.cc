@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "engine/error.h"
-#include "engine/verify.h"
-#include "io/gambit_labels.h"
-#include "io/game_file.h"
-#include "io/load.h"
+#include "engine/base/error.h"
+#include "engine/game/verify.h"
+#include "io/formats/gambit_labels.h"
+#include "io/formats/game_file.h"
+#include "io/formats/load.h"
 
 namespace nearnash::fuzz {
 namespace {

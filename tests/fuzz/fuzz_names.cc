@@ -1,10 +1,10 @@
 // What is typed on a command line: built-in games, solvers, measures, seeds and layouts.
-#include "engine/builtin.h"
-#include "engine/error.h"
-#include "engine/measures.h"
-#include "engine/solver.h"
-#include "io/experiment.h"
-#include "io/formats/layout.h"
+#include "engine/base/error.h"
+#include "engine/families/builtin.h"
+#include "engine/learn/measures.h"
+#include "engine/learn/solver.h"
+#include "io/csv/layout.h"
+#include "io/experiment/experiment.h"
 #include "tests/fuzz/checks.h"
 
 namespace nearnash::fuzz {

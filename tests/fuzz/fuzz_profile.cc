@@ -1,8 +1,8 @@
 // NE lines and strategy tables, as CSV and as JSON.
 #include <cmath>
 
-#include "engine/error.h"
-#include "io/profile_file.h"
+#include "engine/base/error.h"
+#include "io/formats/profile_file.h"
 #include "tests/fuzz/checks.h"
 
 namespace nearnash::fuzz {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/solver.h"
+#include "engine/learn/solver.h"
 
 namespace nearnash::testing {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/scheduler.h"
+#include "engine/grid/scheduler.h"
 
 namespace nearnash::testing {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "engine/game_builder.h"
-#include "engine/hash.h"
+#include "engine/base/hash.h"
+#include "engine/game/game_builder.h"
 
 namespace nearnash::testing {
 namespace {

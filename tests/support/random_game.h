@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/game.h"
+#include "engine/game/game.h"
 
 namespace nearnash::testing {
 

@@ -5,10 +5,10 @@
 #include <map>
 #include <vector>
 
-#include "engine/certificates.h"
-#include "engine/game.h"
-#include "engine/measures.h"
-#include "engine/profile.h"
+#include "engine/game/game.h"
+#include "engine/game/profile.h"
+#include "engine/learn/certificates.h"
+#include "engine/learn/measures.h"
 
 namespace nearnash::testing {
 

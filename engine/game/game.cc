@@ -1,0 +1,50 @@
+#include "engine/game/game.h"
+
+#include <algorithm>
+
+#include "engine/base/hash.h"
+
+namespace nearnash {
+
+double PayoffRange(const Game& game) {
+  double range = 0;
+  for (const Player& a : game.players) {
+    for (const Player& b : game.players) {
+      const double apart = (a.offset - b.offset) + (a.offset_rest - b.offset_rest);
+      range = std::max(range, apart + (a.highest - b.lowest));
+    }
+  }
+  return range;
+}
+
+bool IsOneShot(const Game& game) {
+  const auto moves_once = [](const Player& player) { return player.infosets.size() == 1; };
+  if (!game.chance.infosets.empty() || !std::ranges::all_of(game.players, moves_once)) return false;
+  bool all_move = true;
+  ForEachTerminal(game, [&](size_t, double, std::span<const Index> last) {
+    all_move = all_move && std::ranges::find(last, 0) == last.end();
+  });
+  return all_move;
+}
+
+uint64_t Fingerprint(const Game& game) {
+  uint64_t hash = game.players.size();
+  for (const Player& player : game.players) hash = MixReal(hash, player.offset);
+  for (const Node node : game.nodes) {
+    hash = Mix(hash, node.mover);
+    if (node.mover == Node::kTerminal) continue;
+    const Infoset& infoset = game.mover(node).infosets[node.infoset];
+    hash = Mix(hash, infoset.actions);
+    if (node.mover != Node::kChance) {
+      hash = Mix(hash, node.infoset);
+      continue;
+    }
+    for (Index a = 0; a < infoset.actions; ++a) {
+      hash = MixReal(hash, game.probabilities[infoset.first + a]);
+    }
+  }
+  for (const double payoff : game.payoffs) hash = MixReal(hash, payoff);
+  return hash;
+}
+
+}  // namespace nearnash

@@ -1,0 +1,206 @@
+#include "engine/game/game_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/base/error.h"
+#include "engine/base/limits.h"
+
+namespace nearnash {
+namespace {
+
+void CheckLimit(size_t count, size_t limit, std::string_view what) {
+  if (count > limit) {
+    throw InputError(fmt::format("the game is too large: the limit is {} {}", limit, what));
+  }
+}
+
+void CheckPayoff(double payoff) {
+  if (!(std::abs(payoff) <= kMaxPayoff)) {
+    throw InputError(fmt::format("payoff {} is not a number within ±{}", payoff, kMaxPayoff));
+  }
+}
+
+Game EmptyGame(std::string title, const std::vector<std::string>& player_names) {
+  if (player_names.empty()) throw InputError("the game has no players");
+  CheckLimit(player_names.size(), kMaxPlayers, "players");
+  Game game;
+  game.title = std::move(title);
+  for (const std::string& name : player_names) {
+    game.players.push_back({.name = name});
+    game.players.back().action_labels.Add("");
+  }
+  game.chance.action_labels.Add("");
+  game.probabilities = {1};
+  return game;
+}
+
+template <class Actions>
+Index Declare(Player& player, Index parent, std::string_view label, const Actions& actions,
+              std::optional<uint64_t> number) {
+  if (actions.empty()) throw InputError("an infoset has no actions");
+  CheckLimit(player.sequences + actions.size(), kMaxNodes, "nodes");
+  const auto index = static_cast<Index>(player.infosets.size());
+  player.infosets.push_back({parent, player.sequences, static_cast<Index>(actions.size())});
+  player.sequences += actions.size();
+  player.infoset_numbers.push_back(number.value_or(index + 1));
+  player.infoset_labels.Add(label);
+  for (const auto& action : actions) player.action_labels.Add(action);
+  return index;
+}
+
+void MeasurePayoffs(Game& game, std::span<const double> offsets) {
+  const size_t n = game.players.size();
+  for (size_t i = 0; i < n; ++i) {
+    Player& player = game.players[i];
+    player.lowest = player.highest = game.payoffs[i];
+    for (size_t at = i; at < game.payoffs.size(); at += n) {
+      player.lowest = std::min(player.lowest, game.payoffs[at]);
+      player.highest = std::max(player.highest, game.payoffs[at]);
+    }
+    if (!offsets.empty()) {
+      player.offset = offsets[i];
+    } else if (NeedsCentring(player.lowest, player.highest)) {
+      // The payoffs are within a factor of 2 of each other, so these differences are exact.
+      player.offset = game.payoffs[i];
+      for (size_t at = i; at < game.payoffs.size(); at += n) game.payoffs[at] -= player.offset;
+      player.lowest -= player.offset;
+      player.highest -= player.offset;
+    }
+  }
+}
+
+}  // namespace
+
+bool NeedsCentring(double lowest, double highest) {
+  return std::max(std::abs(lowest), std::abs(highest)) > 4 * (highest - lowest);
+}
+
+GameBuilder::GameBuilder(std::string title, const std::vector<std::string>& player_names)
+    : game_(EmptyGame(std::move(title), player_names)), last_(player_names.size(), 0) {}
+
+Index GameBuilder::AddInfoset(size_t player, std::string_view label,
+                              std::span<const std::string_view> actions,
+                              std::optional<uint64_t> number) {
+  return Declare(game_.players[player], last_[player], label, actions, number);
+}
+
+Index GameBuilder::AddChanceInfoset(std::string_view label,
+                                    std::span<const std::string_view> actions,
+                                    std::span<const double> probabilities,
+                                    std::optional<uint64_t> number) {
+  game_.probabilities.insert(game_.probabilities.end(), probabilities.begin(), probabilities.end());
+  return Declare(game_.chance, 0, label, actions, number);
+}
+
+void GameBuilder::Decision(size_t player, Index infoset) {
+  const Player& mover = game_.players[player];
+  if (mover.infosets[infoset].parent != last_[player]) {
+    throw InputError(fmt::format(
+        "imperfect recall at player {} ({}), infoset {}: its nodes follow different moves of that "
+        "player",
+        player + 1, mover.name, mover.infoset_numbers[infoset]));
+  }
+  AddNode(static_cast<Index>(player), infoset);
+}
+
+void GameBuilder::Chance(Index infoset) { AddNode(Node::kChance, infoset); }
+
+void GameBuilder::Terminal(std::span<const double> payoffs) {
+  CheckLimit(game_.payoffs.size() + payoffs.size(), kMaxPayoffs, "payoffs");
+  for (const double payoff : payoffs) {
+    CheckPayoff(payoff);
+    game_.payoffs.push_back(payoff);
+  }
+  AddNode(Node::kTerminal, 0);
+}
+
+void GameBuilder::Reserve(double factor) {
+  const auto grow = [&](auto& items, size_t limit) {
+    items.reserve(std::min(static_cast<size_t>(factor * items.size()), limit));
+  };
+  grow(game_.nodes, kMaxNodes);
+  grow(game_.payoffs, kMaxPayoffs);
+}
+
+void GameBuilder::AddNode(Index mover, Index infoset) {
+  CheckLimit(game_.nodes.size() + 1, kMaxNodes, "nodes");
+  const Node node{mover, infoset};
+  game_.nodes.push_back(node);
+  if (mover != Node::kTerminal) {
+    const Infoset& entered = game_.mover(node).infosets[infoset];
+    open_.push_back({mover, entered.first, entered.first + entered.actions, entered.parent});
+  }
+  TakeNextAction();
+}
+
+void GameBuilder::TakeNextAction() {
+  for (; !open_.empty(); open_.pop_back()) {
+    Open& top = open_.back();
+    const bool exhausted = top.next == top.end;
+    if (top.mover != Node::kChance) last_[top.mover] = exhausted ? top.last_before : top.next;
+    if (!exhausted) {
+      ++top.next;
+      return;
+    }
+  }
+}
+
+Game GameBuilder::Finish(std::span<const double> offsets) && {
+  if (!complete()) throw InputError("the tree ends before its last terminal");
+  MeasurePayoffs(game_, offsets);
+  return std::move(game_);
+}
+
+size_t CountProfiles(std::span<const size_t> actions) {
+  CheckLimit(actions.size(), kMaxPlayers, "players");
+  size_t profiles = 1;
+  size_t nodes = 1;
+  for (const size_t count : actions) {
+    CheckLimit(count, kMaxNodes, "nodes");
+    profiles *= count;
+    CheckLimit(nodes += profiles, kMaxNodes, "nodes");
+  }
+  CheckLimit(profiles * actions.size(), kMaxPayoffs, "payoffs");
+  return profiles;
+}
+
+Game MatrixGame(std::string title, const std::vector<std::string>& player_names,
+                const std::vector<std::vector<std::string>>& actions, std::vector<double> payoffs,
+                std::span<const double> offsets) {
+  Game game = EmptyGame(std::move(title), player_names);
+  const size_t n = game.players.size();
+  std::vector<size_t> counts(n);
+  size_t nodes = 1;
+  for (size_t i = n; i-- > 0;) {
+    Declare(game.players[i], 0, "", actions[i], {});
+    counts[i] = actions[i].size();
+    nodes = 1 + counts[i] * nodes;
+  }
+  const size_t profiles = CountProfiles(counts);
+  if (payoffs.size() != profiles * n) {
+    throw InputError(fmt::format("expected {} payoffs, found {}", profiles * n, payoffs.size()));
+  }
+  std::ranges::for_each(payoffs, CheckPayoff);
+  game.payoffs = std::move(payoffs);
+
+  // From the last player up, a subtree is one node and a copy of the previous one for each action.
+  // It is built backwards, so that the copies append.
+  game.nodes.reserve(nodes);
+  game.nodes.push_back({Node::kTerminal, 0});
+  for (size_t i = n; i-- > 0;) {
+    const size_t subtree = game.nodes.size();
+    for (size_t at = 0; at < subtree * (actions[i].size() - 1); ++at) {
+      game.nodes.push_back(game.nodes[at]);
+    }
+    game.nodes.push_back({static_cast<Index>(i), 0});
+  }
+  std::ranges::reverse(game.nodes);
+  MeasurePayoffs(game, offsets);
+  return game;
+}
+
+}  // namespace nearnash

@@ -1,0 +1,30 @@
+// A grid: every (instance, solver) pair, run to the same checkpoints.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/game/instance.h"
+#include "engine/learn/measures.h"
+#include "engine/learn/solver.h"
+
+namespace nearnash {
+
+struct Grid {
+  std::vector<Instance> instances;
+  std::vector<Solver> solvers;
+  std::vector<uint64_t> checkpoints;  // Iterations completed, increasing; the last is the horizon.
+  Measures measures = Measures::Default();
+  // Ends an instance at the first checkpoint where any solver's C1 is at most this.
+  std::optional<double> stop_at;
+
+  uint64_t iterations() const { return checkpoints.back(); }
+};
+
+enum class Spacing { kEven, kLog };
+
+// `count` distinct checkpoints that end at `iterations`. Throws InputError if out of range.
+std::vector<uint64_t> SpaceCheckpoints(uint64_t iterations, uint64_t count, Spacing spacing);
+
+}  // namespace nearnash

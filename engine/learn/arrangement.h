@@ -1,0 +1,34 @@
+// Lays sequence forms out for the kernels, and remembers where everything went.
+#pragma once
+
+#include <vector>
+
+#include "engine/form/sequence_form.h"
+#include "kernels/layout.h"
+
+namespace nearnash {
+
+// What the layout must provide beyond the gradient.
+struct Extras {
+  bool term_places = false;  // Some sum is kept by terminal.
+  bool steering = false;     // DPRM+ runs; it needs term_places too.
+};
+
+// By player, then by the form's own index: the offset, in an array of all players, for lane 0.
+using Places = std::vector<std::vector<Offset>>;
+
+struct Arrangement {
+  Layout layout;
+  std::vector<const SequenceForm*> forms;  // By lane.
+  Places sequences;
+  Places infosets;
+  Places terms;
+};
+
+// The forms have one shape, and must outlive the result. Only Spread::kRuns takes more than one.
+Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras);
+
+// The fastest spread for a form that has no others beside it.
+Spread SpreadAlone(const SequenceForm& form);
+
+}  // namespace nearnash

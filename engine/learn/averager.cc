@@ -1,0 +1,71 @@
+#include "engine/learn/averager.h"
+
+#include "engine/game/treeplex.h"
+#include "engine/learn/trajectory.h"
+
+namespace nearnash {
+
+Profile ReadLane(const Vectors& array, const Places& places, size_t lane, double divisor) {
+  Profile read;
+  if (array.empty()) return read;
+  const double scale = 1 / divisor;
+  for (const std::vector<Offset>& own : places) {
+    std::vector<double>& values = read.emplace_back();
+    // An array that only the first player needs stops short of the others' places.
+    if (!own.empty() && own[0] >= array.size()) continue;
+    values.resize(own.size());
+    for (size_t k = 0; k < own.size(); ++k) values[k] = array[own[k] + lane] * scale;
+  }
+  return read;
+}
+
+Averager::Averager(const Layout& layout, const Solver& solver, const Measures& measures)
+    : exponent(solver.weights), plans(layout.by_sequence) {
+  const size_t n = layout.trees.size();
+  const bool alternating = solver.dynamics.alternating && n > 1;
+  const auto sums = [&](bool products) {
+    return Sums{Vectors(layout.by_infoset), Vectors(n > 2 ? layout.by_sequence : 0),
+                Vectors(products ? layout.by_term : 0)};
+  };
+  seen = sums(NeedsSeenProducts(measures, n, alternating));
+  if (alternating && (measures.Has(Measure::kAligned) || measures.Has(Measure::kExternalRegret))) {
+    aligned = sums(NeedsAlignedProducts(measures, n));
+  }
+  if (alternating && n == 2) moved_plans.resize(layout.trees[0].sequences);
+  if (measures.Has(Measure::kPinsker)) joint.resize(layout.terms[0].entries.size() * layout.width);
+}
+
+double Averager::Advance(uint64_t t, uint64_t horizon) {
+  const double factor = weights.Advance(exponent, t, horizon);
+  if (factor != 1) {
+    ForEachArray(*this, [factor](Vectors& array, auto /*places*/) {
+      for (double& sum : array) sum *= factor;
+    });
+  }
+  return factor;
+}
+
+void Averager::Read(const Arrangement& arrangement, size_t lane, RunMeans& means) const {
+  const SequenceForm& form = *arrangement.forms[lane];
+  const auto ledger = [&](const Sums& sums) {
+    return Ledger{.values = ReadLane(sums.values, arrangement.infosets, lane, weights.total),
+                  .plans = Profile(form.players()),
+                  .gradients = ReadLane(sums.gradients, arrangement.sequences, lane, weights.total),
+                  .products = ReadLane(sums.products, arrangement.terms, lane, weights.total)};
+  };
+  means.average = ReadLane(plans, arrangement.sequences, lane);
+  for (size_t i = 0; i < form.players(); ++i) {
+    means.average[i] = Normalised(form.sides[i].infosets, std::move(means.average[i]));
+  }
+  means.seen = ledger(seen);
+  means.aligned = ledger(aligned);
+  if (!moved_plans.empty()) {
+    const std::vector<Infoset>& infosets = form.sides[0].infosets;
+    Profile moved = ReadLane(moved_plans, arrangement.sequences, lane);
+    means.seen.plans[0] = RealizationPlan(infosets, Normalised(infosets, std::move(moved[0])));
+  }
+  if (!joint.empty())
+    means.joint = std::move(ReadLane(joint, arrangement.terms, lane, weights.total)[0]);
+}
+
+}  // namespace nearnash

@@ -1,0 +1,286 @@
+#include "engine/learn/batch.h"
+
+#include <algorithm>
+#include <boost/random/gamma_distribution.hpp>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "engine/game/treeplex.h"
+#include "kernels/targets.h"
+
+namespace nearnash {
+namespace {
+
+// About a millisecond of work, in doubles by sequence and by term.
+constexpr size_t kDoublesBetweenPolls = 4'000'000;
+
+Profile FirstStrategies(const SequenceForm& form, const std::optional<DirichletStart>& start) {
+  Profile profile;
+  for (const SequenceForm::Side& side : form.sides) profile.emplace_back(side.sequences(), 1);
+  if (!start) return profile;
+  // Boost's distribution, unlike the standard's, draws the same numbers on every platform.
+  std::mt19937_64 random(start->seed);
+  boost::random::gamma_distribution<double> gamma(start->concentration);
+  for (std::vector<double>& weights : profile)
+    std::ranges::generate(weights, [&] { return gamma(random); });
+  return profile;
+}
+
+std::vector<double> FirstRegrets(const Dynamics& dynamics, const std::vector<Infoset>& infosets,
+                                 std::vector<double> strategy) {
+  if (dynamics.unit_start) {
+    for (const Infoset& infoset : infosets) {
+      const std::span own(strategy.data() + infoset.first, infoset.actions);
+      const double norm = std::sqrt(std::inner_product(own.begin(), own.end(), own.begin(), 0.0));
+      for (double& entry : own) entry /= norm;
+    }
+  } else if (const FirstState first = Traits(dynamics.rule).first_state;
+             first != FirstState::kStrategy) {
+    std::ranges::fill(strategy, first == FirstState::kOnes ? 1 : 0);
+  }
+  return strategy;
+}
+
+double Discount(Schedule exponent, uint64_t t, uint64_t horizon) {
+  const double power = Power(static_cast<double>(t), exponent.At(t, horizon));
+  return power / (power + 1);
+}
+
+}  // namespace
+
+Batch::Batch(const Arrangement& arrangement, std::span<const Solver> members, uint64_t horizon,
+             const Measures& measures, const Profile& start)
+    : arrangement_(arrangement),
+      layout_(arrangement.layout),
+      dynamics_(members[0].dynamics),
+      horizon_(horizon),
+      measures_(measures),
+      sweeper_(layout_),
+      strategies_(layout_.by_sequence),
+      plans_(layout_.by_sequence),
+      regrets_(layout_.by_sequence),
+      predictions_(Traits(dynamics_.rule).states > 1 ? layout_.by_sequence : 0),
+      rows_(layout_.by_row) {
+  for (const Solver& member : members) members_.emplace_back(layout_, member, measures);
+  if (dynamics_.rule == Rule::kDprmPlus) {
+    const Vectors by_sequence(layout_.by_sequence);
+    steering_ = {Vectors(layout_.by_term), by_sequence, by_sequence, rows_};
+  }
+  Start(start.empty() ? FirstStrategies(*arrangement.forms[0], members[0].start) : start);
+}
+
+void Batch::Start(const Profile& strategies) {
+  const FlushDenormals flush;
+  for (size_t i = 0; i < strategies.size(); ++i) {
+    const std::vector<Infoset>& infosets = arrangement_.forms[0]->sides[i].infosets;
+    const std::vector<double> strategy = Normalised(infosets, strategies[i]);
+    const std::vector<double> regrets = FirstRegrets(dynamics_, infosets, strategy);
+    for (size_t s = 0; s < strategy.size(); ++s) {
+      std::fill_n(&strategies_[arrangement_.sequences[i][s]], layout_.runs(), strategy[s]);
+      std::fill_n(&regrets_[arrangement_.sequences[i][s]], layout_.runs(), regrets[s]);
+    }
+    std::fill_n(&plans_[layout_.trees[i].first_sequence], layout_.width, 1);
+    Replan(i, false);
+  }
+  if (Traits(dynamics_.rule).looks_ahead) LookAhead(LearningFor({.eta = dynamics_.eta}));
+}
+
+bool Batch::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
+  const size_t burst = 1 + kDoublesBetweenPolls / (4 * layout_.by_sequence + layout_.by_term + 256);
+  while (iteration_ < iteration) {
+    {
+      const FlushDenormals flush;
+      for (const uint64_t end = std::min(iteration, iteration_ + burst); iteration_ < end;)
+        Iterate();
+    }
+    if (iteration_ < iteration && stop && stop()) return false;
+  }
+  return true;
+}
+
+uint64_t Batch::gradients() const {
+  return iteration_ * layout_.trees.size() * (Traits(dynamics_.rule).looks_ahead ? 2 : 1);
+}
+
+// An extra-gradient rule's look-ahead ends the round before the one that it belongs to. So between
+// iterations the strategies are always the profile that is played next.
+void Batch::Iterate() {
+  const size_t players = layout_.trees.size();
+  const Learning learning = BeginRound();
+  if (!members_[0].joint.empty()) {
+    const Tallies joint =
+        Collect(tallies_, [](Averager& member) -> Vectors& { return member.joint; });
+    sweeper_.Tiles(0, [&](Part part) { TallyJoint(part, plans_.data(), joint); });
+  }
+  if (!members_[0].aligned.values.empty()) {
+    for (size_t i = 0; i < players; ++i) Learn(i, Phase::kEvaluate, learning, &Averager::aligned);
+  }
+  for (size_t i = 0; i < players; ++i) {
+    if (dynamics_.rule == Rule::kDprmPlus) Steer(i);
+    Learn(i, Phase::kLearn, learning, &Averager::seen);
+    if (dynamics_.alternating) Replan(i, true);
+  }
+  if (!dynamics_.alternating) {
+    for (size_t i = 0; i < players; ++i) Replan(i, true);
+  }
+  if (Traits(dynamics_.rule).looks_ahead) LookAhead(learning);
+}
+
+Learning Batch::BeginRound() {
+  const uint64_t t = ++iteration_;
+  double factor = 1;
+  for (Averager& member : members_) factor = member.Advance(t, horizon_);
+
+  Step step{.eta = dynamics_.eta, .lambda = dynamics_.lambda};
+  if (Traits(dynamics_.rule).discounts) {
+    step.keep_positive = Discount(dynamics_.alpha, t, horizon_);
+    step.keep_negative = Discount(dynamics_.beta, t, horizon_);
+  }
+  if (dynamics_.rule == Rule::kDprmPlus) {
+    step.clip = 8 * std::sqrt(std::sqrt(static_cast<double>(t)));
+    if (factor != 1) {
+      for (double& sum : steering_.joint) sum *= factor;
+    }
+    for (size_t i = 0; i < layout_.trees.size(); ++i) RefreshMeans(i, false);
+    // With two players, only the first one's plan is read after it has changed.
+    const size_t changing = layout_.trees.size() == 2 ? layout_.trees[0].sequences : plans_.size();
+    if (dynamics_.alternating) std::copy_n(plans_.begin(), changing, steering_.played.begin());
+  }
+  return LearningFor(step);
+}
+
+Learning Batch::LearningFor(const Step& step) {
+  // A rule forms addresses in arrays that it never reads, so those must not be null.
+  return {dynamics_.rule,
+          step,
+          strategies_.data(),
+          regrets_.data(),
+          (predictions_.empty() ? regrets_ : predictions_).data(),
+          (steering_.rows.empty() ? rows_ : steering_.rows).data()};
+}
+
+template <class Pick>
+Tallies Batch::Collect(std::vector<Tally>& tallies, Pick&& pick) {
+  tallies.clear();
+  for (Averager& member : members_) {
+    if (Vectors& sums = pick(member); !sums.empty())
+      tallies.push_back({sums.data(), member.weights.weight});
+  }
+  return tallies;
+}
+
+// `sums` is where the members tally what the player meets, or null.
+void Batch::Learn(size_t player, Phase phase, const Learning& learning,
+                  Averager::Sums Averager::*sums) {
+  const auto collect = [&](Vectors Averager::Sums::*array) {
+    if (sums == nullptr || (members_[0].*sums.*array).empty()) return Tallies();
+    return Collect(tallies_, [&](Averager& member) -> Vectors& { return member.*sums.*array; });
+  };
+  const TreeLayout& tree = layout_.trees[player];
+  const Tallies products = collect(&Averager::Sums::products);
+  sweeper_.Tiles(player,
+                 [&](Part part) { SumGradient(part, plans_.data(), rows_.data(), products); });
+  AddCarries(layout_, player, rows_.data());
+  for (const Tally& tally : collect(&Averager::Sums::gradients)) {
+    double* own = tally.sums + tree.first_sequence;
+    AddScaled(layout_, own, own, tally.weight, rows_.data(), 1, tree.sequences);
+  }
+  const Tallies values = collect(&Averager::Sums::values);
+  sweeper_.BottomUp(
+      player, [&](Part part) { UpdateStrategies(part, phase, learning, rows_.data(), values); });
+}
+
+// The averager adds a player's plan to its sum when the player moves, so until then the plan counts
+// twice: once as played in this round, and once as seen.
+void Batch::RefreshMeans(size_t player, bool moved) {
+  const auto& [weight, total, unit] = members_[0].weights;
+  const size_t first = layout_.trees[player].first_sequence;
+  AddScaled(layout_, &steering_.means[first], &members_[0].plans[first],
+            moved ? weight : 2 * weight, &plans_[first], 1 / (total + weight),
+            layout_.trees[player].sequences);
+  std::fill_n(&steering_.means[first], layout_.width, 1);  // The empty sequence has no sum.
+}
+
+void Batch::Steer(size_t player) {
+  const bool others_moved = dynamics_.alternating && player > 0;
+  if (others_moved) RefreshMeans(player - 1, true);
+  const Weights& weights = members_[0].weights;
+  const double inverse_total = 1 / (weights.total + weights.weight);
+  const Steering steering{
+      .plans = plans_.data(),
+      .played = others_moved ? steering_.played.data() : nullptr,
+      .means = steering_.means.data(),
+      .joint = steering_.joint.data(),
+      .weight = weights.weight,
+      .inverse_total = inverse_total,
+      // Steep weights would take it to 0, and an unplayed sequence to 0 / 0.
+      .floor = std::max(kSteeringEpsilon * weights.unit * inverse_total, 1e-290)};
+  double* rows = steering_.rows.data();
+  sweeper_.Tiles(player, [&](Part part) { SumSteering(part, steering, rows); });
+  AddCarries(layout_, player, rows);
+  const Learning none = LearningFor({});
+  sweeper_.BottomUp(player,
+                    [&](Part part) { UpdateStrategies(part, Phase::kEvaluate, none, rows, {}); });
+}
+
+void Batch::Replan(size_t player, bool tally) {
+  Tallies before;
+  Tallies after;
+  if (tally) before = Collect(tallies_, [](Averager& member) -> Vectors& { return member.plans; });
+  if (tally && player == 0) {
+    after = Collect(more_tallies_, [](Averager& member) -> Vectors& { return member.moved_plans; });
+  }
+  sweeper_.TopDown(player, [&](Part part) {
+    UpdatePlans(part, strategies_.data(), plans_.data(), before, after);
+  });
+}
+
+void Batch::LookAhead(const Learning& learning) {
+  for (size_t i = 0; i < layout_.trees.size(); ++i) Learn(i, Phase::kLookAhead, learning, nullptr);
+  for (size_t i = 0; i < layout_.trees.size(); ++i) Replan(i, false);
+}
+
+RunMeans Batch::Read(size_t lane, size_t member) const {
+  RunMeans means{.iteration = iteration_};
+  members_[member].Read(arrangement_, lane, means);
+  if (measures_.Has(Measure::kCurrentGap))
+    means.current = ReadLane(strategies_, arrangement_.sequences, lane);
+  if (measures_.Has(Measure::kRegretNorm))
+    means.regrets = ReadLane(regrets_, arrangement_.sequences, lane);
+  return means;
+}
+
+template <class Self, class Visit>
+void Batch::ForEachNumber(Self& self, size_t lane, size_t member, Visit&& visit) {
+  const auto each = [&](auto& array, Places Arrangement::*places) {
+    for (const std::vector<Offset>& own : self.arrangement_.*places) {
+      if (own.empty() || own[0] >= array.size()) continue;
+      for (const Offset place : own) visit(array[place + lane]);
+    }
+  };
+  for (auto* array : {&self.strategies_, &self.plans_, &self.regrets_, &self.predictions_}) {
+    each(*array, &Arrangement::sequences);
+  }
+  each(self.steering_.joint, &Arrangement::terms);
+  auto& averager = self.members_[member];
+  Averager::ForEachArray(averager, each);
+  for (auto* number : {&averager.weights.weight, &averager.weights.total, &averager.weights.unit})
+    visit(*number);
+}
+
+void Batch::Save(size_t lane, size_t member, std::vector<double>& state) const {
+  ForEachNumber(*this, lane, member, [&](double number) { state.push_back(number); });
+}
+
+bool Batch::Restore(size_t lane, size_t member, uint64_t iteration, std::span<const double> state) {
+  size_t size = 0;
+  ForEachNumber(*this, lane, member, [&](double /*number*/) { ++size; });
+  if (size != state.size()) return false;
+  size_t at = 0;
+  ForEachNumber(*this, lane, member, [&](double& number) { number = state[at++]; });
+  iteration_ = iteration;
+  return true;
+}
+
+}  // namespace nearnash

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "engine/learn/averager.h"
+#include "engine/learn/sweeper.h"
+
+namespace nearnash {
+
+// One trajectory on every lane of an arrangement. Its members are solvers that share the iterates.
+class Batch {
+ public:
+  // The arrangement must outlive this. `start`, by the form's sequences, replaces the solvers' own.
+  Batch(const Arrangement& arrangement, std::span<const Solver> members, uint64_t horizon,
+        const Measures& measures, const Profile& start = {});
+
+  // Returns false if `stop`, which is asked about once a millisecond, cut it short.
+  bool AdvanceTo(uint64_t iteration, const std::function<bool()>& stop = {});
+
+  uint64_t iteration() const { return iteration_; }
+  // Evaluations of one player's gradient by each learner so far.
+  uint64_t gradients() const;
+  double TakeBorrowedSeconds() { return sweeper_.TakeBorrowedSeconds(); }
+
+  RunMeans Read(size_t lane, size_t member) const;
+
+  // A run's state in the form's own order, so that any lane of any spread can take it up.
+  void Save(size_t lane, size_t member, std::vector<double>& state) const;
+  // All restored runs must be at one iteration. Returns false, changing nothing, for a state that
+  // does not fit.
+  bool Restore(size_t lane, size_t member, uint64_t iteration, std::span<const double> state);
+
+ private:
+  void Start(const Profile& strategies);
+  void Iterate();
+  Learning BeginRound();
+  void Learn(size_t player, Phase phase, const Learning& learning, Averager::Sums Averager::*sums);
+  void Steer(size_t player);
+  void Replan(size_t player, bool tally);
+  void LookAhead(const Learning& learning);
+  void RefreshMeans(size_t player, bool moved);
+  Learning LearningFor(const Step& step);
+
+  template <class Pick>
+  Tallies Collect(std::vector<Tally>& tallies, Pick&& pick);
+  template <class Self, class Visit>
+  static void ForEachNumber(Self& self, size_t lane, size_t member, Visit&& visit);
+
+  const Arrangement& arrangement_;
+  const Layout& layout_;
+  Dynamics dynamics_;
+  uint64_t horizon_;
+  Measures measures_;
+  Sweeper sweeper_;
+  uint64_t iteration_ = 0;
+
+  Vectors strategies_;
+  Vectors plans_;
+  Vectors regrets_;
+  Vectors predictions_;
+  Vectors rows_;  // One player's at a time, so that they stay in the nearest cache.
+  std::vector<Averager> members_;
+  std::vector<Tally> tallies_;
+  std::vector<Tally> more_tallies_;
+
+  // DPRM+ alone.
+  struct {
+    Vectors joint;
+    Vectors played;
+    Vectors means;
+    Vectors rows;
+  } steering_;
+};
+
+}  // namespace nearnash

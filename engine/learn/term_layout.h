@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/learn/arrangement.h"
+
+namespace nearnash {
+
+// Appends a player's gradient to the layout. All the trees must be there already.
+void ArrangeTerms(size_t player, Extras extras, Arrangement& arrangement);
+
+}  // namespace nearnash

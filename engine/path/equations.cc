@@ -1,0 +1,192 @@
+#include "engine/path/equations.h"
+
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+#include <utility>
+
+#include "engine/solve/pure.h"
+
+namespace nearnash::solve {
+namespace {
+
+// About a gigabyte of pattern, and about a minute for each factorisation.
+constexpr double kMostEntries = 5e7;
+constexpr double kMostFlops = 1e11;
+// Work past these takes long enough to be worth a thread that can be abandoned.
+constexpr size_t kLongEntries = 200'000;
+constexpr double kLongFlops = 2e7;
+// Matrices this small, or this full, are factorised as dense ones.
+constexpr Index kAlwaysDense = 32;
+constexpr double kDenseShare = 0.2;
+
+}  // namespace
+
+bool Equations::Fits(const SequenceForm& form) {
+  const auto movers = static_cast<double>(Movers(form));
+  double entries = static_cast<double>(form.terminals()) * movers * (movers - 1);
+  for (const auto& side : form.sides) entries += 4.0 * static_cast<double>(side.sequences());
+  return entries <= kMostEntries;
+}
+
+Equations::Equations(const SequenceForm& form, Monitor& monitor)
+    : form_(form), monitor_(monitor), movers_(Movers(form)) {
+  for (const auto& side : form.sides) sequences_ += static_cast<Index>(side.sequences()) - 1;
+  last_.resize(form.terminals() * movers_);
+  payoffs_.resize(last_.size());
+  Index before = 0;
+  size_t mover = 0;
+  for (size_t i = 0; i < form.players(); ++i) {
+    const SequenceForm::Side& side = form.sides[i];
+    if (side.infosets.empty()) continue;
+    const auto place = [&](Index s) { return s == 0 ? sequences_ : before + s - 1; };
+    for (const Infoset& infoset : side.infosets) {
+      infosets_.push_back({place(infoset.parent), place(infoset.first), infoset.actions});
+    }
+    copies_.insert(copies_.end(), side.copies.begin(), side.copies.end());
+    // A shift does not move the path. The least one that brings 0 into range keeps most digits.
+    const double shift = std::clamp(0.0, side.lowest, side.highest);
+    const double range = side.highest > side.lowest ? side.highest - side.lowest : 1;
+    for (size_t z = 0; z < form.terminals(); ++z) {
+      last_[z * movers_ + mover] = place(side.last[z]);
+      payoffs_[z * movers_ + mover] = form.weight(i, z) * ((side.payoffs[z] - shift) / range);
+    }
+    before += static_cast<Index>(side.sequences()) - 1;
+    ++mover;
+  }
+  Analyse();
+}
+
+// Factor() fills the entries in this order.
+std::vector<Entry> Equations::Entries() const {
+  const auto place = [&](Index s) { return s == sequences_ ? size() : s; };
+  std::vector<Entry> entries;
+  entries.reserve(last_.size() * (movers_ - 1) + 3 * sequences_ + 2 * infosets_.size());
+  for (size_t at = 0; at < last_.size(); at += movers_) {
+    for (size_t i = 0; i < movers_; ++i) {
+      for (size_t j = 0; j < movers_; ++j) {
+        if (j != i) entries.push_back({place(last_[at + i]), place(last_[at + j])});
+      }
+    }
+  }
+  Index own = sequences_;
+  for (const Infoset& infoset : infosets_) {
+    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+      entries.insert(entries.end(), {{s, s}, {s, own}, {own, s}});
+    }
+    entries.insert(entries.end(), {{place(infoset.parent), own}, {own, place(infoset.parent)}});
+    ++own;
+  }
+  return entries;
+}
+
+void Equations::Analyse() {
+  const Index n = size();
+  // Each terminal fills at most one place for each ordered pair of movers.
+  const auto coupled = static_cast<double>(last_.size() * (movers_ - 1));
+  const bool dense = n <= kAlwaysDense || coupled > kDenseShare * n * n;
+  if (dense && DenseFlops(n) > kMostFlops) return;
+  const auto make = dense ? DenseLu : SparseLu;
+  std::vector<Entry> entries = Entries();
+  if (entries.size() < kLongEntries) {
+    lu_ = make(n, infosets_, entries);
+    return;
+  }
+  const auto made = std::make_shared<std::unique_ptr<Lu>>();
+  if (monitor_.Await([=, infosets = infosets_, entries = std::move(entries)] {
+        *made = make(n, infosets, entries);
+      })) {
+    lu_ = std::move(*made);
+  }
+}
+
+bool Equations::usable() const { return lu_ != nullptr && lu_->flops <= kMostFlops; }
+
+double Equations::step_flops() const {
+  return lu_->flops + 20.0 * static_cast<double>(lu_->slots.size());
+}
+
+std::vector<double> Equations::Join(const Profile& profile) const {
+  std::vector<double> joined;
+  for (const auto& own : profile) joined.insert(joined.end(), own.begin() + 1, own.end());
+  joined.push_back(1);
+  return joined;
+}
+
+Profile Equations::Split(std::span<const double> joined) const {
+  Profile profile(form_.players());
+  for (size_t i = 0; i < profile.size(); ++i) {
+    const size_t count = form_.sides[i].sequences() - 1;
+    profile[i].resize(count + 1, 1);
+    std::ranges::copy(joined.first(count), profile[i].begin() + 1);
+    joined = joined.subspan(count);
+  }
+  return profile;
+}
+
+// Calls visit(number of movers, their last sequences, their payoffs, the product of their plans).
+// The number is a constant for two and three movers, so that the visitor's loops unroll.
+template <class Visit>
+void Equations::ForEachTerminal(std::span<const double> x, Visit&& visit) const {
+  const auto pass = [&](auto movers) {
+    for (size_t at = 0; at < last_.size(); at += movers) {
+      double reach = x[last_[at]];
+      for (size_t i = 1; i < movers; ++i) reach *= x[last_[at + i]];
+      visit(movers, &last_[at], &payoffs_[at], reach);
+    }
+  };
+  if (movers_ == 2) return pass(std::integral_constant<size_t, 2>());
+  if (movers_ == 3) return pass(std::integral_constant<size_t, 3>());
+  pass(movers_);
+}
+
+void Equations::Gradient(std::span<const double> x, std::vector<double>& gradient) const {
+  gradient.assign(x.size(), 0);
+  ForEachTerminal(x, [&](auto movers, const Index* last, const double* payoffs, double reach) {
+    for (size_t i = 0; i < movers; ++i) gradient[last[i]] += payoffs[i] * reach;
+  });
+  for (Index s = 0; s < sequences_; ++s) gradient[s] /= x[s];
+}
+
+std::vector<double> Equations::Coupling(std::span<const double> x) const {
+  std::vector<double> sums(x.size());
+  const auto others = static_cast<double>(movers_ - 1);
+  ForEachTerminal(x, [&](auto movers, const Index* last, const double* payoffs, double reach) {
+    for (size_t i = 0; i < movers; ++i) sums[last[i]] += others * std::abs(payoffs[i]) * reach;
+  });
+  return sums;
+}
+
+int Equations::Factor(const Point& point) {
+  std::ranges::fill(lu_->values, 0);
+  auto next = [values = lu_->values.data(), slot = lu_->slots.data()](double value) mutable {
+    values[*slot++] += value;
+  };
+  const std::vector<double>& x = point.x;
+  ForEachTerminal(x, [&](auto movers, const Index*, const double* payoffs, double reach) {
+    for (size_t i = 0; i < movers; ++i) {
+      const double value = -payoffs[i] * reach;
+      for (size_t j = 1; j < movers; ++j) next(value);
+    }
+  });
+  lu_->leads.resize(infosets_.size());
+  for (size_t k = 0; k < infosets_.size(); ++k) {
+    const Infoset& infoset = infosets_[k];
+    const auto own = x.begin() + infoset.first;
+    lu_->leads[k] = static_cast<Index>(std::max_element(own, own + infoset.actions) - x.begin());
+    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+      next(x[s] * point.z[s]);
+      next(x[s]);
+      next(-x[s]);
+    }
+    next(-x[infoset.parent] * copies_[k]);
+    next(x[infoset.parent]);
+  }
+
+  ++monitor_.factorisations;
+  if (lu_->flops < kLongFlops) return lu_->Factor();
+  const auto sign = std::make_shared<int>();
+  return monitor_.Await([sign, lu = lu_] { *sign = lu->Factor(); }) ? *sign : 0;
+}
+
+}  // namespace nearnash::solve

@@ -1,0 +1,81 @@
+// The equations of the barrier path, for all players at once, and their Newton matrix:
+//
+//   g(x)[Ia] + sum of y[I'] over the infosets I' that follow Ia - y[I] + z[Ia] = 0
+//   sum over a of x[Ia] = x[parent of I]
+//   x[Ia] z[Ia] = mu w[Ia]
+//
+// Here x holds the realization plans, g the gradients, y each infoset's value and z what each
+// action gives up against it. Each player's payoffs are scaled to a range of 1.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/form/sequence_form.h"
+#include "engine/path/lu.h"
+#include "engine/solve/monitor.h"
+
+namespace nearnash::solve {
+
+// The players' nonempty sequences are numbered in one run. `x` has one more entry at the end, which
+// is 1 and stands for every empty sequence.
+struct Point {
+  std::vector<double> x;
+  std::vector<double> z;
+  std::vector<double> y;
+  double mu = 0;
+};
+
+class Equations {
+ public:
+  // Whether the Newton matrix is small enough to be written down.
+  static bool Fits(const SequenceForm& form);
+
+  // Both must outlive this.
+  Equations(const SequenceForm& form, Monitor& monitor);
+
+  // False if a factorisation would take too long, or the search stopped while that was worked out.
+  bool usable() const;
+  // The work of one step along the path, in floating-point operations.
+  double step_flops() const;
+
+  Index sequences() const { return sequences_; }
+  Index size() const { return sequences_ + static_cast<Index>(infosets_.size()); }
+  // Parents before children. A first infoset's parent is sequences().
+  std::span<const Infoset> infosets() const { return infosets_; }
+  std::span<const double> copies() const { return copies_; }
+
+  // Between the form's vectors, by player and sequence, and this numbering.
+  std::vector<double> Join(const Profile& profile) const;
+  Profile Split(std::span<const double> joined) const;
+
+  // g(x), for a positive x. Like x it has a last entry, which means nothing.
+  void Gradient(std::span<const double> x, std::vector<double>& gradient) const;
+  // For each sequence, the sum of the magnitudes in its row of diag(x) g'(x) diag(x).
+  std::vector<double> Coupling(std::span<const double> x) const;
+
+  // Factorises the Newton matrix, with z eliminated. Its unknowns are the relative changes of x and
+  // the changes of y; its rows are -x times the first equation, and minus the second. Returns the
+  // determinant's sign, which is 1 where mu outweighs the payoffs, or 0 on failure.
+  int Factor(const Point& point);
+  void Solve(std::span<double> vector) { lu_->Solve(vector); }
+
+ private:
+  template <class Visit>
+  void ForEachTerminal(std::span<const double> x, Visit&& visit) const;
+  std::vector<Entry> Entries() const;
+  void Analyse();
+
+  const SequenceForm& form_;
+  Monitor& monitor_;
+  Index sequences_ = 0;
+  std::vector<Infoset> infosets_;
+  std::vector<double> copies_;
+  size_t movers_ = 0;            // The players that have a choice to make.
+  std::vector<Index> last_;      // [terminal][mover].
+  std::vector<double> payoffs_;  // [terminal][mover], scaled and times chance's reach.
+  std::shared_ptr<Lu> lu_;       // Shared with any factorisation that outlives the search.
+};
+
+}  // namespace nearnash::solve

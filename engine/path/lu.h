@@ -1,0 +1,43 @@
+// LU factorisations of the path's Newton matrix, whose values change while its pattern stays. It
+// has a row and a column for each sequence, and after those for each infoset.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/game/game.h"
+
+namespace nearnash::solve {
+
+// A place that may be nonzero. One whose row or column equals the matrix's size is ignored.
+struct Entry {
+  Index row;
+  Index column;
+};
+
+class Lu {
+ public:
+  virtual ~Lu() = default;
+
+  // Factorises `values`, which it may overwrite. Returns the determinant's sign, or 0 on failure.
+  virtual int Factor() = 0;
+  // Replaces a right-hand side with the solution.
+  virtual void Solve(std::span<double> vector) = 0;
+
+  std::vector<Index> slots;    // By entry: its place in `values`. Repeated entries share one.
+  std::vector<double> values;  // For the caller to fill.
+  std::vector<Index> leads;    // By infoset, for the caller to fill: its likeliest sequence.
+  double flops = 0;            // Of one factorisation, estimated from the pattern.
+};
+
+constexpr double DenseFlops(Index size) { return 2.0 / 3 * size * size * size; }
+
+// Eigen's, with partial pivoting.
+std::unique_ptr<Lu> DenseLu(Index size, std::span<const Infoset> infosets,
+                            std::span<const Entry> entries);
+// KLU's, with one fill-reducing ordering for all factorisations.
+std::unique_ptr<Lu> SparseLu(Index size, std::span<const Infoset> infosets,
+                             std::span<const Entry> entries);
+
+}  // namespace nearnash::solve

@@ -1,0 +1,194 @@
+// The infosets' rows have no diagonal, and left to itself KLU then pivots on rows from far up the
+// tree and fills in twenty times what it needs to. So the fill-reducing order is found for whole
+// infosets, and each begins with two pivots that are always large: its constraint eliminates its
+// likeliest action, and that action's row eliminates its value.
+#include <amd.h>
+#include <klu.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <new>
+#include <numeric>
+
+#include "engine/path/lu.h"
+
+namespace nearnash::solve {
+namespace {
+
+// Those two pivots couple all of an infoset's actions, so a wide one's are ordered one by one.
+constexpr Index kWide = 8;
+// How much smaller than its column's largest entry a planned pivot may be. Newton's method needs
+// only a few digits, and each pivot that is passed over adds fill.
+constexpr double kPivotThreshold = 1e-5;
+
+int PermutationSign(const int* permutation, int size) {
+  std::vector<bool> seen(size);
+  int sign = 1;
+  for (int start = 0; start < size; ++start) {
+    if (seen[start]) continue;
+    for (int at = permutation[start]; at != start; at = permutation[at]) {
+      seen[at] = true;
+      sign = -sign;
+    }
+  }
+  return sign;
+}
+
+struct Columns {
+  std::vector<int> starts = {0};
+  std::vector<int> rows;
+  std::vector<Index> slots;  // By entry. Ignored entries come one after the last of `rows`.
+};
+
+Columns Compress(Index size, std::span<const Entry> entries) {
+  std::vector<Index> ends(size + 2);
+  for (const Entry& entry : entries) ++ends[entry.column + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Index> by_column(entries.size());
+  for (Index e = 0; e < entries.size(); ++e) by_column[ends[entries[e].column]++] = e;
+
+  Columns columns{.slots = std::vector<Index>(entries.size(), ~Index{0})};
+  std::vector<int> slot_of_row(size, -1);
+  for (Index column = 0, at = 0; column < size; ++column) {
+    for (; at < ends[column]; ++at) {
+      const Index row = entries[by_column[at]].row;
+      if (row == size) continue;
+      if (slot_of_row[row] < columns.starts.back()) {
+        slot_of_row[row] = static_cast<int>(columns.rows.size());
+        columns.rows.push_back(static_cast<int>(row));
+      }
+      columns.slots[by_column[at]] = slot_of_row[row];
+    }
+    columns.starts.push_back(static_cast<int>(columns.rows.size()));
+  }
+  for (Index& slot : columns.slots) slot = std::min(slot, static_cast<Index>(columns.rows.size()));
+  return columns;
+}
+
+class Klu final : public Lu {
+ public:
+  Klu(Index size, std::span<const Infoset> infosets, std::span<const Entry> entries)
+      : size_(static_cast<int>(size)),
+        infosets_(infosets.begin(), infosets.end()),
+        matrix_(Compress(size, entries)) {
+    slots = std::move(matrix_.slots);
+    values.resize(matrix_.rows.size() + 1);
+    OrderVertices();
+    klu_defaults(&common_);
+    common_.btf = 0;
+    common_.scale = -1;  // The rows come scaled by their sequences' probabilities.
+    common_.tol = kPivotThreshold;
+  }
+  Klu(const Klu&) = delete;
+  Klu& operator=(const Klu&) = delete;
+  ~Klu() override { Free(); }
+
+  int Factor() override {
+    Free();
+    OrderPivots();
+    int* const starts = matrix_.starts.data();
+    int* const rows = matrix_.rows.data();
+    symbolic_ =
+        klu_analyze_given(size_, starts, rows, pivot_rows_.data(), pivot_columns_.data(), &common_);
+    if (symbolic_ == nullptr) return 0;
+    numeric_ = klu_factor(starts, rows, values.data(), symbolic_, &common_);
+    if (numeric_ == nullptr) return 0;
+    int sign = PermutationSign(numeric_->Pnum, size_) * PermutationSign(symbolic_->Q, size_);
+    for (const double pivot : std::span(static_cast<const double*>(numeric_->Udiag), size_)) {
+      if (!std::isfinite(pivot)) return 0;
+      if (pivot < 0) sign = -sign;
+    }
+    return sign;
+  }
+
+  void Solve(std::span<double> vector) override {
+    klu_solve(symbolic_, numeric_, size_, 1, vector.data(), &common_);
+  }
+
+ private:
+  int sequences() const { return size_ - static_cast<int>(infosets_.size()); }
+
+  void Free() {
+    klu_free_numeric(&numeric_, &common_);
+    klu_free_symbolic(&symbolic_, &common_);
+  }
+
+  // The graph has a vertex for each infoset, and then one for each action of the wide ones.
+  void OrderVertices() {
+    auto count = static_cast<Index>(infosets_.size());
+    std::vector<Index> vertices(size_);
+    for (Index k = 0; k < infosets_.size(); ++k) {
+      const Infoset& infoset = infosets_[k];
+      vertices[sequences() + k] = k;
+      for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+        vertices[s] = infoset.actions < kWide ? k : count++;
+        if (infoset.actions >= kWide) loose_.push_back({k, s});
+      }
+    }
+    std::vector<Entry> edges;
+    edges.reserve(matrix_.rows.size());
+    for (int column = 0; column < size_; ++column) {
+      for (int at = matrix_.starts[column]; at < matrix_.starts[column + 1]; ++at) {
+        edges.push_back({vertices[matrix_.rows[at]], vertices[column]});
+      }
+    }
+    const Columns graph = Compress(count, edges);
+    order_.resize(count);
+    std::array<double, AMD_INFO> info{};
+    if (amd_order(static_cast<int>(count), graph.starts.data(), graph.rows.data(), order_.data(),
+                  nullptr, info.data()) < AMD_OK) {
+      throw std::bad_alloc();
+    }
+    const double width = std::max(1.0, static_cast<double>(sequences() - infosets_.size()) / count);
+    flops = 2 * info[AMD_NMULTSUBS_LU] * width * width * width;
+  }
+
+  void OrderPivots() {
+    pivot_rows_.clear();
+    pivot_columns_.clear();
+    const auto pivot = [&](Index row, Index column) {
+      pivot_rows_.push_back(static_cast<int>(row));
+      pivot_columns_.push_back(static_cast<int>(column));
+    };
+    for (const Index k : order_) {
+      if (k >= infosets_.size()) {
+        const auto [infoset, s] = loose_[k - infosets_.size()];
+        if (s != leads[infoset]) pivot(s, s);
+        continue;
+      }
+      const Infoset& infoset = infosets_[k];
+      pivot(sequences() + k, leads[k]);
+      pivot(leads[k], sequences() + k);
+      if (infoset.actions >= kWide) continue;
+      for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+        if (s != leads[k]) pivot(s, s);
+      }
+    }
+  }
+
+  struct LooseAction {
+    Index infoset;
+    Index sequence;
+  };
+
+  int size_;
+  std::vector<Infoset> infosets_;
+  Columns matrix_;
+  std::vector<LooseAction> loose_;
+  std::vector<int> order_;  // Of the vertices.
+  std::vector<int> pivot_rows_;
+  std::vector<int> pivot_columns_;
+  klu_common common_{};
+  klu_symbolic* symbolic_ = nullptr;
+  klu_numeric* numeric_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Lu> SparseLu(Index size, std::span<const Infoset> infosets,
+                             std::span<const Entry> entries) {
+  return std::make_unique<Klu>(size, infosets, entries);
+}
+
+}  // namespace nearnash::solve

@@ -1,0 +1,93 @@
+// Verified equilibria of one game, without the caller choosing an algorithm.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "engine/game/game.h"
+#include "engine/game/profile.h"
+
+namespace nearnash {
+
+enum class Method {
+  kAuto,  // Subgames, quick tries, the path and the pool, in the order that suits the game.
+  kPool,  // The pool of 16 on the whole game, selected by C1, until it reaches the target.
+  kPath,  // Subgames and the barrier path, with no learning.
+};
+
+// Throws InputError with the valid choices.
+Method ParseMethod(std::string_view name);
+std::string_view Name(Method method);
+
+// The default target, as a share of each player's own payoff range.
+inline constexpr double kDefaultRelativeTarget = 1e-9;
+
+struct SolveWork {
+  uint64_t factorisations = 0;
+  uint64_t iterations = 0;  // Of learning, summed over solvers.
+  uint64_t paths = 0;       // Paths begun, each with its own weights.
+  uint64_t subgames = 0;    // Distinct ones that were solved, the whole game included.
+};
+
+struct SolveProgress {
+  std::string_view stage;  // "subgames", "path" or "pool".
+  double seconds = 0;
+  std::optional<double> gap;  // The best so far, once there is a profile of the whole game.
+  size_t equilibria = 0;      // Found so far.
+  SolveWork work;
+};
+
+struct SolveOptions {
+  Method method = Method::kAuto;
+  // The most that any player may gain, in payoff units. By default it is kDefaultRelativeTarget of
+  // that player's own payoff range.
+  std::optional<double> target;
+  // In seconds. Without one, the search still ends, after a fixed amount of work.
+  std::optional<double> time_limit;
+  uint64_t seed = 0;  // The same seed gives the same answer, at any number of threads.
+  Profile start;      // Of the game as given. Empty for a cold start.
+  size_t equilibria = 1;
+  size_t threads = 0;                       // As for WithThreads.
+  const std::atomic<bool>* stop = nullptr;  // Raising it ends the search.
+  // Called a few times a second, one call at a time, from any of the search's threads.
+  std::function<void(const SolveProgress&)> progress;
+};
+
+struct Solution {
+  Profile profile;  // Of the game as given.
+  Score score;      // Of exactly these numbers; in fractions if rounding could decide the target.
+};
+
+enum class SolveStop {
+  kReached,    // As many equilibria as were asked for.
+  kExhausted,  // The methods used up their work.
+  kTimeLimit,
+  kInterrupted,  // By SolveOptions::stop.
+  kTooLarge,     // For the path's factorisations, with Method::kPath.
+};
+
+// "reached", "exhausted", "time_limit", "interrupted" or "too_large".
+std::string_view Name(SolveStop stop);
+
+struct SolveResult {
+  // Never empty. If `reached`, distinct profiles that each meet the targets; otherwise the one best
+  // profile that was seen.
+  std::vector<Solution> solutions;
+  bool reached = false;
+  // Set if the first solution is an equilibrium, but the search left it short of subgame
+  // perfection: the most that a player gains within a subgame.
+  std::optional<double> unsolved_subgame_gain;
+  SolveStop stop = SolveStop::kExhausted;
+  std::vector<double> targets;  // By player, in payoff units.
+  SolveWork work;
+  double seconds = 0;
+};
+
+// Throws InputError, before any work, on options that make no sense.
+SolveResult Solve(const Game& game, const SolveOptions& options = {});
+
+}  // namespace nearnash

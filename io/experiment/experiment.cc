@@ -1,0 +1,189 @@
+#include "io/experiment/experiment.h"
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/trim.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <fstream>
+#include <sstream>
+#include <unordered_set>
+
+#include "engine/families/builtin.h"
+#include "io/experiment/experiment_recipe.h"
+#include "io/formats/load.h"
+#include "io/text/table.h"
+
+namespace nearnash {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxFileBytes = 16 << 20;
+
+void CheckLimit(uint64_t count, uint64_t limit, std::string_view what) {
+  if (count > limit) throw InputError(fmt::format("too many {}: the limit is {}", what, limit));
+}
+
+uint64_t ParseSeed(std::string text, std::string_view part) {
+  boost::trim(text);
+  uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw InputError(fmt::format("'{}' is not a seed or a range of seeds; write them as 0-63,70",
+                                 Printable(part)));
+  }
+  return seed;
+}
+
+bool TakesSeeds(const GameEntry& entry) {
+  const Family* family = FindFamily(entry.game.substr(0, entry.game.find(':')));
+  return entry.seeds && family != nullptr && family->seeded;
+}
+
+// A game that is named twice appears once.
+std::vector<Instance> ExpandEntries(const std::vector<GameEntry>& entries,
+                                    std::string_view layout) {
+  // Seeds pass by the games that take none. If that is every game, ExpandInstances refuses them.
+  const bool seeds_are_used = std::ranges::any_of(entries, TakesSeeds);
+  std::vector<Instance> instances;
+  std::unordered_set<std::string> seen;
+  uint64_t expanded = 0;
+  for (const GameEntry& entry : entries) {
+    Blaming(entry.origin, [&] {
+      const bool seeded = entry.seeds && (!seeds_are_used || TakesSeeds(entry));
+      const auto seeds = seeded ? ParseSeeds(*entry.seeds) : std::vector<uint64_t>();
+      for (Instance& instance : ExpandInstances({&entry.game, 1}, seeds, layout)) {
+        CheckLimit(++expanded, kMaxInstances, "instances");
+        if (seen.insert(instance.game + '\0' + instance.params).second) {
+          instances.push_back(std::move(instance));
+        }
+      }
+    });
+  }
+  return instances;
+}
+
+void Override(Recipe& recipe, const ExperimentOptions& given) {
+  if (!given.games.empty() || !given.instances.empty()) {
+    recipe.games.clear();
+    for (const std::string& game : given.games) recipe.games.push_back({.game = game});
+  }
+  for (GameEntry& entry : recipe.games) {
+    if (given.seeds) entry.seeds = given.seeds;
+  }
+  ExperimentOptions& options = recipe.options;
+  options.instances = given.instances;
+  // A shorter trial of an experiment keeps as many of its checkpoints as fit.
+  if (given.iterations && options.checkpoints) {
+    options.checkpoints = std::min(*options.checkpoints, *given.iterations);
+  }
+  if (given.solvers) options.solvers = given.solvers;
+  if (given.iterations) options.iterations = given.iterations;
+  if (given.checkpoints) options.checkpoints = given.checkpoints;
+  if (given.spacing) options.spacing = given.spacing;
+  if (given.measures) options.measures = given.measures;
+  if (given.stop_at) options.stop_at = given.stop_at;
+  if (given.layout) options.layout = given.layout;
+}
+
+Experiment Expand(Recipe recipe, const ExperimentOptions& overrides) {
+  if (overrides.seeds) ParseSeeds(*overrides.seeds);  // So that the file is not blamed for them.
+  Override(recipe, overrides);
+  const ExperimentOptions& options = recipe.options;
+  Grid grid = ScheduleOf(options);
+  grid.solvers = ParseSolvers(options.solvers.value_or(std::string(kDefaultSolvers)));
+  CheckLimit(grid.solvers.size(), kMaxSolvers, "solvers");
+  grid.instances = ExpandEntries(recipe.games, options.layout.value_or(""));
+  grid.instances.insert(grid.instances.end(), options.instances.begin(), options.instances.end());
+  if (grid.instances.empty()) throw InputError("no game was given");
+  if (overrides.seeds && recipe.games.empty()) {
+    throw InputError("seeds were given, but no built-in family to draw from");
+  }
+  CheckLimit(grid.instances.size(), kMaxInstances, "instances");
+  CheckLimit(grid.instances.size() * grid.solvers.size(), kMaxPairs, "(instance, solver) pairs");
+  return {std::move(recipe.name), std::move(recipe.description), std::move(grid)};
+}
+
+std::string ReadText(const std::string& path) {
+  std::ifstream in(path, std::ios::binary);
+  if (!in) throw InputError(fmt::format("{}: cannot be read", Printable(path)));
+  std::string text;
+  for (char c = 0; text.size() <= kMaxFileBytes && in.get(c);) text += c;
+  if (text.size() > kMaxFileBytes) {
+    throw InputError(fmt::format("{}: an experiment file may hold at most {} MB", Printable(path),
+                                 kMaxFileBytes >> 20));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<uint64_t> ParseSeeds(std::string_view list) {
+  std::vector<uint64_t> seeds;
+  std::unordered_set<uint64_t> seen;
+  uint64_t named = 0;
+  std::istringstream parts{std::string(list)};
+  for (std::string part; std::getline(parts, part, ',');) {
+    const size_t dash = part.find('-');
+    const uint64_t first = ParseSeed(part.substr(0, dash), part);
+    const uint64_t last =
+        dash == std::string::npos ? first : ParseSeed(part.substr(dash + 1), part);
+    if (last < first) throw InputError(fmt::format("the seeds {}-{} run backwards", first, last));
+    named += std::min(last - first, kMaxInstances) + 1;
+    CheckLimit(named, kMaxInstances, "seeds");
+    for (uint64_t step = 0; step <= last - first; ++step) {
+      if (seen.insert(first + step).second) seeds.push_back(first + step);
+    }
+  }
+  if (seeds.empty()) throw InputError("the list of seeds is empty; write them as 0-63,70");
+  return seeds;
+}
+
+Spacing ParseSpacing(std::string_view name) {
+  if (name == "even") return Spacing::kEven;
+  if (name == "log") return Spacing::kLog;
+  throw InputError(fmt::format("unknown spacing '{}'; the choices are even, log", Printable(name)));
+}
+
+Grid ScheduleOf(const ExperimentOptions& options) {
+  const int64_t iterations = options.iterations.value_or(kDefaultIterations);
+  const int64_t count = options.checkpoints.value_or(std::min(kDefaultCheckpoints, iterations));
+  if (iterations < 1) throw InputError("the number of iterations must be at least 1");
+  if (count < 1) throw InputError("the number of checkpoints must be at least 1");
+  if (options.stop_at && !(std::isfinite(*options.stop_at) && *options.stop_at >= 0)) {
+    throw InputError("the gap to stop at must be a number of at least 0");
+  }
+  const Spacing spacing = ParseSpacing(options.spacing.value_or("even"));
+  return {.checkpoints = SpaceCheckpoints(iterations, count, spacing),
+          .measures = options.measures ? Measures::Parse(*options.measures) : Measures::Default(),
+          .stop_at = options.stop_at};
+}
+
+Experiment MakeExperiment(const ExperimentOptions& options) { return Expand({}, options); }
+
+Experiment LoadExperiment(const ShippedExperiment& shipped, const ExperimentOptions& overrides) {
+  const std::string name(shipped.name);
+  Recipe recipe = ParseRecipe(shipped.toml, name, {});
+  recipe.name = name;
+  return Expand(std::move(recipe), overrides);
+}
+
+Experiment LoadExperiment(const std::string& path_or_name, const ExperimentOptions& overrides) {
+  const fs::path path = path_or_name;
+  if (std::error_code ignored; fs::exists(path, ignored) && !fs::is_directory(path, ignored)) {
+    Recipe recipe = ParseRecipe(ReadText(path), Printable(path_or_name), path.parent_path());
+    if (recipe.name.empty()) recipe.name = path.stem();
+    return Expand(std::move(recipe), overrides);
+  }
+  std::vector<std::string_view> names;
+  for (const ShippedExperiment& shipped : ShippedExperiments()) {
+    if (shipped.name == path_or_name) return LoadExperiment(shipped, overrides);
+    names.push_back(shipped.name);
+  }
+  throw InputError(fmt::format("{}: no such experiment file; the shipped experiments are {}",
+                               Printable(path_or_name), fmt::join(names, ", ")));
+}
+
+}  // namespace nearnash

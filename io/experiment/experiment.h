@@ -1,0 +1,60 @@
+// Experiments: a grid described by plain values, by a TOML file, or by a shipped name.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/grid/grid.h"
+
+namespace nearnash {
+
+inline constexpr uint64_t kMaxInstances = 1'000'000;
+inline constexpr uint64_t kMaxSolvers = 10'000;
+inline constexpr uint64_t kMaxPairs = 20'000'000;
+
+inline constexpr std::string_view kDefaultSolvers = "pool16";
+inline constexpr int64_t kDefaultIterations = 65'536;
+inline constexpr int64_t kDefaultCheckpoints = 64;  // Or every iteration, if there are fewer.
+
+// As typed on the command line or passed from Python. What is left unset takes the experiment's
+// value, or else the default.
+struct ExperimentOptions {
+  std::vector<std::string> games;      // GAME arguments: files, or built-in names with parameters.
+  std::vector<Instance> instances;     // Games that are already in memory; they follow `games`.
+  std::optional<std::string> seeds;    // "0-63,70": one instance of each game for each seed.
+  std::optional<std::string> solvers;  // Solvers and pools, separated by commas.
+  std::optional<int64_t> iterations;
+  std::optional<int64_t> checkpoints;
+  std::optional<std::string> spacing;   // "even" or "log".
+  std::optional<std::string> measures;  // Separated by commas, or "all".
+  std::optional<double> stop_at;
+  std::optional<std::string> layout;  // For the CSV tables that name none.
+};
+
+struct Experiment {
+  std::string name;  // Empty unless it came from a file or is shipped.
+  std::string description;
+  Grid grid;
+};
+
+// All of these throw InputError, with the file and the line where there is one.
+Experiment MakeExperiment(const ExperimentOptions& options);
+// From a TOML file or, if there is no such file, a shipped experiment.
+Experiment LoadExperiment(const std::string& path_or_name, const ExperimentOptions& overrides = {});
+
+// "0-63,70" in the order given; a seed that is named twice appears once.
+std::vector<uint64_t> ParseSeeds(std::string_view list);
+
+struct ShippedExperiment {
+  std::string_view name;
+  std::string_view toml;
+};
+
+const std::vector<ShippedExperiment>& ShippedExperiments();
+Experiment LoadExperiment(const ShippedExperiment& shipped,
+                          const ExperimentOptions& overrides = {});
+
+}  // namespace nearnash

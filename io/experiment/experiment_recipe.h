@@ -1,0 +1,47 @@
+// An experiment before its games and solvers are expanded. Shared by the two experiment sources.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/error.h"
+#include "io/experiment/experiment.h"
+
+namespace nearnash {
+
+struct GameEntry {
+  std::string game;  // A GAME argument.
+  std::optional<std::string> seeds;
+  std::string origin;  // "file:line", or empty for the command line.
+};
+
+struct Recipe {
+  std::string name;
+  std::string description;
+  std::vector<GameEntry> games;
+  ExperimentOptions options;  // Without games and seeds, which are in the entries.
+};
+
+// `source` names the text in messages, and game files are found from `folder`.
+Recipe ParseRecipe(std::string_view text, const std::string& source,
+                   const std::filesystem::path& folder);
+
+Spacing ParseSpacing(std::string_view name);
+// The parts of `options` that need no game or solver, with their defaults.
+Grid ScheduleOf(const ExperimentOptions& options);
+
+// Calls `read`, and puts the origin before the message of any InputError.
+template <class Read>
+auto Blaming(const std::string& origin, Read read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    if (origin.empty()) throw;
+    throw InputError(origin + ": " + error.what());
+  }
+}
+
+}  // namespace nearnash

@@ -1,0 +1,66 @@
+// Runs a grid into a results file.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/grid/grid.h"
+#include "engine/grid/scheduler.h"
+#include "io/experiment/experiment.h"
+
+namespace nearnash {
+
+inline constexpr uint32_t kMaxShards = 100'000;
+
+struct Shard {
+  uint32_t index = 0;
+  uint32_t count = 1;
+
+  // Reads I/N, with I from 0. Throws InputError.
+  static Shard Parse(std::string_view text);
+  bool operator==(const Shard&) const = default;
+};
+
+struct RunOptions {
+  std::string experiment;  // A name to store with the results.
+  size_t threads = 0;      // 0: all that the process's CPU affinity allows.
+  Shard shard;
+  bool force = false;              // Start afresh, replacing whatever the path holds.
+  double save_every_seconds = 30;  // The most work that a kill can cost a run.
+  // Once raised, running pairs are saved and the call returns promptly.
+  const std::atomic<bool>* stop = nullptr;
+  // Called often, from any thread, one call at a time. The fraction is of this call's work; the
+  // counts include the pairs that the file already held.
+  std::function<void(const GridProgress&)> progress;
+  // Called before any run starts, one call at a time.
+  std::function<void(std::string_view)> warn;  // Of refused games, and of games changed on reading.
+  std::function<void(std::string_view)> note;  // Of what the file already holds.
+};
+
+struct RunSummary {
+  bool complete = false;  // False only after `stop` was raised.
+  size_t pairs = 0;       // In this shard.
+  size_t finished = 0;
+  size_t reused = 0;                  // Finished before this call.
+  std::vector<std::string> refusals;  // One message for each game that was left out.
+};
+
+// As LoadExperiment, but a results file gives the experiment that it stores, with its stored games.
+Experiment OpenExperiment(const std::string& path_or_name, const ExperimentOptions& overrides = {});
+
+// Reads each game's file once, so that what is stored is what is run, and builds every instance.
+// Returns nothing if `stop` was raised. Throws InputError if every game is refused.
+std::optional<Plan> PlanRun(Grid grid, const RunOptions& options = {});
+
+// Creates the file, or continues it if it holds the same configuration, or enlarges it if the grid
+// only adds instances or solvers. Throws InputError, before any work and without changing the file,
+// if it holds anything else, if another process is writing it, or if every game is refused.
+RunSummary RunToFile(Grid grid, const std::filesystem::path& path, const RunOptions& options = {});
+
+}  // namespace nearnash

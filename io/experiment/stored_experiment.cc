@@ -1,0 +1,64 @@
+// An experiment from the results file of an earlier run.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "io/experiment/run.h"
+#include "io/store/reader.h"
+
+namespace nearnash {
+namespace {
+
+// A damaged results file should be refused as one, not read as TOML.
+bool IsResultsFile(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return path.extension() == ".h5" ||
+         (std::filesystem::is_regular_file(path, ignored) && h5::IsHdf5(path));
+}
+
+// What `options` leaves unset takes the stored grid's value.
+void FillIn(ExperimentOptions& options, const Grid& stored) {
+  std::vector<std::string_view> solvers;
+  solvers.reserve(stored.solvers.size());
+  for (const Solver& solver : stored.solvers) solvers.push_back(solver.name);
+  const auto even =
+      SpaceCheckpoints(stored.iterations(), stored.checkpoints.size(), Spacing::kEven);
+  if (!options.solvers) options.solvers = fmt::to_string(fmt::join(solvers, ","));
+  if (!options.iterations) options.iterations = stored.iterations();
+  if (!options.checkpoints) {
+    options.checkpoints = std::min<int64_t>(std::ssize(stored.checkpoints), *options.iterations);
+  }
+  if (!options.spacing) options.spacing = stored.checkpoints == even ? "even" : "log";
+  if (!options.measures) options.measures = stored.measures.ToString();
+  if (!options.stop_at) options.stop_at = stored.stop_at;
+}
+
+}  // namespace
+
+Experiment OpenExperiment(const std::string& path_or_name, const ExperimentOptions& overrides) {
+  if (!IsResultsFile(path_or_name)) return LoadExperiment(path_or_name, overrides);
+  const store::Reader reader(path_or_name);
+  const store::Header& header = reader.header();
+  if (header.shards > 1) {
+    throw InputError(fmt::format("{}: is shard {}/{}, and stores only a part of its experiment",
+                                 path_or_name, header.shard, header.shards));
+  }
+  ExperimentOptions options = overrides;
+  if (options.games.empty() && options.instances.empty()) {
+    if (options.seeds) throw InputError("to change a stored experiment's seeds, name the game too");
+    for (size_t i = 0; i < header.instances(); ++i) {
+      options.instances.push_back(reader.ReadInstance(i));
+    }
+  }
+  FillIn(options, header.grid);
+  Experiment experiment = MakeExperiment(options);
+  experiment.name = header.experiment;
+  if (!overrides.iterations && !overrides.checkpoints && !overrides.spacing) {
+    experiment.grid.checkpoints = header.grid.checkpoints;
+  }
+  return experiment;
+}
+
+}  // namespace nearnash

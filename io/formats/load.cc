@@ -1,0 +1,151 @@
+#include "io/formats/load.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "engine/base/error.h"
+#include "engine/families/builtin.h"
+#include "io/formats/reading.h"
+#include "io/formats/tokens.h"
+
+namespace nearnash {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kLayoutKey = "layout=";
+
+bool IsTableName(std::string_view name) {
+  const std::string extension = formats::Extension(name);
+  return extension == ".csv" || extension == ".tsv";
+}
+
+bool IsGambitName(std::string_view name) {
+  const std::string extension = formats::Extension(name);
+  return extension == ".efg" || extension == ".nfg";
+}
+
+// Spreadsheets save tab-separated tables as .txt.
+bool MayBeTable(std::string_view name) {
+  return IsTableName(name) || formats::Extension(name) == ".txt";
+}
+
+bool IsFolder(std::string_view path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+std::vector<std::string> GameFilesIn(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    const std::string name = entry.path().filename().string();
+    // Editors and file systems leave their own files under such names.
+    if (name.starts_with('.') || name.starts_with("~$") || IsFolder(entry.path().string()))
+      continue;
+    if (IsTableName(name) || IsGambitName(name)) paths.push_back(entry.path().string());
+  }
+  if (error) throw InputError(fmt::format("{}: cannot be read: {}", folder, error.message()));
+  if (paths.empty()) throw InputError(fmt::format("{}: holds no .efg, .nfg or .csv file", folder));
+  std::ranges::sort(paths);
+  return paths;
+}
+
+Instance FileInstance(std::string_view path, std::string_view layout) {
+  formats::ParseLayout(layout);
+  Instance instance{.game = std::string(path)};
+  if (!layout.empty() && MayBeTable(path))
+    instance.params = fmt::format("{}{}", kLayoutKey, layout);
+  return instance;
+}
+
+formats::Layout LayoutOf(const Instance& instance) {
+  if (instance.params.empty()) return {};
+  if (!instance.params.starts_with(kLayoutKey)) {
+    throw InputError(fmt::format("{}: the only parameter of a file is layout", instance.game));
+  }
+  return formats::ParseLayout(std::string_view(instance.params).substr(kLayoutKey.size()));
+}
+
+formats::Reading ReadFile(const Instance& instance, bool exact) {
+  const std::string& name = instance.game;
+  const formats::Layout layout = LayoutOf(instance);
+  formats::Source source(name, WithText(instance).text);
+  if (IsTableName(name)) return formats::ReadPayoffTable(std::move(source), layout, exact);
+  const std::string_view tag = formats::ReadTokens(source, [&](formats::Tokens& tokens) {
+    const std::string_view first = tokens.peek();
+    if (first != "EFG" && first != "NFG" && !MayBeTable(name)) {
+      tokens.Reject(IsGambitName(name) ? "EFG or NFG"
+                                       : "EFG or NFG (a table's name must end in .csv)");
+    }
+    return first;
+  });
+  if (tag == "EFG") return formats::ReadEfg(source, exact);
+  if (tag == "NFG") return formats::ReadNfg(std::move(source), exact);
+  return formats::ReadPayoffTable(std::move(source), layout, exact);
+}
+
+}  // namespace
+
+Instance ParseInstance(std::string_view game, std::string_view layout) {
+  if (IsBuiltin(game)) return ParseBuiltin(game);
+  const size_t colon = game.rfind(fmt::format(":{}", kLayoutKey));
+  if (colon != std::string_view::npos && MayBeTable(game.substr(0, colon))) {
+    return FileInstance(game.substr(0, colon), game.substr(colon + 1 + kLayoutKey.size()));
+  }
+  std::error_code ignored;
+  if (!MayBeTable(game) && !IsGambitName(game) && !fs::exists(game, ignored)) {
+    throw InputError(
+        fmt::format("unknown game '{}': there is no such file, and the built-in games are {}", game,
+                    FamilyNames()));
+  }
+  return FileInstance(game, layout);
+}
+
+std::vector<Instance> ExpandInstances(std::span<const std::string> games,
+                                      std::span<const uint64_t> seeds, std::string_view layout) {
+  const auto takes_seeds = [](std::string_view game) {
+    const Family* family = FindFamily(game.substr(0, game.find(':')));
+    return family != nullptr && family->seeded;
+  };
+  if (!seeds.empty() && std::ranges::none_of(games, takes_seeds)) {
+    throw InputError("seeds were given, but none of the games is a family that takes a seed");
+  }
+  std::vector<Instance> instances;
+  for (const std::string& game : games) {
+    if (!seeds.empty() && takes_seeds(game)) {
+      std::ranges::move(ParseBuiltin(game, seeds), std::back_inserter(instances));
+    } else if (!IsBuiltin(game) && IsFolder(game)) {
+      for (const std::string& path : GameFilesIn(game))
+        instances.push_back(FileInstance(path, layout));
+    } else {
+      instances.push_back(ParseInstance(game, layout));
+    }
+  }
+  return instances;
+}
+
+bool IsFile(const Instance& instance) {
+  return instance.text != nullptr || FindFamily(instance.game) == nullptr;
+}
+
+Instance WithText(Instance instance) {
+  if (IsFile(instance) && !instance.text) {
+    instance.text = std::make_shared<const std::string>(formats::ReadBytes(instance.game));
+  }
+  return instance;
+}
+
+Game LoadGame(const Instance& instance, const LoadOptions& options) {
+  formats::Reading reading = IsFile(instance)
+                                 ? ReadFile(instance, options.exact)
+                                 : formats::Reading{BuildBuiltin(instance), "built in"};
+  if (options.warn && !reading.warning.empty()) options.warn(reading.warning);
+  if (options.describe) options.describe(reading.format);
+  return std::move(reading.game);
+}
+
+}  // namespace nearnash

@@ -1,0 +1,135 @@
+#include "io/formats/profile_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <ostream>
+
+#include "engine/base/error.h"
+#include "engine/game/verify.h"
+#include "io/formats/profiles.h"
+#include "io/text/output_file.h"
+#include "io/text/table.h"
+
+namespace nearnash {
+namespace {
+
+// Probabilities that sum to 1 as nearly as doubles can are left alone, so that a profile comes
+// back from its file with the bits that it had.
+void RoundInfoset(std::span<const Rational> weights, std::span<double> rounded) {
+  Rational total;
+  for (const Rational& weight : weights) total += weight;
+  const auto actions = static_cast<double>(weights.size());
+  if (std::abs(total.ToDouble() - 1) <= actions * std::numeric_limits<double>::epsilon()) total = 1;
+  for (size_t a = 0; a < weights.size(); ++a) {
+    rounded[a] = total == 0 ? 1 / actions : (weights[a] / total).ToDouble();
+  }
+}
+
+Profile Rounded(const Game& game, const ExactProfile& exact) {
+  Profile profile;
+  for (size_t i = 0; i < exact.size(); ++i) {
+    std::vector<double>& strategy = profile.emplace_back(exact[i].size(), 1);
+    for (const Infoset& infoset : game.players[i].infosets) {
+      RoundInfoset(std::span(exact[i]).subspan(infoset.first, infoset.actions),
+                   std::span(strategy).subspan(infoset.first, infoset.actions));
+    }
+  }
+  return profile;
+}
+
+Table JointTable(const Game& game, std::span<const Profile> profiles) {
+  Table joint{.name = "strategies"};
+  for (size_t k = 0; k < profiles.size(); ++k) {
+    Table table = StrategyTable(game, profiles[k]);
+    joint.columns = std::move(table.columns);
+    joint.columns.insert(joint.columns.begin(), "profile");
+    for (std::vector<Cell>& row : table.rows) {
+      std::vector<Cell>& cells = joint.rows.emplace_back(1 + row.size(), Cell(k + 1));
+      std::ranges::move(row, cells.begin() + 1);
+    }
+  }
+  return joint;
+}
+
+}  // namespace
+
+std::vector<Profile> ReadProfiles(const std::filesystem::path& path, const Game& game) {
+  return ParseProfiles(formats::ReadBytes(path), path.string(), game);
+}
+
+std::vector<Profile> ParseProfiles(std::string_view text, std::string_view name, const Game& game) {
+  std::vector<Profile> profiles;
+  for (const ExactProfile& exact :
+       ReadProfileText(formats::Source(std::string(name), text), game)) {
+    profiles.push_back(Rounded(game, exact));
+  }
+  return profiles;
+}
+
+std::vector<ExactProfile> ReadExactProfiles(const std::filesystem::path& path, const Game& game) {
+  const std::string bytes = formats::ReadBytes(path);
+  return ReadProfileText(formats::Source(path.string(), bytes), game);
+}
+
+std::string NeLine(const Profile& profile) {
+  std::string line = "NE";
+  for (const std::vector<double>& strategy : profile) {
+    for (size_t s = 1; s < strategy.size(); ++s) {
+      fmt::format_to(std::back_inserter(line), ",{}", strategy[s] + 0.0);
+    }
+  }
+  return line;
+}
+
+Table StrategyTable(const Game& game, const Profile& profile) {
+  Table table{.name = "strategy",
+              .columns = {"player", "infoset", "action", "probability", "reach", "player_number",
+                          "infoset_number", "action_number", "infoset_order"}};
+  const auto reach = InfosetReach(game, profile);
+  for (size_t i = 0; i < game.players.size(); ++i) {
+    const Player& player = game.players[i];
+    for (size_t at = 0; at < player.infosets.size(); ++at) {
+      for (Index a = 0; a < player.infosets[at].actions; ++a) {
+        const Index s = player.infosets[at].first + a;
+        table.Add({player.name, player.infoset_labels[at], player.action_labels[s],
+                   profile[i][s] + 0.0, reach[i][at], i + 1, player.infoset_numbers[at], a + 1,
+                   at + 1});
+      }
+    }
+  }
+  return table;
+}
+
+void CheckProfilePath(const std::filesystem::path& path, bool force) {
+  const std::string extension = formats::Extension(path);
+  if (extension != ".ne" && extension != ".csv" && extension != ".json") {
+    throw InputError(
+        fmt::format("{}: a profile's name must end in .ne, .csv or .json", path.string()));
+  }
+  CheckOutputPath(path, force);
+}
+
+void WriteProfile(const std::filesystem::path& path, bool force, const Game& game,
+                  const Profile& profile) {
+  WriteProfiles(path, force, game, {&profile, 1});
+}
+
+void WriteProfiles(const std::filesystem::path& path, bool force, const Game& game,
+                   std::span<const Profile> profiles) {
+  CheckProfilePath(path, force);
+  const std::string extension = formats::Extension(path);
+  WriteFile(path, force, [&](std::ostream& out) {
+    if (extension == ".ne") {
+      for (const Profile& profile : profiles) out << NeLine(profile) << '\n';
+    } else {
+      WriteTable(
+          out, profiles.size() == 1 ? StrategyTable(game, profiles[0]) : JointTable(game, profiles),
+          extension == ".csv" ? TableFormat::kCsv : TableFormat::kJson);
+    }
+  });
+}
+
+}  // namespace nearnash

@@ -1,0 +1,71 @@
+// A results file, as read at one moment.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/game/profile.h"
+#include "engine/grid/grid.h"
+#include "engine/grid/plan.h"
+#include "engine/grid/sink.h"
+
+namespace nearnash {
+
+namespace store {
+class Reader;
+}
+
+enum class Iterate { kAverage, kCurrent };
+
+struct RunRecord {
+  bool assigned = true;  // False for a pair that belongs to another shard.
+  bool finished = false;
+  size_t checkpoints = 0;  // The leading ones that are recorded.
+  Cost cost;
+  Score verified;      // Of the run's best average, once finished.
+  std::string target;  // The SIMD target.
+};
+
+struct Results {
+  std::filesystem::path path;
+  std::string experiment;  // Its name, if it has one.
+  std::string build;
+  Grid grid;                         // Without the instances' text.
+  std::vector<InstanceFacts> facts;  // Without `shape` and `work`, which only the scheduler needs.
+  size_t players = 0;                // The most in any instance.
+  uint32_t shard = 0;
+  uint32_t shards = 1;
+  std::vector<RunRecord> runs;  // [instance][solver]
+  // [instance][solver][checkpoint], then [player] for a per-player column; NaN if not recorded.
+  std::map<Column, std::vector<double>> columns;
+  // Keeps the file open for ReadInstance and ReadBestProfile, even if its path is given to another.
+  std::shared_ptr<const store::Reader> reader;
+
+  size_t index(Pair pair) const { return pair.instance * grid.solvers.size() + pair.solver; }
+  const RunRecord& run(Pair pair) const { return runs[index(pair)]; }
+  double at(Column column, Pair pair, size_t checkpoint, size_t player = 0) const {
+    const size_t row = index(pair) * grid.checkpoints.size() + checkpoint;
+    return columns.at(column)[Info(column).per_player ? row * players + player : row];
+  }
+};
+
+// Works on a file that is being written or was cut short. Throws InputError for any other file.
+Results ReadResults(const std::filesystem::path& path);
+
+// The instance, with the stored text of a game that came from a file.
+Instance ReadInstance(const Results& results, size_t instance);
+
+struct StoredProfile {
+  size_t checkpoint;
+  std::vector<double> packed;
+};
+
+// The run's best profile so far, if it has one.
+std::optional<StoredProfile> ReadBestProfile(const Results& results, Pair pair, Iterate iterate);
+
+}  // namespace nearnash

@@ -1,0 +1,51 @@
+#include "io/text/output_file.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "engine/base/error.h"
+
+namespace nearnash {
+
+namespace fs = std::filesystem;
+
+void CheckOutputPath(const fs::path& path, bool force) {
+  if (fs::is_directory(path)) throw InputError(fmt::format("{}: is a folder", path.string()));
+  // Renaming over a device or a pipe would remove it.
+  if (fs::is_other(path)) throw InputError(fmt::format("{}: is not a regular file", path.string()));
+  if (!force && fs::exists(fs::symlink_status(path))) {
+    throw InputError(fmt::format("{}: already exists; --force replaces it", path.string()));
+  }
+  if (path.has_parent_path() && !fs::is_directory(path.parent_path())) {
+    throw InputError(fmt::format("{}: no such folder", path.parent_path().string()));
+  }
+}
+
+void CheckNotInput(const fs::path& output, const fs::path& input) {
+  if (std::error_code ignored; fs::equivalent(output, input, ignored)) {
+    throw InputError(fmt::format("{}: the output is the input file itself", output.string()));
+  }
+}
+
+void WriteFile(const fs::path& path, bool force, const std::function<void(std::ostream&)>& write) {
+  CheckOutputPath(path, force);
+  const fs::path temporary = fmt::format("{}.{}.tmp", path.string(), getpid());
+  try {
+    std::ofstream out(temporary, std::ios::binary);
+    if (out) write(out);
+    out.close();
+    if (!out) throw std::system_error(errno, std::generic_category(), path.string());
+    CheckOutputPath(path, force);  // Another program may have taken it meanwhile.
+    fs::rename(temporary, path);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(temporary, ignored);
+    throw;
+  }
+}
+
+}  // namespace nearnash

@@ -1,0 +1,278 @@
+// Reports on results that are set by hand, so that every expected figure can be seen in the test.
+#include "io/report/report.h"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "engine/base/error.h"
+#include "io/report/export.h"
+
+namespace nearnash {
+namespace {
+
+using Two = std::array<double, 2>;
+
+// Two players; every run is finished, with all gains 0.5 and all bounds 1 until they are set.
+class HandMade {
+ public:
+  HandMade(size_t instances, std::string_view solvers,
+           const Measures& measures = Measures::Default(),
+           std::vector<uint64_t> checkpoints = {10, 20, 30}) {
+    results.grid = {.solvers = ParseSolvers(solvers),
+                    .checkpoints = std::move(checkpoints),
+                    .measures = measures};
+    results.players = 2;
+    for (size_t i = 0; i < instances; ++i) {
+      results.grid.instances.push_back({"biased_leduc", "seed=" + std::to_string(i)});
+      results.facts.push_back({.payoff_ranges = {26, 26}});
+    }
+    const size_t count = results.grid.checkpoints.size();
+    results.runs.resize(instances * results.grid.solvers.size(),
+                        {.finished = true, .checkpoints = count, .cost = {3, 60}});
+    for (const ColumnInfo& info : Columns()) {
+      if (!measures.Has(info.measure)) continue;
+      results.columns[info.column].assign(results.runs.size() * count * (info.per_player ? 2 : 1),
+                                          0);
+    }
+    for (Pair pair{0, 0}; pair.instance < instances; ++pair.instance) {
+      for (pair.solver = 0; pair.solver < results.grid.solvers.size(); ++pair.solver) {
+        for (size_t k = count; k-- > 0;) Set(pair, k, {0.5, 0.5}, {1, 1});
+        if (results.grid.solvers[pair.solver].path) run(pair).checkpoints = 1;
+      }
+    }
+  }
+
+  RunRecord& run(Pair pair) { return results.runs[results.index(pair)]; }
+
+  void Put(Column column, Pair pair, size_t k, Two values) {
+    if (!results.columns.contains(column)) return;
+    std::vector<double>& data = results.columns[column];
+    const size_t row = results.index(pair) * results.grid.checkpoints.size() + k;
+    if (Info(column).per_player) {
+      std::ranges::copy(values, &data[2 * row]);
+    } else {
+      data[row] = std::max(values[0], values[1]);
+    }
+  }
+
+  // The last checkpoint that is set stands as the verified one, so set the best one last.
+  void Set(Pair pair, size_t k, Two gains, Two bounds) {
+    for (const Column column : {Column::kGap, Column::kPlayerGain}) Put(column, pair, k, gains);
+    for (const Column column : {Column::kC1, Column::kC0, Column::kRegretBound, Column::kPinsker,
+                                Column::kPlayerRegret, Column::kPlayerPinsker}) {
+      Put(column, pair, k, bounds);
+    }
+    run(pair).verified.gains = {gains[0], gains[1]};
+  }
+
+  Cell Headline(const std::string& key, const ReportOptions& options = {}) const {
+    const std::vector<Field> fields = Report(results, options).Fields();
+    return std::ranges::find(fields, key, &Field::first)->second;
+  }
+  Table Get(std::string_view name, const ReportOptions& options = {}) const {
+    return Report(results, options).Get(name);
+  }
+  std::string Exported(std::string_view table) const {
+    std::ostringstream out;
+    Export(out, results, table);
+    return out.str();
+  }
+
+  Results results;
+};
+
+// The cell in the first row that starts with these keys.
+Cell Find(const Table& table, const std::vector<Cell>& keys, std::string_view column) {
+  const auto row = std::ranges::find_if(table.rows, [&](const std::vector<Cell>& cells) {
+    return std::equal(keys.begin(), keys.end(), cells.begin());
+  });
+  return table.at(row - table.rows.begin(), column);
+}
+
+double Number(const Cell& cell) { return std::get<double>(cell.value); }
+
+TEST_CASE("C1 selects without reading the gap, and the oracle reads it") {
+  HandMade file(1, "rm+,pcfr+");
+  file.Set({0, 0}, 2, {1e-6, 0}, {0.1, 0});
+  file.Set({0, 1}, 1, {1e-3, 0}, {2e-3, 0});
+  CHECK(file.Get("selected").at(0, "solver") == "pcfr+_alt_w2");
+  CHECK(file.Get("selected").at(0, "iteration") == 20);
+  CHECK(file.Headline("solved") == 0);
+  CHECK(file.Headline("oracle_solved") == 1);
+  CHECK(file.Headline("solved", {.threshold = 1e-3}) == 1);
+  CHECK(file.Headline("certified", {.threshold = 1e-3}) == 0);
+  CHECK(file.Headline("solved", {.solvers = "rm+"}) == 1);
+  CHECK(Number(Find(file.Get("loss"), {"all", "c1"}, "median")) == doctest::Approx(1000));
+
+  const Table rules = file.Get("rules");
+  CHECK(Find(rules, {"all", "final"}, "solved") == 1.0);
+  CHECK(Find(rules, {"all", "regret"}, "certified").empty());
+  CHECK(Number(Find(rules, {"all", "random"}, "solved")) == doctest::Approx(1.0 / 6));
+}
+
+TEST_CASE("ties go to the earliest checkpoint, then to the first name") {
+  HandMade file(1, "rm+,pcfr+,dcfr");
+  file.Set({0, 0}, 1, {0, 0}, {0.1, 0.1});
+  file.Set({0, 1}, 1, {0, 0}, {0.1, 0.1});
+  file.Set({0, 2}, 2, {0, 0}, {0.1, 0.1});
+  CHECK(file.Get("selected").at(0, "solver") == "pcfr+_alt_w2");
+}
+
+TEST_CASE("without the audit, the verified gap decides") {
+  HandMade file(2, "rm+", Measures());
+  file.Set({0, 0}, 1, {1e-6, 0}, {1e-3, 0});
+  file.Set({1, 0}, 1, {1e-3, 0}, {1e-6, 0});
+  CHECK(file.Headline("solved") == 1);
+  CHECK(file.Headline("violations") == 1);
+  CHECK(file.Headline("oracle_solved").empty());
+  CHECK_THROWS_AS(file.Get("loss"), InputError);
+  CHECK_THROWS_AS(file.Get("pools", {.rule = "regret"}), InputError);
+}
+
+TEST_CASE("thresholds and violations go by each player's own range") {
+  HandMade file(1, "rm+");
+  file.results.grid.instances[0] = {"mine.efg"};
+  file.results.facts[0].payoff_ranges = {1e4, 1e-3};
+  file.Set({0, 0}, 1, {1e-2, 1e-9}, {2e-2, 1e-7});
+  CHECK(file.Headline("solved") == 1);
+  CHECK(file.Headline("certified") == 0);
+  CHECK(file.Headline("solved", {.threshold = 1e-5}) == 0);
+
+  file.Set({0, 0}, 1, {1e-2, 1e-6}, {1e-2 - 1e-9, 1e-6});
+  CHECK(file.Headline("solved") == 0);
+  CHECK(file.Headline("violations") == 0);
+  file.Set({0, 0}, 1, {1e-2, 1e-6}, {1e-2, 1e-6 - 1e-14});
+  CHECK(file.Headline("violations") == 1);
+  CHECK(file.Get("violations").at(0, "player") == 2);
+
+  file.results.facts[0].payoff_ranges = {1e4, 0};
+  file.Set({0, 0}, 1, {1e-2, 0}, {2e-2, -1e-17});
+  CHECK(file.Headline("certified") == 1);
+  CHECK(file.Headline("violations") == 0);
+}
+
+TEST_CASE("Pinsker counts as a bound only under simultaneous updates") {
+  HandMade file(1, "rm+_alt,rm+_sim", {Measure::kGap, Measure::kPinsker});
+  file.Put(Column::kPinsker, {0, 0}, 1, {1e-9, 0});
+  CHECK(file.Headline("violations") == 0);
+  CHECK(file.Headline("certified", {.rule = "pinsker"}) == 0);
+  CHECK(file.Headline("certified", {.rule = "pinsker", .solvers = "rm+_alt"}).empty());
+  CHECK(Find(file.Get("certificates"), {"all", "pinsker", false}, "violations").empty());
+  CHECK(file.Exported("checkpoints").find(",,1e-09,") != std::string::npos);
+  file.Put(Column::kPinsker, {0, 1}, 1, {1e-9, 0});
+  CHECK(file.Headline("violations") == 1);
+}
+
+TEST_CASE("unfinished work is neither unsolved nor zero") {
+  HandMade file(3, "rm+,pcfr+");
+  file.Set({0, 0}, 0, {0, 0}, {0, 0});
+  file.Set({1, 0}, 0, {0, 0}, {0, 0});
+  file.run({1, 1}) = {.checkpoints = 1};
+  file.run({2, 0}) = file.run({2, 1}) = {};
+  CHECK(file.Headline("complete") == false);
+  CHECK(file.Headline("finished_instances") == 1);
+  CHECK(file.Headline("solved") == 1);
+  CHECK(file.Headline("unsolved") == 0);
+  CHECK(file.Headline("unfinished_but_certified") == 1);
+  CHECK(Find(file.Get("solvers"), {"rm+_alt_w1"}, "instances") == 2);
+  CHECK(file.Get("pools").at(3, "solved_fraction") == 1.0);
+  CHECK(file.Exported("selected")
+            .ends_with("biased_leduc,seed=1,false,rm+_alt_w1,10,0,0,0,0,0,,\n"
+                       "biased_leduc,seed=2,false,,,,,,,,,\n"));
+  CHECK(std::ranges::count(file.Exported("checkpoints"), '\n') == 1 + 10);
+
+  std::ranges::fill(file.results.runs, RunRecord());
+  const Report empty(file.results);
+  for (const std::string_view name : empty.Available()) CHECK(empty.Get(name).name == name);
+  CHECK(empty.Get("pools").at(0, "solved").empty());
+}
+
+TEST_CASE("a shard is never complete, and may be empty") {
+  for (const size_t instances : {0, 1}) {
+    HandMade file(instances, "rm+");
+    file.results.shards = 2;
+    CHECK(file.Headline("complete") == false);
+    CHECK(file.Headline("shard_complete") == true);
+    CHECK(Report(file.results).Tables("all,ratios,curves,compute").at(0).name == "summary");
+  }
+}
+
+TEST_CASE("the path and the controls leave the published pools as they are") {
+  HandMade file(2, "pool16,controls,path");
+  file.Set({0, 10}, 1, {1e-6, 0}, {2e-6, 0});
+  file.Set({1, 19}, 0, {1e-9, 0}, {1e-9, 0});
+  const Table pools = file.Get("pools");
+  CHECK(Find(pools, {"all", 1e-5}, "certified") == 2);
+  CHECK(Find(pools, {"pool16", 1e-5}, "certified") == 1);
+  CHECK(Find(pools, {"learners", 1e-5}, "certified") == 1);
+  CHECK(Find(pools, {"pool7", 1e-5}, "certified") == 0);
+  CHECK(Find(file.Get("ablation"), {"hs-pcfr+", "without"}, "solved") == 0);
+  CHECK(Find(file.Get("certificates"), {"pool16", "c1"}, "checkpoints") == 2 * 16 * 3);
+  CHECK(file.Exported("selected").find("seed=1,true,path,,1e-09,") != std::string::npos);
+  CHECK(file.Exported("checkpoints").find("seed=1,path,,1e-09,1e-09,") != std::string::npos);
+}
+
+TEST_CASE("sets of seeds are compared in pairs") {
+  HandMade file(70, "pool16");
+  for (size_t i = 60; i < 70; ++i) file.Set({i, i == 64 ? 0U : 10U}, 1, {0, 0}, {0, 0});
+  CHECK(Find(file.Get("sets"), {"in-sample", "pool16"}, "solved") == 4);
+  CHECK(Find(file.Get("sets", {.sets = {"odd=61,69,1"}}), {"odd"}, "solved") == 2);
+  const Table tests = file.Get("comparisons");
+  CHECK(Find(tests, {"held-out", "solved", "pool7"}, "only_first") == 5);
+  CHECK(Number(Find(tests, {"held-out", "solved", "pool7"}, "p_value")) ==
+        doctest::Approx(1. / 16));
+  CHECK(Find(tests, {"all", "solved", "hs-pcfr+_alt_g30"}, "second") == 9);
+  CHECK(file.Headline("instances", {.game = "biased_leduc:seed=5"}) == 1);
+  CHECK_THROWS_AS(file.Get("pools", {.seeds = "500"}), InputError);
+  CHECK_THROWS_AS(file.Get("pools", {.solvers = "controls"}), InputError);
+}
+
+TEST_CASE("the term that carries the excess is named") {
+  HandMade file(1, "rm+");
+  for (size_t k = 0; k < 3; ++k) {
+    file.Put(Column::kPlayerC0Term, {0, 0}, k, {0, 4});
+    file.Put(Column::kC0, {0, 0}, k, {1, 5});
+  }
+  const Table table = file.Get("looseness");
+  CHECK(Find(table, {"all", "c1"}, "loosened_by") == "regret bound");
+  CHECK(Find(table, {"all", "c0"}, "loosened_by") == "comparator term");
+  CHECK(Find(table, {"all", "c0"}, "ratio") == 10.0);
+}
+
+TEST_CASE("the data behind the figures") {
+  HandMade file(2, "rm+,pcfr+");
+  file.Set({0, 0}, 1, {0, 0}, {0, 0});
+  const Table compute = file.Get("compute");
+  CHECK(Find(compute, {"all", "pool", 10}, "solved_fraction") == 0.0);
+  CHECK(Find(compute, {"all", "pool", 30}, "solved_fraction") == 0.5);
+  CHECK(Number(Find(compute, {"all", "pool", 20}, "gradients")) == doctest::Approx(80));
+  CHECK(Find(file.Get("curves"), {"biased_leduc", "rm+_alt_w1", "c1", true, 20}, "q75") == 0.75);
+  CHECK(Find(file.Get("ratios"), {"c1", true, 0.5}, "ratio") == 2.0);
+  CHECK(file.Get("parameters").at(0, "value") == 0.31848084366072715);
+  CHECK(Find(file.Get("cost"), {"all"}, "microseconds_per_iteration") == 1e5);
+}
+
+TEST_CASE("a claim is shown only if the runs bear it out") {
+  const std::vector<uint64_t> times = {1, 10, 100, 1000};
+  HandMade file(1, "irprm+_sim_w0", {Measure::kGap, Measure::kRegretNorm}, times);
+  const auto shown = [&](const char* claim) {
+    return Find(file.Get("claims"), {"biased_leduc", "irprm+_sim_w0", claim}, "shown");
+  };
+  for (const double rate : {-1.0, -0.5}) {
+    for (size_t k = 0; k < times.size(); ++k) {
+      file.Put(Column::kNashConv, {0, 0}, k, {std::pow(times[k], rate), 0});
+      file.Put(Column::kPlayerRegretNorm, {0, 0}, k, {std::pow(times[k], 1 + rate), 1});
+    }
+    CHECK(shown("the average's gap is O(1/T)") == (rate == -1));
+    CHECK(shown("the regret norm is bounded") == (rate == -1));
+  }
+  CHECK(shown("the regret norm never decreases") == true);
+  file.Put(Column::kPlayerRegretNorm, {0, 0}, 3, {100, 0.999});
+  CHECK(shown("the regret norm never decreases") == false);
+}
+
+}  // namespace
+}  // namespace nearnash
