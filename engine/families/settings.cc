@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <optional>
 
 #include "engine/base/error.h"
+#include "engine/base/parse.h"
 
 namespace nearnash {
 
@@ -44,17 +44,8 @@ std::vector<std::string_view> Split(std::string_view text, std::string_view sepa
 }
 
 template <class Number>
-std::optional<Number> ReadNumber(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number + 0;  // Turns -0 into 0.
-}
-
-template <class Number>
 std::optional<Number> ReadInRange(const Parameter& parameter, std::string_view text) {
-  const std::optional<Number> number = ReadNumber<Number>(text);
+  const std::optional<Number> number = ParseNumber<Number>(text);
   const bool within = number && *number >= parameter.lowest && *number <= parameter.highest;
   return within ? number : std::nullopt;
 }
@@ -97,7 +88,7 @@ Settings::Value ParseValue(const Parameter& parameter, std::string_view text) {
 }
 
 uint64_t ParseSeed(std::string_view text) {
-  if (const auto seed = ReadNumber<uint64_t>(text)) return *seed;
+  if (const auto seed = ParseNumber<uint64_t>(text)) return *seed;
   throw InputError(fmt::format("seed must be an integer from 0 to 2^64 - 1, not '{}'", text));
 }
 

@@ -4,12 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
 
 #include "engine/base/error.h"
+#include "engine/base/parse.h"
 #include "engine/base/text.h"
 
 namespace nearnash {
@@ -69,16 +69,14 @@ double ParseValue(std::string_view name, const SolverParameter& parameter, std::
     if (!text.empty()) Refuse(name, fmt::format("{} takes no value", parameter.key));
     return 1;
   }
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const std::optional<double> value = ParseNumber<double>(text);
   const bool whole = parameter.key == "seed";
-  if (error != std::errc() || end != text.data() + text.size() ||
-      !(parameter.lowest <= value && value <= parameter.highest) ||
-      (whole && value != std::floor(value))) {
+  if (!value || *value < parameter.lowest || *value > parameter.highest ||
+      (whole && *value != std::floor(*value))) {
     Refuse(name, fmt::format("{} must be a {}number from {} to {}, not '{}'", parameter.key,
                              whole ? "whole " : "", parameter.lowest, parameter.highest, text));
   }
-  return value + 0.0;
+  return *value;
 }
 
 Settings ParseSettings(std::string_view name, const Family& family, std::string_view text) {

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 #include <set>
 #include <unordered_map>
@@ -10,16 +9,11 @@
 #include <utility>
 
 #include "engine/base/limits.h"
+#include "engine/base/parse.h"
 #include "io/csv/payoff_table.h"
 
 namespace nearnash::formats {
 namespace {
-
-std::optional<size_t> WholeNumber(std::string_view text) {
-  size_t number = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && stop == text.end() ? std::optional(number) : std::nullopt;
-}
 
 // Any odd column out is an index, and comes first.
 size_t FirstActionColumn(const Sheet& sheet) { return sheet.columns() % 2; }
@@ -73,7 +67,7 @@ class ActionColumns {
         counted = others(i) > 1;
         for (size_t a = 0; a < labels_[i].size() && counted; ++a) {
           counted = (stray(i) && a == profile(r)[i]) ||
-                    WholeNumber(labels_[i][a]).value_or(SIZE_MAX) <= others(i);
+                    ParseNumber<size_t>(labels_[i][a]).value_or(SIZE_MAX) <= others(i);
         }
       }
       if (counted) return true;
@@ -198,7 +192,7 @@ bool HasHeader(const CellReader& cells) {
 bool HasIndex(const Sheet& sheet) {
   if (sheet.columns() % 2 == 0 || sheet.columns() < 5 || !sheet.at(0, 0).empty()) return false;
   for (size_t row = 1; row < sheet.rows(); ++row) {
-    if (!WholeNumber(sheet.at(row, 0))) return false;
+    if (!ParseNumber<size_t>(sheet.at(row, 0))) return false;
   }
   return true;
 }

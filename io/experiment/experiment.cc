@@ -4,12 +4,12 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <fstream>
 #include <sstream>
 #include <unordered_set>
 
+#include "engine/base/parse.h"
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment_recipe.h"
 #include "io/formats/load.h"
@@ -28,13 +28,9 @@ void CheckLimit(uint64_t count, uint64_t limit, std::string_view what) {
 
 uint64_t ParseSeed(std::string text, std::string_view part) {
   boost::trim(text);
-  uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw InputError(fmt::format("'{}' is not a seed or a range of seeds; write them as 0-63,70",
-                                 Printable(part)));
-  }
-  return seed;
+  if (const auto seed = ParseNumber<uint64_t>(text)) return *seed;
+  throw InputError(fmt::format("'{}' is not a seed or a range of seeds; write them as 0-63,70",
+                               Printable(part)));
 }
 
 bool TakesSeeds(const GameEntry& entry) {

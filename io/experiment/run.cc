@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,6 +12,7 @@
 #include <utility>
 
 #include "engine/base/error.h"
+#include "engine/base/parse.h"
 #include "io/formats/load.h"
 #include "io/store/create.h"
 #include "io/store/file_sink.h"
@@ -176,16 +176,13 @@ RunSummary RunUnfinished(const Plan& plan, const store::WorkFolder& folder,
 }  // namespace
 
 Shard Shard::Parse(std::string_view text) {
-  const auto read = [](std::string_view digits, uint32_t& number) {
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    return error == std::errc() && end == digits.data() + digits.size();
-  };
-  Shard shard;
   const size_t slash = text.find('/');
-  if (slash == text.npos || !read(text.substr(0, slash), shard.index) ||
-      !read(text.substr(slash + 1), shard.count)) {
+  const auto index = ParseNumber<uint32_t>(text.substr(0, slash));
+  const auto count = ParseNumber<uint32_t>(text.substr(slash + 1));
+  if (slash == text.npos || !index || !count) {
     throw InputError(fmt::format("'{}' is not a shard; write it as I/N, such as 0/4", text));
   }
+  const Shard shard{.index = *index, .count = *count};
   CheckOptions({.shard = shard});
   return shard;
 }

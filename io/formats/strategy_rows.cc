@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
 #include "engine/base/error.h"
+#include "engine/base/parse.h"
 #include "io/formats/profiles.h"
 
 namespace nearnash::formats {
@@ -25,12 +25,8 @@ uint64_t WholeNumber(std::string_view text, std::string_view column) {
   if (point != text.npos && text.find_first_not_of('0', point + 1) == text.npos) {
     digits = text.substr(0, point);
   }
-  uint64_t number = 0;
-  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error != std::errc() || stop != digits.end()) {
-    throw InputError(fmt::format("expected a whole number as {}, found {}", column, Quoted(text)));
-  }
-  return number;
+  if (const auto number = ParseNumber<uint64_t>(digits)) return *number;
+  throw InputError(fmt::format("expected a whole number as {}, found {}", column, Quoted(text)));
 }
 
 // No label that comes from a file holds a NUL.
@@ -43,12 +39,8 @@ std::string LabelKey(std::string_view player, std::string_view infoset, std::str
 bool MayBeSame(std::string_view given, std::string_view own) {
   if (given.empty() || given == own || Composed(given) == Composed(own)) return true;
   if (given.starts_with('\'') && given.substr(1) == own) return true;
-  const auto number = [](std::string_view text) {
-    double value = 0;
-    const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-    return error == std::errc() && stop == text.end() ? std::optional(value) : std::nullopt;
-  };
-  return number(own) && number(own) == number(given);
+  const std::optional<double> number = ParseNumber<double>(own);
+  return number && number == ParseNumber<double>(given);
 }
 
 }  // namespace

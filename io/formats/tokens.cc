@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "engine/base/limits.h"
+#include "engine/base/parse.h"
 
 namespace nearnash::formats {
 namespace {
@@ -101,12 +101,10 @@ std::vector<std::string> Tokens::LabelList() {
 }
 
 uint64_t Tokens::Integer(std::string_view wanted, uint64_t lowest, uint64_t highest) {
-  uint64_t value = 0;
-  const char* const last = token_.data() + token_.size();
-  const auto [stop, error] = std::from_chars(token_.data(), last, value);
-  if (error != std::errc() || stop != last || value < lowest || value > highest) Reject(wanted);
+  const std::optional<uint64_t> value = ParseNumber<uint64_t>(token_);
+  if (!value || *value < lowest || *value > highest) Reject(wanted);
   Take();
-  return value;
+  return *value;
 }
 
 Rational Tokens::Number(std::string_view what) {

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <numeric>
 #include <unordered_set>
 
 #include "engine/base/error.h"
+#include "engine/base/parse.h"
 #include "engine/base/text.h"
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment.h"
@@ -58,10 +58,8 @@ std::optional<uint64_t> SeedOf(const Instance& instance) {
   const Family* family = FindFamily(instance.game);
   if (family == nullptr) return std::nullopt;
   for (const std::string_view setting : Split(instance.params, ';')) {
-    if (!setting.starts_with(kSeedKey)) continue;
-    uint64_t seed = 0;
-    std::from_chars(setting.data() + kSeedKey.size(), setting.data() + setting.size(), seed);
-    return seed;
+    if (setting.starts_with(kSeedKey))
+      return ParseNumber<uint64_t>(setting.substr(kSeedKey.size()));
   }
   return std::nullopt;
 }

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <set>
 
 #include "engine/analysis/statistics.h"
+#include "engine/base/parse.h"
 #include "io/report/tables.h"
 
 namespace nearnash::tables {
@@ -54,7 +54,7 @@ std::array<double, 4> Thresholds(const Analysis& analysis) {
   std::array<double, 4> levels = {1000, 100, 10, analysis.threshold};
   for (double& level : std::span(levels).first(3)) {
     const std::string text = fmt::format("{:.15g}", level * analysis.threshold);
-    std::from_chars(text.data(), text.data() + text.size(), level);
+    level = ParseNumber<double>(text).value_or(level * analysis.threshold);
   }
   return levels;
 }

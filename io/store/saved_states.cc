@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include <bit>
-#include <charconv>
 #include <set>
 #include <system_error>
 #include <utility>
 
 #include "engine/base/hash.h"
+#include "engine/base/parse.h"
 #include "io/store/raw_file.h"
 
 namespace nearnash::store {
@@ -49,9 +49,8 @@ SavedStates::SavedStates(fs::path folder) : folder_(std::move(folder)) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     const std::string name = entry.path().filename();
     if (!name.starts_with(kPrefix)) continue;
-    uint64_t file = 0;
-    std::from_chars(name.data() + kPrefix.size(), name.data() + name.size(), file);
-    if (entry.path() == PathOf(file)) files.insert(file);
+    const auto file = ParseNumber<uint64_t>(name.substr(kPrefix.size()));
+    if (file && entry.path() == PathOf(*file)) files.insert(*file);
   }
   for (const uint64_t file : files) {
     ++uses_[file];

@@ -114,8 +114,8 @@ size_t DisplayWidth(const std::string& text) {
 }
 
 // The header and the rows as strings, each padded to its column's width.
-struct Layout {
-  Layout(const Table& table, Escaper escape) : lines(table.rows.size() + 1) {
+struct PaddedTable {
+  PaddedTable(const Table& table, Escaper escape) : lines(table.rows.size() + 1) {
     // One very long cell must not pad every other row to its length.
     constexpr size_t kWidest = 100;
     for (size_t c = 0; c < table.columns.size(); ++c) {
@@ -141,7 +141,7 @@ struct Layout {
 
 void WriteText(std::ostream& out, const Table& table) {
   if (!table.title.empty()) out << Printable(table.title) << '\n';
-  for (const auto& cells : Layout(table, Printable).lines) {
+  for (const auto& cells : PaddedTable(table, Printable).lines) {
     std::string line = fmt::to_string(fmt::join(cells, "  "));
     line.erase(line.find_last_not_of(' ') + 1);
     if (!cells.empty()) out << line << '\n';
@@ -152,9 +152,9 @@ void WriteText(std::ostream& out, const Table& table) {
 void WriteMarkdown(std::ostream& out, const Table& table) {
   if (!table.title.empty()) out << "### " << Markdown(table.title) << "\n\n";
   if (!table.columns.empty()) {
-    Layout layout(table, Markdown);
-    layout.lines.insert(layout.lines.begin() + 1, layout.markdown_rule);
-    for (const auto& cells : layout.lines) out << fmt::format("| {} |\n", fmt::join(cells, " | "));
+    PaddedTable padded(table, Markdown);
+    padded.lines.insert(padded.lines.begin() + 1, padded.markdown_rule);
+    for (const auto& cells : padded.lines) out << fmt::format("| {} |\n", fmt::join(cells, " | "));
   }
   for (const std::string& note : table.notes) out << '\n' << Markdown(note) << '\n';
 }
