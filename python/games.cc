@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "engine/families/builtin.h"
-#include "engine/families/rules.h"
+#include "engine/families/tree.h"
 #include "engine/game/game_builder.h"
 #include "io/formats/game_file.h"
 #include "io/formats/load.h"

@@ -16,7 +16,7 @@ std::vector<NamedValue> Draw(const Settings& /*settings*/, NumpyRandom& random) 
 
 }  // namespace
 
-Rules BiasedLeduc() {
+Definition BiasedLeduc() {
   return {.family = {.name = "biased_leduc",
                      .description = "Two-player Leduc in which a tie returns part of each stake",
                      .parameters = {{"beta", Kind::kDrawn, "the share that a tie returns", "", 0,

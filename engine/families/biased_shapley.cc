@@ -1,5 +1,5 @@
 // Shapley's (1964) 3x3 game, on which learning cycles, with one cell raised for both players.
-#include "engine/families/rules.h"
+#include "engine/families/tree.h"
 
 namespace nearnash::games {
 namespace {
@@ -19,7 +19,7 @@ Game Build(const Settings& settings) {
 
 }  // namespace
 
-Rules BiasedShapley() {
+Definition BiasedShapley() {
   return {.family = {.name = "biased_shapley",
                      .description = "Shapley's cycling 3x3 game, with one cell raised",
                      .parameters = {{"eta", Kind::kReal, "added to both payoffs at (top, right)",

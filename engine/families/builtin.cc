@@ -8,27 +8,28 @@
 
 #include "engine/base/error.h"
 #include "engine/base/limits.h"
-#include "engine/families/rules.h"
+#include "engine/families/definition.h"
 #include "engine/families/settings.h"
 
 namespace nearnash {
 namespace {
 
 using games::Kind;
-using games::Rules;
+using games::Definition;
 using Given = std::map<std::string, std::string>;
 
-const std::vector<Rules>& Registry() {
-  static const std::vector<Rules> registry{
-      games::Kuhn(),          games::Leduc(),         games::BiasedLeduc(),  games::Sheriff(),
-      games::Goofspiel(),     games::BiasedShapley(), games::RandomMatrix(), games::RandomTree(),
-      games::StackedMatrix(), games::Centipede()};
+const std::vector<Definition>& Registry() {
+  static const std::vector<Definition> registry{
+#define NEARNASH_FAMILY(Function) games::Function(),
+#include "engine/families/families.def"
+#undef NEARNASH_FAMILY
+  };
   return registry;
 }
 
 // An instance with every parameter settled.
 struct Resolved {
-  const Rules* rules;
+  const Definition* definition;
   games::Settings settings;
   std::vector<NamedValue> drawn;
   std::string params;
@@ -61,8 +62,8 @@ void CheckSize(const games::Size& size) {
 // Fills in the kDrawn parameters that were not given, and returns whether there were any.
 bool Draw(Resolved& game, const Given& given) {
   NumpyRandom random(game.settings.seed);
-  game.drawn = game.rules->draw(game.settings, random);
-  for (const Parameter& parameter : game.rules->family.parameters) {
+  game.drawn = game.definition->draw(game.settings, random);
+  for (const Parameter& parameter : game.definition->family.parameters) {
     if (parameter.kind == Kind::kDrawn && given.contains(parameter.name) &&
         std::ranges::count(game.drawn, parameter.name, &NamedValue::name) == 0) {
       throw InputError(fmt::format("a game of this size has no {}", parameter.name));
@@ -76,11 +77,11 @@ bool Draw(Resolved& game, const Given& given) {
   return any;
 }
 
-Resolved Settle(const Rules& rules, const Given& given, std::optional<uint64_t> listed_seed) {
-  CheckNames(rules.family, given);
-  Resolved game{&rules};
+Resolved Settle(const Definition& definition, const Given& given, std::optional<uint64_t> listed_seed) {
+  CheckNames(definition.family, given);
+  Resolved game{&definition};
   std::vector<std::string> pairs;
-  for (const Parameter& parameter : rules.family.parameters) {
+  for (const Parameter& parameter : definition.family.parameters) {
     const auto found = given.find(parameter.name);
     if (found == given.end() && parameter.kind == Kind::kDrawn) continue;
     const auto& value = game.settings.values[parameter.name] = games::ParseValue(
@@ -89,7 +90,7 @@ Resolved Settle(const Rules& rules, const Given& given, std::optional<uint64_t> 
     if (parameter.implied && text == parameter.default_value) continue;
     pairs.push_back(fmt::format("{}={}", parameter.name, text));
   }
-  if (rules.size != nullptr) CheckSize(rules.size(game.settings));
+  if (definition.size != nullptr) CheckSize(definition.size(game.settings));
 
   const auto own_seed = given.find("seed");
   if (own_seed != given.end() && listed_seed) {
@@ -97,13 +98,13 @@ Resolved Settle(const Rules& rules, const Given& given, std::optional<uint64_t> 
   }
   game.settings.seed =
       own_seed == given.end() ? listed_seed.value_or(0) : games::ParseSeed(own_seed->second);
-  if (rules.draw != nullptr ? Draw(game, given) : rules.family.seeded) {
+  if (definition.draw != nullptr ? Draw(game, given) : definition.family.seeded) {
     pairs.push_back(fmt::format("seed={}", game.settings.seed));
   } else if (listed_seed) {
     throw InputError("nothing in this game is drawn at random, so it takes no seeds");
   }
   game.params = fmt::format("{}", fmt::join(pairs, ";"));
-  game.settings.title = fmt::format("{}:{}", rules.family.name, fmt::join(pairs, ","));
+  game.settings.title = fmt::format("{}:{}", definition.family.name, fmt::join(pairs, ","));
   return game;
 }
 
@@ -114,8 +115,8 @@ Resolved Resolve(const Instance& instance, std::optional<uint64_t> listed_seed =
         fmt::format("unknown game '{}'; choose from {}", instance.game, FamilyNames()));
   }
   try {
-    const Rules& rules = Registry()[family - Families().data()];
-    return Settle(rules, games::SplitParams(instance.params), listed_seed);
+    const Definition& definition = Registry()[family - Families().data()];
+    return Settle(definition, games::SplitParams(instance.params), listed_seed);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}{}{}: {}", instance.game, instance.params.empty() ? "" : ":",
                                  instance.params, error.what()));
@@ -135,7 +136,7 @@ Instance Canonical(std::string_view spec, std::optional<uint64_t> listed_seed) {
 std::span<const Family> Families() {
   static const std::vector<Family> families = [] {
     std::vector<Family> all(Registry().size());
-    std::ranges::transform(Registry(), all.begin(), &Rules::family);
+    std::ranges::transform(Registry(), all.begin(), &Definition::family);
     return all;
   }();
   return families;
@@ -169,7 +170,7 @@ std::vector<NamedValue> DrawnValues(const Instance& instance) { return Resolve(i
 
 Game BuildBuiltin(const Instance& instance) {
   const Resolved game = Resolve(instance);
-  return game.rules->build(game.settings);
+  return game.definition->build(game.settings);
 }
 
 }  // namespace nearnash

@@ -2,7 +2,7 @@
 // than the other, so the only subgame-perfect equilibrium takes at once.
 #include <array>
 
-#include "engine/families/rules.h"
+#include "engine/families/tree.h"
 
 namespace nearnash::games {
 namespace {
@@ -29,7 +29,7 @@ Game Build(const Settings& settings) {
 
 }  // namespace
 
-Rules Centipede() {
+Definition Centipede() {
   return {.family = {.name = "centipede",
                      .description = "Two players in turn take a growing pot or pass it on",
                      .parameters = {{"length", Kind::kInteger, "decisions", "10", 1, 1e7}}},

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "engine/families/rules.h"
+#include "engine/families/tree.h"
 
 namespace nearnash::games {
 namespace {
@@ -57,7 +57,7 @@ std::vector<NamedValue> Draw(const Settings& settings, NumpyRandom& random) {
 
 }  // namespace
 
-Rules Goofspiel() {
+Definition Goofspiel() {
   std::vector<Parameter> parameters{
       {"cards", Kind::kInteger, "cards in a hand, and prizes", "5", 1, kCards.size(), true}};
   for (size_t round = 0; round < kCards.size(); ++round) {

@@ -10,7 +10,7 @@ Poker KuhnPoker(const Settings& settings) {
 
 }  // namespace
 
-Rules Kuhn() {
+Definition Kuhn() {
   return {.family = {.name = "kuhn",
                      .description = "Kuhn poker: one card each and one bet",
                      .parameters = {{"players", Kind::kInteger, "players", "2", 2,

@@ -7,7 +7,7 @@ Poker LeducPoker(size_t players) {
   return {.players = players, .suits = 2, .bets = {2, 4}, .most_bets = 2};
 }
 
-Rules Leduc() {
+Definition Leduc() {
   return {.family = {.name = "leduc",
                      .description = "Leduc poker: two rounds of betting around one board card",
                      .parameters = {{"players", Kind::kInteger, "players", "2", 2,

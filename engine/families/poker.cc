@@ -5,6 +5,8 @@
 #include <bit>
 #include <numeric>
 
+#include "engine/families/tree.h"
+
 namespace nearnash::games {
 namespace {
 

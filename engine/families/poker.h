@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/families/rules.h"
+#include "engine/families/definition.h"
 
 namespace nearnash::games {
 

@@ -1,5 +1,5 @@
 // A one-shot game whose payoffs are default_rng(seed).uniform(-1, 1, (players, *actions)).
-#include "engine/families/rules.h"
+#include "engine/families/tree.h"
 
 namespace nearnash::games {
 namespace {
@@ -34,7 +34,7 @@ Game Build(const Settings& settings) {
 
 }  // namespace
 
-Rules RandomMatrix() {
+Definition RandomMatrix() {
   return {
       .family = {.name = "random_matrix",
                  .description = "A one-shot game with payoffs uniform in [-1, 1]",

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "engine/base/limits.h"
-#include "engine/families/rules.h"
+#include "engine/families/tree.h"
 
 namespace nearnash::games {
 namespace {
@@ -85,7 +85,7 @@ Size Measure(const Settings& settings) {
 
 }  // namespace
 
-Rules RandomTree() {
+Definition RandomTree() {
   return {.family = {.name = "random_tree",
                      .description = "Private signals, then open and hidden moves; random payoffs",
                      .parameters =

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/families/rules.h"
+#include "engine/families/definition.h"
 
 namespace nearnash::games {
 

@@ -2,7 +2,7 @@
 // each round it offers a bribe and the sheriff answers, both openly, and only the last round binds.
 #include <array>
 
-#include "engine/families/rules.h"
+#include "engine/families/tree.h"
 
 namespace nearnash::games {
 namespace {
@@ -54,7 +54,7 @@ std::vector<NamedValue> Draw(const Settings& /*settings*/, NumpyRandom& random) 
 
 }  // namespace
 
-Rules Sheriff() {
+Definition Sheriff() {
   return {
       .family = {.name = "sheriff",
                  .description = "A smuggler bargains with a sheriff over an inspection",

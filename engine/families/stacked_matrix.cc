@@ -6,7 +6,7 @@
 // infoset: the condition under which Sullins and Kash prove their results for trees.
 #include <array>
 
-#include "engine/families/rules.h"
+#include "engine/families/tree.h"
 
 namespace nearnash::games {
 namespace {
@@ -64,7 +64,7 @@ Game Build(const Settings& settings) {
 
 }  // namespace
 
-Rules StackedMatrix() {
+Definition StackedMatrix() {
   return {.family = {.name = "stacked_matrix",
                      .description = "Zero-sum stages of perturbed rock-paper-scissors",
                      .parameters = {{"stages", Kind::kInteger, "stages", "2", 1, 7}},

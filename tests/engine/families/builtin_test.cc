@@ -10,7 +10,7 @@
 #include <sstream>
 
 #include "engine/base/error.h"
-#include "engine/families/rules.h"
+#include "engine/families/definition.h"
 #include "engine/families/settings.h"
 
 namespace nearnash {
@@ -85,22 +85,22 @@ TEST_CASE("sizes are the published ones") {
 }
 
 TEST_CASE("a computed size is the size that is built") {
-  const std::vector<std::pair<games::Rules, std::string>> cases{
+  const std::vector<std::pair<games::Definition, std::string>> cases{
       {games::Kuhn(), "players=4"},
       {games::Leduc(), "players=2"},
       {games::Leduc(), "players=3"},
       {games::RandomMatrix(), "actions=2x5x3"},
       {games::RandomTree(), "players=3,depth=7,actions=2,signals=3"}};
-  for (const auto& [rules, params] : cases) {
+  for (const auto& [definition, params] : cases) {
     games::Settings settings;
     auto given = games::SplitParams(params);
-    for (const Parameter& parameter : rules.family.parameters) {
+    for (const Parameter& parameter : definition.family.parameters) {
       given.emplace(parameter.name, parameter.default_value);
       settings.values[parameter.name] = games::ParseValue(parameter, given[parameter.name]);
     }
-    const Game game = rules.build(settings);
-    CHECK(rules.size(settings).nodes == game.nodes.size());
-    CHECK(rules.size(settings).terminals == game.terminals());
+    const Game game = definition.build(settings);
+    CHECK(definition.size(settings).nodes == game.nodes.size());
+    CHECK(definition.size(settings).terminals == game.terminals());
   }
 }
 

@@ -1,4 +1,4 @@
-#include "engine/families/rules.h"
+#include "engine/families/tree.h"
 
 #include <numeric>
 
