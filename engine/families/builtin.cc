@@ -14,8 +14,8 @@
 namespace nearnash {
 namespace {
 
-using games::Kind;
 using games::Definition;
+using games::Kind;
 using Given = std::map<std::string, std::string>;
 
 const std::vector<Definition>& Registry() {
@@ -77,17 +77,21 @@ bool Draw(Resolved& game, const Given& given) {
   return any;
 }
 
-Resolved Settle(const Definition& definition, const Given& given, std::optional<uint64_t> listed_seed) {
+Resolved Settle(const Definition& definition, const Given& given,
+                std::optional<uint64_t> listed_seed) {
   CheckNames(definition.family, given);
   Resolved game{&definition};
   std::vector<std::string> pairs;
   for (const Parameter& parameter : definition.family.parameters) {
     const auto found = given.find(parameter.name);
     if (found == given.end() && parameter.kind == Kind::kDrawn) continue;
-    const auto& value = game.settings.values[parameter.name] = games::ParseValue(
-        parameter, found == given.end() ? parameter.default_value : found->second);
+    const std::string usual = parameter.derive_default == nullptr
+                                  ? parameter.default_value
+                                  : std::to_string(parameter.derive_default(game.settings));
+    const auto& value = game.settings.values[parameter.name] =
+        games::ParseValue(parameter, found == given.end() ? usual : found->second);
     const std::string text = games::FormatValue(value);
-    if (parameter.implied && text == parameter.default_value) continue;
+    if (parameter.implied && text == usual) continue;
     pairs.push_back(fmt::format("{}={}", parameter.name, text));
   }
   if (definition.size != nullptr) CheckSize(definition.size(game.settings));

@@ -12,6 +12,10 @@
 
 namespace nearnash {
 
+namespace games {
+struct Settings;
+}
+
 struct Parameter {
   // A kDrawn parameter is a real number that the seed draws, unless it is given.
   enum class Kind { kInteger, kReal, kDrawn, kFlag, kShape };
@@ -23,6 +27,8 @@ struct Parameter {
   double lowest = 0;          // Of a number, or of each side of a shape.
   double highest = 0;
   bool implied = false;  // Its default is left out of an instance's params.
+  // A default that follows from the parameters before it, which `default_value` then describes.
+  size_t (*derive_default)(const games::Settings&) = nullptr;
 
   // Such as "an integer from 2 to 9".
   std::string Choices() const;

@@ -5,7 +5,8 @@ namespace nearnash::games {
 namespace {
 
 Poker KuhnPoker(const Settings& settings) {
-  return {.players = settings.Integer("players"), .suits = 1, .bets = {1}, .most_bets = 1};
+  const size_t players = settings.Integer("players");
+  return {.players = players, .ranks = players + 1, .suits = 1, .bets = {1}, .most_bets = 1};
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class Table {
  public:
   Table(const Poker& poker, const Settings& settings)
       : poker_(poker), tree_(settings, NumberedPlayers(poker.players)), payoffs_(poker.players) {
-    for (const char rank : kRanks.substr(kRanks.size() - poker.players - 1)) {
+    for (const char rank : kRanks.substr(kRanks.size() - poker.ranks)) {
       for (const char suit : kSuits.substr(0, poker.suits)) {
         names_.push_back(poker.suits == 1 ? std::string{rank} : std::string{rank, suit});
       }
@@ -162,7 +162,7 @@ class Counter {
 
  private:
   Size Card(size_t dealt, const Size& below) const {
-    const auto deck = static_cast<double>((poker_.players + 1) * poker_.suits - dealt);
+    const auto deck = static_cast<double>(poker_.ranks * poker_.suits - dealt);
     return {poker_.players, 1 + deck * below.nodes, deck * below.terminals};
   }
 

@@ -8,12 +8,14 @@
 
 namespace nearnash::games {
 
-// The deck has one rank more than there are players, and everyone antes 1. A board card is dealt
-// between rounds. Pairing it beats any high card, and suits are seen but never count.
+// Everyone antes 1, and a board card is dealt between rounds. Pairing it beats any high card, and
+// suits are seen but never count.
 struct Poker {
-  static constexpr size_t kMostPlayers = 12;
+  static constexpr size_t kMostRanks = 13;
+  static constexpr size_t kMostPlayers = kMostRanks - 1;
 
   size_t players;
+  size_t ranks;
   size_t suits;           // 1 or 2.
   std::vector<int> bets;  // The size of a bet or raise, in each of one or two rounds.
   int most_bets;          // Bets and raises in a round.

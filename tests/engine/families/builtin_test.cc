@@ -87,8 +87,12 @@ TEST_CASE("sizes are the published ones") {
 TEST_CASE("a computed size is the size that is built") {
   const std::vector<std::pair<games::Definition, std::string>> cases{
       {games::Kuhn(), "players=4"},
-      {games::Leduc(), "players=2"},
-      {games::Leduc(), "players=3"},
+      {games::Leduc(), "players=2,ranks=4,raises=3"},
+      {games::Leduc(), "players=3,ranks=2"},
+      {games::LiarsDice(), "sides=3"},
+      {games::Battleship(), "width=2,height=2"},
+      {games::Battleship(), "width=1,height=2"},
+      {games::Battleship(), "width=5,height=1"},
       {games::RandomMatrix(), "actions=2x5x3"},
       {games::RandomTree(), "players=3,depth=7,actions=2,signals=3"}};
   for (const auto& [definition, params] : cases) {
@@ -124,6 +128,8 @@ TEST_CASE("a seed draws the paper's values, which can also be given by name") {
 
 TEST_CASE("params are canonical") {
   CHECK(ParseBuiltin("kuhn").params == "players=2");
+  CHECK(ParseBuiltin("leduc:ranks=4,players=3,raises=2").params == "players=3");
+  CHECK(ParseBuiltin("leduc:ranks=4").params == "players=2;ranks=4");
   CHECK(ParseBuiltin("biased_shapley:eta=+.250").params == "eta=0.25");
   CHECK(ParseBuiltin("goofspiel:cards=5").params == "seed=0");
   CHECK(ParseBuiltin("biased_leduc:seed=4,beta=1.0").params == "beta=1");
@@ -149,6 +155,10 @@ TEST_CASE("bad names and values are refused with the choices") {
       {"random_matrix:zero_sum=maybe", "true or false"},
       {"random_matrix:actions=100000x100000", "too large"},
       {"random_tree:depth=24", "too large"},
+      {"leduc:players=4,ranks=2", "deck is too small"},
+      {"battleship:width=1,height=1", "no room"},
+      {"battleship:width=4,height=4", "too large"},
+      {"liars_dice:sides=10", "too large"},
       {"leduc:players=9", "too large"}};
   for (const auto& [spec, cause] : cases) {
     const std::string message = Refusal(spec);
