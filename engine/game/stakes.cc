@@ -1,0 +1,222 @@
+#include "engine/game/stakes.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "engine/game/profile.h"
+#include "engine/game/treeplex.h"
+
+namespace nearnash {
+namespace {
+
+// How often a responder expects the others to move at random. Cautious play shuns an action that
+// some reply would punish, and bold play one that pays only if another player blunders. Each can
+// run into a penalty that the other avoids, so the narrower span counts.
+constexpr double kCautious = 0.5;
+constexpr double kBold = 1e-100;
+// Payoffs within this many mean absolute deviations of play are on its scale. A penalty of 20
+// times the other payoffs' range is beyond them, since the deviation is at most half that range.
+constexpr double kDeviations = 32;
+// So are those at most this many times as far out as one that is. That crosses the gaps between
+// ordinary payoffs, but not the rungs of a ladder of penalties in powers of ten.
+constexpr double kWidestGap = 4;
+// A few payoffs can lie close together by accident: m of them are g times closer than the next with
+// probability g^(1 - m). A wider gap is crossed too, unless the odds against it are these.
+constexpr double kOddsOfAccident = 256;
+// Payoffs that differ by less than this share are one number, computed in two ways.
+constexpr double kSamePayoff = 0x1p-48;
+
+struct Ending {
+  size_t terminal;
+  double probability;
+};
+
+// Best-response dynamics, from uniform play.
+class Responses {
+ public:
+  explicit Responses(const Game& game) : game_(game), profile_(UniformProfile(game)) {}
+
+  // Adds the endings of the present profile to `endings`, unless that is null, and then makes
+  // player i's strategy a best response.
+  void Respond(size_t i, double tremble, std::vector<Ending>* endings) {
+    Walk(i, tremble, endings);
+    const std::vector<Infoset>& infosets = game_.players[i].infosets;
+    BestResponse(infosets, values_);
+    std::vector<double>& strategy = profile_[i];
+    for (const Infoset& infoset : infosets) {
+      Index best = infoset.first;
+      for (Index s = best + 1; s < infoset.first + infoset.actions; ++s) {
+        const bool kept = values_[s] == values_[best] && strategy[s] > strategy[best];
+        if (kept || values_[s] > values_[best]) best = s;
+      }
+      std::fill_n(strategy.begin() + infoset.first, infoset.actions, 0);
+      strategy[best] = 1;
+    }
+  }
+
+ private:
+  // A node on the way down. The responder believes that an action which is played with probability
+  // p is reached with probability base + slope p, its own moves aside.
+  struct Open {
+    const double* played;  // By the mover's sequence.
+    Index next, end;
+    Index last;  // The responder's last sequence.
+    bool own;
+    double reach, base, slope;
+  };
+
+  Open Enter(Node node, size_t i, double tremble, Index last, double reach, double belief) const {
+    const Infoset& infoset = game_.mover(node).infosets[node.infoset];
+    const Index end = infoset.first + infoset.actions;
+    belief = std::max(belief, kBold);  // In a deep tree it would underflow.
+    if (node.mover == Node::kChance) {
+      return {game_.probabilities.data(), infoset.first, end, last, false, reach, 0, belief};
+    }
+    const double* played = profile_[node.mover].data();
+    if (node.mover == i) return {played, infoset.first, end, last, true, reach, belief, 0};
+    const double base = belief * tremble / infoset.actions;
+    return {played, infoset.first, end, last, false, reach, base, belief * (1 - tremble)};
+  }
+
+  // Sets values_ to player i's gradient. Unlike Gradients, its work at a terminal does not grow
+  // with the number of players.
+  void Walk(size_t i, double tremble, std::vector<Ending>* endings) {
+    const size_t n = game_.players.size();
+    values_.assign(game_.players[i].sequences, 0);
+    const Node* node = game_.nodes.data();
+    size_t terminal = 0;
+    Open top = Enter(*node++, i, tremble, 0, endings != nullptr ? 1 : 0, 1);
+    while (true) {
+      for (; top.next == top.end; open_.pop_back()) {
+        if (open_.empty()) return;
+        top = open_.back();
+      }
+      const Index s = top.next++;
+      const Index last = top.own ? s : top.last;
+      const double reach = top.reach * top.played[s];
+      const double belief = top.base + top.slope * top.played[s];
+      if (node->mover == Node::kTerminal) {
+        values_[last] += belief * game_.payoffs[terminal * n + i];
+        if (reach > 0) endings->push_back({terminal, reach});
+        ++terminal;
+      } else {
+        open_.push_back(top);
+        top = Enter(*node, i, tremble, last, reach, belief);
+      }
+      ++node;
+    }
+  }
+
+  const Game& game_;
+  Profile profile_;
+  std::vector<double> values_;
+  std::vector<Open> open_;
+};
+
+// Player i's payoffs, by terminal.
+struct OwnPayoffs {
+  const Game& game;
+  size_t i;
+
+  double operator[](size_t terminal) const {
+    return game.payoffs[terminal * game.players.size() + i];
+  }
+};
+
+// The payoffs within `radius` of `centre`, and those that a chain of small gaps leads to.
+PayoffSpan Neighbourhood(OwnPayoffs payoffs, double centre, double radius) {
+  const Player& player = payoffs.game.players[payoffs.i];
+  const size_t terminals = payoffs.game.terminals();
+  while (radius < std::max(player.highest - centre, centre - player.lowest)) {
+    PayoffSpan span{centre, centre};
+    double count = 0;
+    for (size_t z = 0; z < terminals; ++z) {
+      if (std::abs(payoffs[z] - centre) > radius) continue;
+      span = {std::min(span.low, payoffs[z]), std::max(span.high, payoffs[z])};
+      ++count;
+    }
+    const double gap =
+        std::max(kWidestGap, std::pow(kOddsOfAccident, 1 / std::max(count - 1, 1.0)));
+    const double wider = gap * std::max(span.high - centre, centre - span.low);
+    if (wider <= radius) return span;
+    radius = wider;
+  }
+  return {player.lowest, player.highest};
+}
+
+// Where play always pays the same, the nearest other payoff gives the scale, as far as chance lets
+// the other payoffs count.
+double NearestDifference(OwnPayoffs payoffs, double centre, double noise) {
+  double nearest = payoffs.game.players[payoffs.i].payoff_range();
+  const size_t terminals = payoffs.game.terminals();
+  for (size_t z = 0; z < terminals; ++z) {
+    const double distance = std::abs(payoffs[z] - centre);
+    nearest = std::min(nearest, distance > noise ? distance : nearest);
+  }
+  if (payoffs.game.chance.infosets.empty()) return nearest;
+  double weighted = 0;
+  ForEachTerminal(payoffs.game, [&](size_t z, double reach, auto) {
+    weighted += reach * std::abs(payoffs[z] - centre);
+  });
+  return weighted > noise ? std::min(nearest, weighted) : nearest;
+}
+
+// `endings` are those of one profile for each player.
+PayoffSpan SpanOfPlay(OwnPayoffs payoffs, std::span<const Ending> endings) {
+  const Player& player = payoffs.game.players[payoffs.i];
+  if (endings.empty() || player.payoff_range() == 0) return {player.lowest, player.highest};
+  const auto expected = [&](auto function) {
+    double sum = 0;
+    for (const auto [z, probability] : endings) sum += probability * function(payoffs[z]);
+    return sum / static_cast<double>(payoffs.game.players.size());
+  };
+  // Measured from one of them, equal payoffs have an exact mean.
+  const double first = payoffs[std::ranges::max(endings, {}, &Ending::probability).terminal];
+  const double mean = first + expected([&](double payoff) { return payoff - first; });
+  double deviation = expected([&](double payoff) { return std::abs(payoff - mean); });
+  // Near 0, a payoff such as 3 * 0.1 - 0.3 carries the rounding of numbers of ordinary size.
+  const double noise = kSamePayoff * std::max(std::abs(mean), std::min(player.payoff_range(), 1.0));
+  if (deviation <= noise) deviation = NearestDifference(payoffs, mean, noise);
+  const PayoffSpan span = Neighbourhood(payoffs, mean, kDeviations * deviation);
+  if (span.width() >= deviation) return span;
+  // All the deviation comes from large payoffs that are rare.
+  return {std::max(player.lowest, mean - deviation), std::min(player.highest, mean + deviation)};
+}
+
+}  // namespace
+
+std::vector<PayoffSpan> PayoffSpans(const Game& game) {
+  const size_t n = game.players.size();
+  std::vector<PayoffSpan> spans;
+  spans.reserve(n);
+  for (const Player& player : game.players) spans.push_back({player.lowest, player.highest});
+  if (game.terminals() == 1) return spans;
+
+  // In each manner, play counts from when every player has responded, for one profile per player.
+  // A walk finds the endings of the profile before its response, and so one more walk is needed.
+  const size_t turns = 2 * n - 1;
+  std::array<std::vector<Ending>, 2> endings;
+  Responses responses(game);
+  for (size_t turn = 0; turn <= 2 * turns; ++turn) {
+    const bool counts = turn > 0 && (turn - 1) % turns >= n - 1;
+    responses.Respond(turn % n, turn < turns ? kCautious : kBold,
+                      counts ? &endings[(turn - 1) / turns] : nullptr);
+  }
+  for (size_t i = 0; i < n; ++i) {
+    for (const std::vector<Ending>& play : endings) {
+      const PayoffSpan span = SpanOfPlay({game, i}, play);
+      if (span.width() > 0 && span.width() < spans[i].width()) spans[i] = span;
+    }
+  }
+  return spans;
+}
+
+std::vector<double> Stakes(const Game& game) {
+  std::vector<double> stakes;
+  for (const PayoffSpan& span : PayoffSpans(game)) stakes.push_back(span.width());
+  return stakes;
+}
+
+}  // namespace nearnash

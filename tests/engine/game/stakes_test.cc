@@ -1,0 +1,133 @@
+#include "engine/game/stakes.h"
+
+#include <doctest/doctest.h>
+
+#include <array>
+#include <cmath>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/base/hash.h"
+#include "engine/families/builtin.h"
+#include "engine/game/game_builder.h"
+#include "tests/support/penalties.h"
+
+namespace nearnash {
+namespace {
+
+using doctest::Approx;
+using Cell = std::array<double, 2>;
+
+Game Square(int actions, const std::function<Cell(int, int)>& cell) {
+  std::vector<double> payoffs;
+  for (int at = 0; at < actions * actions; ++at) {
+    for (const double payoff : cell(at / actions, at % actions)) payoffs.push_back(payoff);
+  }
+  return MatrixGame("", {"", ""}, {2, std::vector<std::string>(actions)}, std::move(payoffs));
+}
+
+// In [0, 1).
+double CellNoise(uint64_t seed, int row, int column) {
+  return static_cast<double>(Mix(Mix(Mix(0, seed), row), column) >> 11) * 0x1p-53;
+}
+
+Cell ZeroSum(double payoff) { return {payoff, -payoff}; }
+
+// The stakes are those of payoffs that lie within a range of 1. They are far smaller only where a
+// few payoffs happen to lie close together, which makes the others look like penalties.
+void CheckOrdinaryStakes(int actions, const std::function<Cell(uint64_t, int, int)>& cell) {
+  int small = 0;
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    for (const double stakes : Stakes(Square(actions, std::bind_front(cell, seed)))) {
+      CHECK(stakes <= 1);
+      small += stakes < 0.1 ? 1 : 0;
+    }
+  }
+  CHECK(small <= 8);
+}
+
+TEST_CASE("in ordinary games the stakes are the payoff range") {
+  for (const std::string spec :
+       {"kuhn", "kuhn:players=3", "leduc", "biased_leduc", "goofspiel:cards=4", "sheriff",
+        "biased_shapley", "random_matrix:actions=50x50", "random_tree", "stacked_matrix"}) {
+    CAPTURE(spec);
+    const Game game = BuildBuiltin(ParseBuiltin(spec));
+    const std::vector<double> stakes = Stakes(game);
+    for (size_t i = 0; i < stakes.size(); ++i) CHECK(stakes[i] == game.players[i].payoff_range());
+  }
+}
+
+TEST_CASE("dominated actions, scales and shifts do not loosen the stakes") {
+  size_t players = 0;
+  size_t unchanged = 0;
+  for (uint64_t seed = 0; seed < 2000; ++seed) {
+    CAPTURE(seed);
+    const auto [plain, penalised, ranges] = testing::RandomPenalisedGame(seed);
+    const std::vector<double> stakes = Stakes(penalised);
+    for (size_t i = 0; i < stakes.size(); ++i) {
+      if (plain.players[i].payoff_range() == 0) continue;
+      CHECK(stakes[i] <= 1.001 * ranges[i]);
+      CHECK(stakes[i] > 0);
+      ++players;
+      unchanged += stakes[i] > 0.999 * ranges[i] ? 1 : 0;
+    }
+  }
+  CHECK(unchanged > players * 97 / 100);
+}
+
+TEST_CASE("penalties of many sizes, on most terminals, that are the opponent's windfall") {
+  CheckOrdinaryStakes(14, [](uint64_t seed, int row, int column) {
+    const auto penalty = [&](int action, uint64_t side) {
+      return action < 4 ? 0 : std::pow(10, action - 1) * (1 + CellNoise(side, row, column));
+    };
+    return ZeroSum(CellNoise(seed, row, column) - penalty(row, 1000) + penalty(column, 1001));
+  });
+}
+
+TEST_CASE("a trap that is not dominated, and a crash that hurts both") {
+  CheckOrdinaryStakes(10, [](uint64_t seed, int row, int column) {
+    if (row > 0) return ZeroSum(CellNoise(seed, row, column));
+    return ZeroSum(column == 3 ? -1e9 : 1);
+  });
+  CheckOrdinaryStakes(10, [](uint64_t seed, int row, int column) {
+    if (row == column) return Cell{-1e9, -1e9};
+    return Cell{CellNoise(seed, row, column), CellNoise(~seed, row, column)};
+  });
+}
+
+TEST_CASE("large payoffs that are fought over count in full") {
+  const Game pennies =
+      Square(2, [](int row, int column) { return ZeroSum((row == column ? 1e9 : -1e9) + row); });
+  CHECK(Stakes(pennies) == std::vector{2e9 + 1, 2e9 + 1});
+}
+
+TEST_CASE("players with two payoffs, or one") {
+  CHECK(Stakes(Square(3, [](int row, int) {
+          return Cell{row == 0 ? 1e12 : 0, 7};
+        })) == std::vector{1e12, 0.0});
+}
+
+TEST_CASE("payoffs that differ by rounding alone set no scale") {
+  const Game game = Square(3, [](int row, int) {
+    return Cell{std::array{0.0, -5e-17, -2.0}[row]};
+  });
+  CHECK(Stakes(game)[0] == 2);
+}
+
+TEST_CASE("a huge payoff counts as far as chance lets it happen") {
+  for (const double prize : {1e12, -1e12}) {
+    GameBuilder builder("", {""});
+    const std::array<std::string_view, 2> two{"a", "b"};
+    builder.Decision(0, builder.AddInfoset(0, "", two));
+    builder.Terminal(std::array{0.0});
+    builder.Chance(builder.AddChanceInfoset("", two, std::array{1e-12, 1 - 1e-12}));
+    builder.Terminal(std::array{prize});
+    builder.Terminal(std::array{0.0});
+    CHECK(Stakes(std::move(builder).Finish())[0] == Approx(2).epsilon(0.6));
+  }
+}
+
+}  // namespace
+}  // namespace nearnash
