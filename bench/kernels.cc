@@ -22,6 +22,12 @@ struct Arrays {
         joint(layout.by_term),
         rows(layout.by_row, 0.25) {}
 
+  Learning learning() {
+    static const Solver solver = ParseSolver("pcfr+");
+    static constexpr Coefficients kNone{};
+    return {solver.dynamics.rule.get(), kNone.data(), strategies.data(), regrets.data(), rows.data()};
+  }
+
   Vectors strategies, plans, means, played, regrets, plan_sums, value_sums, joint, rows;
 };
 
@@ -60,14 +66,13 @@ void RunSteering(const Layout& layout, size_t i, Arrays& a) {
 }
 
 void RunStrategies(const Layout& layout, size_t i, Arrays& a) {
-  const Learning learning{Rule::kPcfrPlus,  {},           a.strategies.data(), a.regrets.data(),
-                          a.regrets.data(), a.rows.data()};
-  const Tally values{a.value_sums.data(), 1};
+  const Learning learning = a.learning();
+  const WeightedSum values{a.value_sums.data(), 1};
   UpdateStrategies(AllStretches(layout, i), Phase::kLearn, learning, a.rows.data(), {&values, 1});
 }
 
 void RunPlans(const Layout& layout, size_t i, Arrays& a) {
-  const Tally before{a.plan_sums.data(), 1};
+  const WeightedSum before{a.plan_sums.data(), 1};
   UpdatePlans(AllStretches(layout, i), a.strategies.data(), a.plans.data(), {&before, 1}, {});
 }
 
@@ -140,19 +145,18 @@ void TimeSums(benchmark::State& state, bool sums) {
   const Arrangement arrangement = ArrangeWorkload("biased_leduc", Spread::kRuns, {});
   const Layout& layout = arrangement.layout;
   Arrays a(layout);
-  const Learning learning{Rule::kPcfrPlus,  {},           a.strategies.data(), a.regrets.data(),
-                          a.regrets.data(), a.rows.data()};
-  const Tally values{a.value_sums.data(), 1};
-  const Tally before{a.plan_sums.data(), 1};
-  const Tally after{a.means.data(), 1};
+  const Learning learning = a.learning();
+  const WeightedSum values{a.value_sums.data(), 1};
+  const WeightedSum before{a.plan_sums.data(), 1};
+  const WeightedSum after{a.means.data(), 1};
   const FlushDenormals flush;
   for ([[maybe_unused]] auto step : state) {
     for (const size_t i : {0, 1}) {
       RunGradient(layout, i, a);
       UpdateStrategies(AllStretches(layout, i), Phase::kLearn, learning, a.rows.data(),
-                       Tallies(&values, sums ? 1 : 0));
+                       WeightedSums(&values, sums ? 1 : 0));
       UpdatePlans(AllStretches(layout, i), a.strategies.data(), a.plans.data(), {&before, 1},
-                  Tallies(&after, sums && i == 0 ? 1 : 0));
+                  WeightedSums(&after, sums && i == 0 ? 1 : 0));
     }
   }
   state.SetItemsProcessed(state.iterations() * std::ssize(arrangement.forms));

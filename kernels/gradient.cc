@@ -24,7 +24,7 @@ struct GradientSum {
   const double* payoffs;
   const double* plans;
   double* rows;
-  Tallies products;
+  WeightedSums products;
 };
 
 template <class Lanes>
@@ -39,10 +39,10 @@ struct JointSum {
   HWY_INLINE void Close(Row /*own*/, const Offset* /*at*/) const {}
 
   const double* plans;
-  Tallies joint;
+  WeightedSums joint;
 };
 
-void GradientPass(const Part& part, const double* plans, double* rows, Tallies products) {
+void GradientPass(const Part& part, const double* plans, double* rows, WeightedSums products) {
   const double* payoffs = part.layout->terms[part.player].payoffs.data();
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
     if (products.empty())
@@ -51,7 +51,7 @@ void GradientPass(const Part& part, const double* plans, double* rows, Tallies p
   });
 }
 
-void JointPass(const Part& part, const double* plans, Tallies joint) {
+void JointPass(const Part& part, const double* plans, WeightedSums joint) {
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
     SumTiles<Lanes>(part, JointSum<Lanes>{plans, joint});
   });
@@ -66,11 +66,11 @@ namespace nearnash {
 HWY_EXPORT(GradientPass);
 HWY_EXPORT(JointPass);
 
-void SumGradient(Part part, const double* plans, double* rows, Tallies products) {
+void SumGradient(Part part, const double* plans, double* rows, WeightedSums products) {
   HWY_DYNAMIC_DISPATCH(GradientPass)(part, plans, rows, products);
 }
 
-void TallyJoint(Part part, const double* plans, Tallies joint) {
+void TallyJoint(Part part, const double* plans, WeightedSums joint) {
   HWY_DYNAMIC_DISPATCH(JointPass)(part, plans, joint);
 }
 

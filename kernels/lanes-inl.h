@@ -25,14 +25,9 @@ using Narrow = hn::CappedTag<double, 1>;
 template <class D>
 inline constexpr size_t kWidth = hn::MaxLanes(D());
 
-template <class V>
-HWY_INLINE V Positive(V v) {
-  return hn::Max(v, hn::Zero(hn::DFromV<V>()));
-}
-
-template <class D, class AnyTallies>
-HWY_INLINE void AddTo(D d, const AnyTallies& tallies, size_t at, hn::Vec<D> v) {
-  for (const Tally& tally : tallies) {
+template <class D, class AnySums>
+HWY_INLINE void AddTo(D d, const AnySums& tallies, size_t at, hn::Vec<D> v) {
+  for (const WeightedSum& tally : tallies) {
     double* sum = tally.sums + at;
     hn::Store(hn::MulAdd(hn::Set(d, tally.weight), v, hn::Load(d, sum)), d, sum);
   }

@@ -88,7 +88,7 @@ struct TermLayout {
   std::vector<Carry> carries;
   size_t first_term = 0;  // Where the player's part of an array by term starts.
 
-  // Coefficients. The last two are filled only for DPRM+.
+  // Coefficients. The last two are filled only for a rule that steers.
   Vectors payoffs;  // Payoff times weight.
   Vectors weights;  // Chance reach times the terminal's multiplicity in the row.
   Vectors reaches;  // Chance reach.

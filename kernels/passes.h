@@ -18,17 +18,17 @@ struct Part {
 };
 
 // An array of all players to which a pass adds what it computes, times a weight.
-struct Tally {
+struct WeightedSum {
   double* sums;
   double weight;
 };
-using Tallies = std::span<const Tally>;
+using WeightedSums = std::span<const WeightedSum>;
 
 // Over tiles. Writes the gradient at `plans` to `rows`, and tallies each term's product of the
 // opponents' plans.
-void SumGradient(Part part, const double* plans, double* rows, Tallies products);
-// Over tiles. Tallies each term's product of all the plans.
-void TallyJoint(Part part, const double* plans, Tallies joint);
+void SumGradient(Part part, const double* plans, double* rows, WeightedSums products);
+// Over tiles. WeightedSums each term's product of all the plans.
+void TallyJoint(Part part, const double* plans, WeightedSums joint);
 // Once all tiles have written their rows, completes the long ones.
 void AddCarries(const Layout& layout, size_t player, double* rows);
 
@@ -43,17 +43,8 @@ struct Steering {
 };
 inline constexpr double kSteeringEpsilon = 1e-12;
 
-// Over tiles. Writes DPRM+'s terminal weights, summed by sequence, to `rows`.
+// Over tiles. Writes the steering's terminal weights, summed by sequence, to `rows`.
 void SumSteering(Part part, const Steering& steering, double* rows);
-
-// The numbers that a rule needs in one iteration.
-struct Step {
-  double keep_positive = 1;  // Discount factors.
-  double keep_negative = 1;
-  double eta = 0;
-  double lambda = 0;
-  double clip = 0;
-};
 
 enum class Phase {
   kEvaluate,   // Counterfactual values only; nothing is learnt.
@@ -62,22 +53,21 @@ enum class Phase {
 };
 
 struct Learning {
-  Rule rule;
-  Step step;
+  const Rule* rule;
+  const double* coefficients;
   double* strategies;
-  double* regrets;         // The rule's first state vector.
-  double* predictions;     // Its second, if it has one.
-  const double* steering;  // By row, for DPRM+.
+  double* states;          // The rule's arrays by sequence, end to end.
+  const double* steering;  // By row, for a rule that steers.
 };
 
 // Over stretches, bottom-up. Turns the gradient in `rows` into counterfactual values, tallies each
 // infoset's value, and applies the rule.
 void UpdateStrategies(Part part, Phase phase, const Learning& learning, double* rows,
-                      Tallies values);
+                      WeightedSums values);
 
 // Over stretches, top-down. Replaces the plans by those of the strategies, and tallies the plans as
 // they were before and as they are after.
-void UpdatePlans(Part part, const double* strategies, double* plans, Tallies before, Tallies after);
+void UpdatePlans(Part part, const double* strategies, double* plans, WeightedSums before, WeightedSums after);
 
 // out = (base + weight * addend) * scale, over `size` doubles. `out` may be `base`.
 void AddScaled(const Layout& layout, double* out, const double* base, double weight,

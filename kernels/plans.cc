@@ -46,11 +46,11 @@ HWY_NOINLINE void PlanStretches(const Part& part, const double* strategies, doub
 
 // The body is so short that looping over the tallies would double its time, so the usual counts are
 // compiled apart.
-void PlanPass(const Part& part, const double* strategies, double* plans, Tallies before,
-              Tallies after) {
+void PlanPass(const Part& part, const double* strategies, double* plans, WeightedSums before,
+              WeightedSums after) {
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
     if (before.size() == 1 && after.empty()) {
-      PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]}, std::array<Tally, 0>());
+      PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]}, std::array<WeightedSum, 0>());
     } else if (before.size() == 1 && after.size() == 1) {
       PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]}, std::array{after[0]});
     } else {
@@ -80,8 +80,8 @@ namespace nearnash {
 HWY_EXPORT(PlanPass);
 HWY_EXPORT(AddScaledPass);
 
-void UpdatePlans(Part part, const double* strategies, double* plans, Tallies before,
-                 Tallies after) {
+void UpdatePlans(Part part, const double* strategies, double* plans, WeightedSums before,
+                 WeightedSums after) {
   HWY_DYNAMIC_DISPATCH(PlanPass)(part, strategies, plans, before, after);
 }
 

@@ -1,79 +1,83 @@
-// What a learning rule is told, as plain data.
+// A learning rule as plain data: its name, its parameters and what it needs from a solver.
 #pragma once
 
-#include <compare>
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdint>
+#include <memory>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 namespace nearnash {
 
-enum class Rule : uint8_t {
-  kRm,
-  kRmPlus,
-  kPcfrPlus,
-  kDprmPlus,
-  kDcfr,
-  kDcfrPlus,
-  kPdcfrPlus,
-  kSmoothPrmPlus,
-  kStablePrmPlus,
-  kExRmPlus,
-  kIrPrmPlus,
-  kIregPrmPlus,
+struct SolverParameter {
+  std::string key;  // Followed by its value in a name: w2, lam0.3.
+  std::string meaning;
+  double lowest;  // A flag, which takes no value and is 1 or 0, has lowest == highest.
+  double highest;
+  std::optional<double> implied;  // A value that the solver's name leaves out.
 };
 
-// What the first of a rule's state vectors holds before the first iteration.
-enum class FirstState { kZero, kStrategy, kOnes };
+// By a rule's `parameters`.
+using RuleArguments = std::span<const double>;
+// The numbers that are the same at every infoset, worked out once an iteration.
+using Coefficients = std::array<double, 4>;
 
-struct RuleTraits {
-  int states = 1;  // Vectors by sequence that the rule keeps. The first holds its regrets.
-  FirstState first_state = FirstState::kZero;
+struct Rule {
+  std::string name;
+  std::string description;
+  std::string defaults;  // As in a solver's name, after the rule: "alt_w2_lam0.3".
+  std::vector<SolverParameter> parameters;
+  Coefficients (*coefficients)(RuleArguments arguments, double t, double horizon) = nullptr;
+  // Turns one infoset's first strategy into its first regrets, which are otherwise 0.
+  void (*start)(RuleArguments arguments, std::span<double> strategy) = nullptr;
+  std::string seed_needs;      // A flag without which the rule would forget its first strategy.
+  size_t states = 1;           // It keeps the block's `regrets`, and at 2 its `predictions`.
+  bool plays_regrets = false;  // The strategy is always ~ [regrets]+, so it need not be stored.
+  bool steers = false;         // It reads the block's `steering`, which takes a sum by terminal.
+
+  // Registration fills in these.
   bool looks_ahead = false;  // An extra-gradient rule evaluates twice a round.
-  bool discounts = false;
+  size_t kernel = 0;         // See WithRule.
 };
 
-constexpr RuleTraits Traits(Rule rule) {
-  switch (rule) {
-    case Rule::kDcfr:
-    case Rule::kDcfrPlus:
-    case Rule::kPdcfrPlus:
-      return {.discounts = true};
-    case Rule::kSmoothPrmPlus:
-      return {.first_state = FirstState::kStrategy};
-    case Rule::kStablePrmPlus:
-      return {.first_state = FirstState::kOnes};
-    case Rule::kExRmPlus:
-      return {.first_state = FirstState::kStrategy, .looks_ahead = true};
-    case Rule::kIrPrmPlus:
-      return {.states = 2};
-    case Rule::kIregPrmPlus:
-      return {.states = 2, .looks_ahead = true};
-    default:
-      return {};
-  }
-}
-
-// A parameter that moves in a straight line over the horizon T: start + change * t / T.
-struct Schedule {
-  double start = 0;
-  double change = 0;
-
-  double At(uint64_t t, uint64_t horizon) const {
-    return start + change * static_cast<double>(t) / static_cast<double>(horizon);
-  }
-  auto operator<=>(const Schedule&) const = default;  // NOLINT(modernize-use-nullptr)
-};
+const std::vector<Rule>& CompiledRules();
 
 // Everything that decides the iterates, apart from the game and the first strategies.
 struct Dynamics {
-  Rule rule = Rule::kRmPlus;
+  std::shared_ptr<const Rule> rule;
   bool alternating = true;
-  Schedule alpha;           // Discounts positive regret.
-  Schedule beta;            // Discounts negative regret.
-  double eta = 0;           // Step size.
-  double lambda = 0;        // DPRM+'s steering.
-  bool unit_start = false;  // IR-PRM+ starts from a vector of norm 1, not from 0.
+  std::vector<double> arguments;
 
-  auto operator<=>(const Dynamics&) const = default;  // NOLINT(modernize-use-nullptr)
+  void SetCoefficients(uint64_t t, uint64_t horizon, std::vector<double>& coefficients) const;
 };
+
+// x^p. The usual exponents avoid std::pow, which costs as much as an iteration of a small game.
+inline double Power(double x, double p) {
+  constexpr double kMostHalves = 16;
+  const double halves = 2 * p;
+  if (!(halves >= 0 && halves <= kMostHalves) || halves != static_cast<int>(halves))
+    return std::pow(x, p);
+  double power = static_cast<int>(halves) % 2 == 0 ? 1 : std::sqrt(x);
+  for (int k = static_cast<int>(p); k > 0; --k) power *= x;
+  return power;
+}
+
+// What several rules share.
+inline double Discount(double t, double exponent) {
+  const double power = Power(t, exponent);
+  return power / (power + 1);
+}
+inline SolverParameter Alpha(std::optional<double> implied = {}) {
+  return {"a", "alpha: positive regret is discounted by t^a / (t^a + 1)", -20, 20, implied};
+}
+inline SolverParameter Eta() { return {"eta", "the step size, per unit of payoff", 1e-30, 1e30}; }
+inline Coefficients FirstArgument(RuleArguments arguments, double /*t*/, double /*horizon*/) {
+  return {arguments[0]};
+}
 
 }  // namespace nearnash

@@ -11,7 +11,7 @@ namespace nearnash {
 // What the layout must provide beyond the gradient.
 struct Extras {
   bool term_places = false;  // Some sum is kept by terminal.
-  bool steering = false;     // DPRM+ runs; it needs term_places too.
+  bool steering = false;     // Some rule steers; it needs term_places too.
 };
 
 // By player, then by the form's own index: the offset, in an array of all players, for lane 0.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <boost/random/gamma_distribution.hpp>
-#include <cmath>
-#include <numeric>
 #include <random>
 
 #include "engine/game/treeplex.h"
@@ -14,6 +12,11 @@ namespace {
 
 // About a millisecond of work, in doubles by sequence and by term.
 constexpr size_t kDoublesBetweenPolls = 4'000'000;
+// An iteration's time in those units: for each double by sequence, and whatever the size.
+constexpr size_t kWorkBySequence = 4;
+constexpr size_t kWorkOfCalls = 256;
+// Steep weights would take the floor to 0, and an unplayed sequence's steering to 0 / 0.
+constexpr double kLeastSteeringFloor = 1e-290;
 
 Profile FirstStrategies(const SequenceForm& form, const std::optional<DirichletStart>& start) {
   Profile profile;
@@ -27,26 +30,6 @@ Profile FirstStrategies(const SequenceForm& form, const std::optional<DirichletS
   return profile;
 }
 
-std::vector<double> FirstRegrets(const Dynamics& dynamics, const std::vector<Infoset>& infosets,
-                                 std::vector<double> strategy) {
-  if (dynamics.unit_start) {
-    for (const Infoset& infoset : infosets) {
-      const std::span own(strategy.data() + infoset.first, infoset.actions);
-      const double norm = std::sqrt(std::inner_product(own.begin(), own.end(), own.begin(), 0.0));
-      for (double& entry : own) entry /= norm;
-    }
-  } else if (const FirstState first = Traits(dynamics.rule).first_state;
-             first != FirstState::kStrategy) {
-    std::ranges::fill(strategy, first == FirstState::kOnes ? 1 : 0);
-  }
-  return strategy;
-}
-
-double Discount(Schedule exponent, uint64_t t, uint64_t horizon) {
-  const double power = Power(static_cast<double>(t), exponent.At(t, horizon));
-  return power / (power + 1);
-}
-
 }  // namespace
 
 Batch::Batch(const Arrangement& arrangement, std::span<const Solver> members, uint64_t horizon,
@@ -54,16 +37,16 @@ Batch::Batch(const Arrangement& arrangement, std::span<const Solver> members, ui
     : arrangement_(arrangement),
       layout_(arrangement.layout),
       dynamics_(members[0].dynamics),
+      rule_(*dynamics_.rule),
       horizon_(horizon),
       measures_(measures),
       sweeper_(layout_),
       strategies_(layout_.by_sequence),
       plans_(layout_.by_sequence),
-      regrets_(layout_.by_sequence),
-      predictions_(Traits(dynamics_.rule).states > 1 ? layout_.by_sequence : 0),
+      states_(rule_.states * layout_.by_sequence),
       rows_(layout_.by_row) {
   for (const Solver& member : members) members_.emplace_back(layout_, member, measures);
-  if (dynamics_.rule == Rule::kDprmPlus) {
+  if (rule_.steers) {
     const Vectors by_sequence(layout_.by_sequence);
     steering_ = {Vectors(layout_.by_term), by_sequence, by_sequence, rows_};
   }
@@ -75,19 +58,26 @@ void Batch::Start(const Profile& strategies) {
   for (size_t i = 0; i < strategies.size(); ++i) {
     const std::vector<Infoset>& infosets = arrangement_.forms[0]->sides[i].infosets;
     const std::vector<double> strategy = Normalised(infosets, strategies[i]);
-    const std::vector<double> regrets = FirstRegrets(dynamics_, infosets, strategy);
+    std::vector<double> regrets(strategy.size(), 0);
+    if (rule_.start != nullptr) {
+      regrets = strategy;
+      for (const Infoset& infoset : infosets)
+        rule_.start(dynamics_.arguments, {&regrets[infoset.first], infoset.actions});
+    }
     for (size_t s = 0; s < strategy.size(); ++s) {
       std::fill_n(&strategies_[arrangement_.sequences[i][s]], layout_.runs(), strategy[s]);
-      std::fill_n(&regrets_[arrangement_.sequences[i][s]], layout_.runs(), regrets[s]);
+      std::fill_n(&states_[arrangement_.sequences[i][s]], layout_.runs(), regrets[s]);
     }
     std::fill_n(&plans_[layout_.trees[i].first_sequence], layout_.width, 1);
     Replan(i, false);
   }
-  if (Traits(dynamics_.rule).looks_ahead) LookAhead(LearningFor({.eta = dynamics_.eta}));
+  dynamics_.SetCoefficients(1, horizon_, coefficients_);
+  if (rule_.looks_ahead) LookAhead();
 }
 
 bool Batch::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
-  const size_t burst = 1 + kDoublesBetweenPolls / (4 * layout_.by_sequence + layout_.by_term + 256);
+  const size_t work = kWorkBySequence * layout_.by_sequence + layout_.by_term + kWorkOfCalls;
+  const size_t burst = 1 + kDoublesBetweenPolls / work;
   while (iteration_ < iteration) {
     {
       const FlushDenormals flush;
@@ -100,45 +90,40 @@ bool Batch::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
 }
 
 uint64_t Batch::gradients() const {
-  return iteration_ * layout_.trees.size() * (Traits(dynamics_.rule).looks_ahead ? 2 : 1);
+  return iteration_ * layout_.trees.size() * (rule_.looks_ahead ? 2 : 1);
 }
 
 // An extra-gradient rule's look-ahead ends the round before the one that it belongs to. So between
 // iterations the strategies are always the profile that is played next.
 void Batch::Iterate() {
   const size_t players = layout_.trees.size();
-  const Learning learning = BeginRound();
+  BeginRound();
   if (!members_[0].joint.empty()) {
-    const Tallies joint =
+    const WeightedSums joint =
         Collect(tallies_, [](Averager& member) -> Vectors& { return member.joint; });
     sweeper_.Tiles(0, [&](Part part) { TallyJoint(part, plans_.data(), joint); });
   }
   if (!members_[0].aligned.values.empty()) {
-    for (size_t i = 0; i < players; ++i) Learn(i, Phase::kEvaluate, learning, &Averager::aligned);
+    for (size_t i = 0; i < players; ++i) Learn(i, Phase::kEvaluate, &Averager::aligned);
   }
   for (size_t i = 0; i < players; ++i) {
-    if (dynamics_.rule == Rule::kDprmPlus) Steer(i);
-    Learn(i, Phase::kLearn, learning, &Averager::seen);
+    if (rule_.steers) Steer(i);
+    Learn(i, Phase::kLearn, &Averager::seen);
     if (dynamics_.alternating) Replan(i, true);
   }
   if (!dynamics_.alternating) {
     for (size_t i = 0; i < players; ++i) Replan(i, true);
   }
-  if (Traits(dynamics_.rule).looks_ahead) LookAhead(learning);
+  if (rule_.looks_ahead) LookAhead();
 }
 
-Learning Batch::BeginRound() {
+void Batch::BeginRound() {
   const uint64_t t = ++iteration_;
   double factor = 1;
   for (Averager& member : members_) factor = member.Advance(t, horizon_);
 
-  Step step{.eta = dynamics_.eta, .lambda = dynamics_.lambda};
-  if (Traits(dynamics_.rule).discounts) {
-    step.keep_positive = Discount(dynamics_.alpha, t, horizon_);
-    step.keep_negative = Discount(dynamics_.beta, t, horizon_);
-  }
-  if (dynamics_.rule == Rule::kDprmPlus) {
-    step.clip = 8 * std::sqrt(std::sqrt(static_cast<double>(t)));
+  dynamics_.SetCoefficients(t, horizon_, coefficients_);
+  if (rule_.steers) {
     if (factor != 1) {
       for (double& sum : steering_.joint) sum *= factor;
     }
@@ -147,21 +132,17 @@ Learning Batch::BeginRound() {
     const size_t changing = layout_.trees.size() == 2 ? layout_.trees[0].sequences : plans_.size();
     if (dynamics_.alternating) std::copy_n(plans_.begin(), changing, steering_.played.begin());
   }
-  return LearningFor(step);
 }
 
-Learning Batch::LearningFor(const Step& step) {
+void Batch::Update(size_t player, Phase phase, double* rows, WeightedSums values) {
   // A rule forms addresses in arrays that it never reads, so those must not be null.
-  return {dynamics_.rule,
-          step,
-          strategies_.data(),
-          regrets_.data(),
-          (predictions_.empty() ? regrets_ : predictions_).data(),
-          (steering_.rows.empty() ? rows_ : steering_.rows).data()};
+  const Learning learning{&rule_, coefficients_.data(), strategies_.data(), states_.data(),
+                          rule_.steers ? steering_.rows.data() : rows};
+  sweeper_.BottomUp(player, [&](Part part) { UpdateStrategies(part, phase, learning, rows, values); });
 }
 
 template <class Pick>
-Tallies Batch::Collect(std::vector<Tally>& tallies, Pick&& pick) {
+WeightedSums Batch::Collect(std::vector<WeightedSum>& tallies, Pick&& pick) {
   tallies.clear();
   for (Averager& member : members_) {
     if (Vectors& sums = pick(member); !sums.empty())
@@ -171,24 +152,22 @@ Tallies Batch::Collect(std::vector<Tally>& tallies, Pick&& pick) {
 }
 
 // `sums` is where the members tally what the player meets, or null.
-void Batch::Learn(size_t player, Phase phase, const Learning& learning,
+void Batch::Learn(size_t player, Phase phase,
                   Averager::Sums Averager::*sums) {
   const auto collect = [&](Vectors Averager::Sums::*array) {
-    if (sums == nullptr || (members_[0].*sums.*array).empty()) return Tallies();
+    if (sums == nullptr || (members_[0].*sums.*array).empty()) return WeightedSums();
     return Collect(tallies_, [&](Averager& member) -> Vectors& { return member.*sums.*array; });
   };
   const TreeLayout& tree = layout_.trees[player];
-  const Tallies products = collect(&Averager::Sums::products);
+  const WeightedSums products = collect(&Averager::Sums::products);
   sweeper_.Tiles(player,
                  [&](Part part) { SumGradient(part, plans_.data(), rows_.data(), products); });
   AddCarries(layout_, player, rows_.data());
-  for (const Tally& tally : collect(&Averager::Sums::gradients)) {
+  for (const WeightedSum& tally : collect(&Averager::Sums::gradients)) {
     double* own = tally.sums + tree.first_sequence;
     AddScaled(layout_, own, own, tally.weight, rows_.data(), 1, tree.sequences);
   }
-  const Tallies values = collect(&Averager::Sums::values);
-  sweeper_.BottomUp(
-      player, [&](Part part) { UpdateStrategies(part, phase, learning, rows_.data(), values); });
+  Update(player, phase, rows_.data(), collect(&Averager::Sums::values));
 }
 
 // The averager adds a player's plan to its sum when the player moves, so until then the plan counts
@@ -214,19 +193,16 @@ void Batch::Steer(size_t player) {
       .joint = steering_.joint.data(),
       .weight = weights.weight,
       .inverse_total = inverse_total,
-      // Steep weights would take it to 0, and an unplayed sequence to 0 / 0.
-      .floor = std::max(kSteeringEpsilon * weights.unit * inverse_total, 1e-290)};
+      .floor = std::max(kSteeringEpsilon * weights.unit * inverse_total, kLeastSteeringFloor)};
   double* rows = steering_.rows.data();
   sweeper_.Tiles(player, [&](Part part) { SumSteering(part, steering, rows); });
   AddCarries(layout_, player, rows);
-  const Learning none = LearningFor({});
-  sweeper_.BottomUp(player,
-                    [&](Part part) { UpdateStrategies(part, Phase::kEvaluate, none, rows, {}); });
+  Update(player, Phase::kEvaluate, rows, {});
 }
 
 void Batch::Replan(size_t player, bool tally) {
-  Tallies before;
-  Tallies after;
+  WeightedSums before;
+  WeightedSums after;
   if (tally) before = Collect(tallies_, [](Averager& member) -> Vectors& { return member.plans; });
   if (tally && player == 0) {
     after = Collect(more_tallies_, [](Averager& member) -> Vectors& { return member.moved_plans; });
@@ -236,8 +212,8 @@ void Batch::Replan(size_t player, bool tally) {
   });
 }
 
-void Batch::LookAhead(const Learning& learning) {
-  for (size_t i = 0; i < layout_.trees.size(); ++i) Learn(i, Phase::kLookAhead, learning, nullptr);
+void Batch::LookAhead() {
+  for (size_t i = 0; i < layout_.trees.size(); ++i) Learn(i, Phase::kLookAhead, nullptr);
   for (size_t i = 0; i < layout_.trees.size(); ++i) Replan(i, false);
 }
 
@@ -247,21 +223,22 @@ RunMeans Batch::Read(size_t lane, size_t member) const {
   if (measures_.Has(Measure::kCurrentGap))
     means.current = ReadLane(strategies_, arrangement_.sequences, lane);
   if (measures_.Has(Measure::kRegretNorm))
-    means.regrets = ReadLane(regrets_, arrangement_.sequences, lane);
+    means.regrets = ReadLane(states_, arrangement_.sequences, lane);
   return means;
 }
 
 template <class Self, class Visit>
 void Batch::ForEachNumber(Self& self, size_t lane, size_t member, Visit&& visit) {
-  const auto each = [&](auto& array, Places Arrangement::*places) {
+  const auto each = [&](auto&& array, Places Arrangement::*places) {
     for (const std::vector<Offset>& own : self.arrangement_.*places) {
       if (own.empty() || own[0] >= array.size()) continue;
       for (const Offset place : own) visit(array[place + lane]);
     }
   };
-  for (auto* array : {&self.strategies_, &self.plans_, &self.regrets_, &self.predictions_}) {
-    each(*array, &Arrangement::sequences);
-  }
+  each(self.strategies_, &Arrangement::sequences);
+  each(self.plans_, &Arrangement::sequences);
+  for (size_t k = 0; k < self.rule_.states; ++k)
+    each(std::span(self.states_).subspan(k * self.layout_.by_sequence), &Arrangement::sequences);
   each(self.steering_.joint, &Arrangement::terms);
   auto& averager = self.members_[member];
   Averager::ForEachArray(averager, each);

@@ -36,22 +36,23 @@ class Batch {
  private:
   void Start(const Profile& strategies);
   void Iterate();
-  Learning BeginRound();
-  void Learn(size_t player, Phase phase, const Learning& learning, Averager::Sums Averager::*sums);
+  void BeginRound();
+  void Learn(size_t player, Phase phase, Averager::Sums Averager::*sums);
   void Steer(size_t player);
   void Replan(size_t player, bool tally);
-  void LookAhead(const Learning& learning);
+  void LookAhead();
   void RefreshMeans(size_t player, bool moved);
-  Learning LearningFor(const Step& step);
+  void Update(size_t player, Phase phase, double* rows, WeightedSums values);
 
   template <class Pick>
-  Tallies Collect(std::vector<Tally>& tallies, Pick&& pick);
+  WeightedSums Collect(std::vector<WeightedSum>& tallies, Pick&& pick);
   template <class Self, class Visit>
   static void ForEachNumber(Self& self, size_t lane, size_t member, Visit&& visit);
 
   const Arrangement& arrangement_;
   const Layout& layout_;
   Dynamics dynamics_;
+  const Rule& rule_;
   uint64_t horizon_;
   Measures measures_;
   Sweeper sweeper_;
@@ -59,14 +60,14 @@ class Batch {
 
   Vectors strategies_;
   Vectors plans_;
-  Vectors regrets_;
-  Vectors predictions_;
+  Vectors states_;  // The rule's arrays by sequence, end to end.
+  std::vector<double> coefficients_;
   Vectors rows_;  // One player's at a time, so that they stay in the nearest cache.
   std::vector<Averager> members_;
-  std::vector<Tally> tallies_;
-  std::vector<Tally> more_tallies_;
+  std::vector<WeightedSum> tallies_;
+  std::vector<WeightedSum> more_tallies_;
 
-  // DPRM+ alone.
+  // For a rule that steers.
   struct {
     Vectors joint;
     Vectors played;

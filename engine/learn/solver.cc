@@ -17,38 +17,48 @@ namespace {
 
 constexpr std::string_view kPath = "path";
 
-struct Family : SolverFamily {
-  Rule rule = Rule::kRm;
-};
+// Over the horizon, the exponent of scheduled weights falls by this (Zhang, McAleer and Sandholm,
+// 2024).
+constexpr double kScheduleFall = 5;
 
-const std::vector<Family>& Families() {
-  static const std::vector<Family> families = {
-      {{"rm", "regret matching, as in plain CFR", "alt_w0", "w seed dir"}, Rule::kRm},
-      {{"rm+", "regret matching+, as in CFR+", "alt_w1", "w seed dir"}, Rule::kRmPlus},
-      {{"pcfr+", "predictive RM+", "alt_w2", "w seed dir"}, Rule::kPcfrPlus},
-      {{"dprm+", "predictive RM+ that steers towards uncorrelated play", "alt_w2_lam0.3",
-        "w lam seed dir"},
-       Rule::kDprmPlus},
-      {{"dcfr", "discounted CFR", "alt_a1.5_b0_w2", "a b w seed dir"}, Rule::kDcfr},
-      {{"dcfr+", "discounted CFR+", "alt_a1.5_w4", "a w seed dir"}, Rule::kDcfrPlus},
-      {{"pdcfr+", "predictive discounted CFR+", "alt_a1.5_w5", "a w seed dir"}, Rule::kPdcfrPlus},
-      {{"hs-pcfr+", "predictive RM+ with scheduled weights", "alt_g30", "g seed dir"},
-       Rule::kPcfrPlus},
-      {{"hs-dcfr", "discounted CFR with scheduled weights and discounts", "alt_g15", "g seed dir"},
-       Rule::kDcfr},
-      {{"sprm+", "smooth predictive RM+", "alt_eta10000_w2", "eta w seed dir"},
-       Rule::kSmoothPrmPlus},
-      {{"stprm+", "stable predictive RM+", "alt_eta1000_w2", "eta w seed dir"},
-       Rule::kStablePrmPlus},
-      {{"exrm+", "extra-gradient RM+ (sim only)", "sim_eta10000_w2", "eta w seed dir"},
-       Rule::kExRmPlus},
-      {{"irprm+", "increasing-regret predictive RM+", "alt_w2", "w unit seed dir"},
-       Rule::kIrPrmPlus},
-      {{"iregprm+", "extra-gradient IR-PRM+ (sim only)", "sim_w2", "w unit seed dir"},
-       Rule::kIregPrmPlus},
-      {{kPath, "the barrier path; its bound is its verified gap", "", ""}},
-  };
-  return families;
+// The parameters of the average and of the first strategies, which no rule sees.
+const std::vector<SolverParameter>& AverageParameters() {
+  static const std::vector<SolverParameter> parameters = {
+      {"w", "iteration t has weight t^w in the average", 0, 100},
+      {"g", "the weights' exponent falls from g to g - 5 over the horizon", 0, 100}};
+  return parameters;
+}
+const std::vector<SolverParameter>& StartParameters() {
+  static const std::vector<SolverParameter> parameters = {
+      {"seed", "draw the first strategies from a Dirichlet distribution with this seed", 0, 4294967295},
+      {"dir", "that distribution's concentration (default 1)", 0.01, 1e6, 1}};
+  return parameters;
+}
+
+std::string_view KeyOf(std::string_view part) {
+  return part.substr(0, part.find_first_of("0123456789+-."));
+}
+
+// Appends those of `more` whose keys are new, and pass the test.
+template <class Test>
+void AddParameters(std::vector<SolverParameter>& all, const std::vector<SolverParameter>& more, Test&& test) {
+  for (const SolverParameter& parameter : more) {
+    if (test(parameter.key) && std::ranges::count(all, parameter.key, &SolverParameter::key) == 0)
+      all.push_back(parameter);
+  }
+}
+bool AnyKey(std::string_view /*key*/) { return true; }
+
+SolverFamily FamilyOf(const std::shared_ptr<const Rule>& rule) {
+  SolverFamily family{rule->name, rule->description, rule->defaults, {}, rule};
+  for (const std::string_view part : Split(rule->defaults, '_')) {
+    const auto named = [&](std::string_view key) { return key == KeyOf(part); };
+    AddParameters(family.parameters, AverageParameters(), named);
+    AddParameters(family.parameters, rule->parameters, named);
+  }
+  AddParameters(family.parameters, rule->parameters, AnyKey);
+  AddParameters(family.parameters, StartParameters(), AnyKey);
+  return family;
 }
 
 struct Settings {
@@ -79,21 +89,20 @@ double ParseValue(std::string_view name, const SolverParameter& parameter, std::
   return *value;
 }
 
-Settings ParseSettings(std::string_view name, const Family& family, std::string_view text) {
+Settings ParseSettings(std::string_view name, const SolverFamily& family, std::string_view text) {
   Settings settings;
-  const std::vector<std::string_view> keys = Split(family.keys, ' ');
   for (const std::string_view part : Split(text, '_')) {
     if (part == "alt" || part == "sim") {
       if (!settings.order.empty()) Refuse(name, "the order is given twice");
       settings.order = part;
       continue;
     }
-    const std::string_view key = part.substr(0, part.find_first_of("0123456789+-."));
-    if (std::ranges::find(keys, key) == keys.end()) {
+    const std::string_view key = KeyOf(part);
+    const auto parameter = std::ranges::find(family.parameters, key, &SolverParameter::key);
+    if (parameter == family.parameters.end()) {
       Refuse(name, fmt::format("unknown part '{}'; {} takes alt or sim, and {}, as in {}_{}", part,
-                               family.name, fmt::join(keys, ", "), family.name, family.defaults));
+                               family.name, fmt::join(family.keys(), ", "), family.name, family.defaults));
     }
-    const auto parameter = std::ranges::find(SolverParameters(), key, &SolverParameter::key);
     if (!settings.values.emplace(key, ParseValue(name, *parameter, part.substr(key.size())))
              .second) {
       Refuse(name, fmt::format("{} is given twice", key));
@@ -102,27 +111,23 @@ Settings ParseSettings(std::string_view name, const Family& family, std::string_
   return settings;
 }
 
-std::string CanonicalName(const Family& family, const Settings& settings,
-                          const Settings& defaults) {
+std::string CanonicalName(const SolverFamily& family, const Settings& settings) {
   std::string name = fmt::format("{}_{}", family.name, settings.order);
-  for (const std::string_view key : Split(family.keys, ' ')) {
-    if (!settings.values.contains(key)) continue;
-    const double value = settings.Get(key);
-    // The paper's name for DCFR leaves its standard discounts out.
-    const bool usual_discount =
-        family.name == "dcfr" && key != "w" && value == defaults.Get(key, NAN);
-    if (usual_discount || (key == "dir" && value == 1)) continue;
-    name += key == "unit" ? "_unit" : fmt::format("_{}{}", key, value);
+  for (const SolverParameter& parameter : family.parameters) {
+    const double value = settings.Get(parameter.key);
+    if (!settings.values.contains(parameter.key) || value == parameter.implied) continue;
+    name += "_" + parameter.key;
+    if (parameter.lowest != parameter.highest) name += fmt::format("{}", value);
   }
   return name;
 }
 
-const Family& FindFamily(std::string_view name, std::string_view rule) {
-  const auto family = std::ranges::find(Families(), rule, &Family::name);
-  if (family != Families().end()) return *family;
+const SolverFamily& FindFamily(std::string_view name, std::string_view rule) {
+  const auto family = std::ranges::find(SolverFamilies(), rule, &SolverFamily::name);
+  if (family != SolverFamilies().end()) return *family;
   std::vector<std::string_view> rules;
   std::vector<std::string_view> pools;
-  for (const Family& known : Families()) rules.push_back(known.name);
+  for (const SolverFamily& known : SolverFamilies()) rules.push_back(known.name);
   for (const Pool& pool : Pools()) pools.push_back(pool.name);
   throw InputError(fmt::format(
       "unknown solver '{}'. A name is RULE_ORDER[_PARAMETER...], such as pcfr+_alt_w2; the rules "
@@ -134,7 +139,7 @@ const Family& FindFamily(std::string_view name, std::string_view rule) {
 
 Solver ParseSolver(std::string_view name) {
   const std::string_view rule = name.substr(0, name.find('_'));
-  const Family& family = FindFamily(name, rule);
+  const SolverFamily& family = FindFamily(name, rule);
   if (rule == kPath) {
     if (name != kPath) Refuse(name, "path takes no order or parameters");
     return {.name = std::string(kPath), .family = std::string(kPath), .path = true};
@@ -144,32 +149,23 @@ Solver ParseSolver(std::string_view name) {
   Settings settings = ParseSettings(name, family, name.substr(rule.size()));
   settings.values.insert(defaults.values.begin(), defaults.values.end());
   if (settings.order.empty()) settings.order = defaults.order;
-  if (defaults.order == "sim" && settings.order == "alt") {
+  if (family.rule->looks_ahead && settings.order == "alt") {
     Refuse(name, fmt::format("{0} is simultaneous only; use {0}_sim", rule));
   }
   const bool seeded = settings.values.contains("seed");
   if (settings.values.contains("dir") && !seeded)
     Refuse(name, "dir needs a seed, as in _seed1_dir0.5");
-  if (seeded && family.rule == Rule::kIregPrmPlus && !settings.values.contains("unit")) {
-    Refuse(name, "from the zero start iregprm+ always plays uniformly first; add _unit");
-  }
+  const std::string& needed = family.rule->seed_needs;
+  if (seeded && !needed.empty() && !settings.values.contains(needed))
+    Refuse(name, fmt::format("{} would ignore its first strategies; add _{}", rule, needed));
 
-  Solver solver{.name = CanonicalName(family, settings, defaults),
-                .family = std::string(rule),
-                .dynamics = {.rule = family.rule,
-                             .alternating = settings.order == "alt",
-                             .alpha = {settings.Get("a")},
-                             .beta = {settings.Get("b")},
-                             .eta = settings.Get("eta"),
-                             .lambda = settings.Get("lam"),
-                             .unit_start = settings.values.contains("unit")},
+  Solver solver{.name = CanonicalName(family, settings),
+                .family = family.name,
+                .dynamics = {family.rule, settings.order == "alt"},
                 .weights = {settings.Get("w")}};
-  // The hyperparameter schedules of Zhang, McAleer and Sandholm (2024).
-  if (settings.values.contains("g")) solver.weights = {settings.Get("g"), -5};
-  if (rule == "hs-dcfr") {
-    solver.dynamics.alpha = {1, 3};
-    solver.dynamics.beta = {-1, -2};
-  }
+  for (const SolverParameter& parameter : family.rule->parameters)
+    solver.dynamics.arguments.push_back(settings.Get(parameter.key));
+  if (settings.values.contains("g")) solver.weights = {settings.Get("g"), -kScheduleFall};
   if (seeded) solver.start = {static_cast<uint64_t>(settings.Get("seed")), settings.Get("dir", 1)};
   return solver;
 }
@@ -188,24 +184,29 @@ std::vector<Solver> ParseSolvers(std::string_view list) {
   return solvers;
 }
 
+std::vector<std::string_view> SolverFamily::keys() const {
+  std::vector<std::string_view> keys;
+  for (const SolverParameter& parameter : parameters) keys.push_back(parameter.key);
+  return keys;
+}
+
 const std::vector<SolverParameter>& SolverParameters() {
-  static const std::vector<SolverParameter> parameters = {
-      {"w", "iteration t has weight t^w in the average", 0, 100},
-      {"g", "the weights' exponent falls from g to g - 5 over the horizon", 0, 100},
-      {"a", "alpha: positive regret is discounted by t^a / (t^a + 1)", -20, 20},
-      {"b", "beta: negative regret is discounted by t^b / (t^b + 1)", -20, 20},
-      {"lam", "lambda: the strength of the steering", 0, 1e6},
-      {"eta", "the step size, per unit of payoff", 1e-30, 1e30},
-      {"unit", "start from a regret vector of norm 1 instead of 0", 0, 0},
-      {"seed", "draw the first strategies from a Dirichlet distribution with this seed", 0,
-       4294967295},
-      {"dir", "that distribution's concentration (default 1)", 0.01, 1e6},
-  };
+  static const std::vector<SolverParameter> parameters = [] {
+    std::vector<SolverParameter> all = AverageParameters();
+    for (const Rule& rule : CompiledRules()) AddParameters(all, rule.parameters, AnyKey);
+    AddParameters(all, StartParameters(), AnyKey);
+    return all;
+  }();
   return parameters;
 }
 
 const std::vector<SolverFamily>& SolverFamilies() {
-  static const std::vector<SolverFamily> families(Families().begin(), Families().end());
+  static const std::vector<SolverFamily> families = [] {
+    std::vector<SolverFamily> all;
+    for (const Rule& rule : CompiledRules()) all.push_back(FamilyOf(std::make_shared<Rule>(rule)));
+    all.push_back({std::string(kPath), "the barrier path; its bound is its verified gap"});
+    return all;
+  }();
   return families;
 }
 

@@ -1,4 +1,4 @@
-// Solvers by name: RULE_ORDER[_PARAMETER...], such as dprm+_alt_w2_lam0.3, or `path`.
+// Solvers by name: RULE_ORDER[_PARAMETER...], such as dcfr+_alt_a1.5_w4, or `path`.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/learn/weights.h"
 #include "kernels/rule.h"
 
 namespace nearnash {
@@ -35,18 +36,14 @@ Solver ParseSolver(std::string_view name);
 // Solvers' and pools' names, separated by commas. A solver that is named twice appears once.
 std::vector<Solver> ParseSolvers(std::string_view list);
 
-struct SolverParameter {
-  std::string_view key;  // Followed by its value in a name: w2, lam0.3.
-  std::string_view meaning;
-  double lowest;  // A flag, which takes no value, has lowest == highest.
-  double highest;
-};
-
 struct SolverFamily {
-  std::string_view name;
-  std::string_view description;
-  std::string_view defaults;  // As in a name, after the rule: "alt_w2_lam0.3".
-  std::string_view keys;      // The parameters that it takes, separated by spaces.
+  std::string name;
+  std::string description;
+  std::string defaults;  // As in a name, after the rule: "alt_w2_lam0.3".
+  std::vector<SolverParameter> parameters;  // In the order of a name.
+  std::shared_ptr<const Rule> rule;
+
+  std::vector<std::string_view> keys() const;
 };
 
 struct Pool {

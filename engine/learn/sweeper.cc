@@ -38,11 +38,11 @@ Sweeper::Sweeper(const Layout& layout) : layout_(layout) {
     cuts.push_back(terms.tiles.size());
   }
   for (const TreeLayout& tree : layout.trees) {
-    std::vector<Leg>& legs = legs_.emplace_back();
+    std::vector<WaveGroup>& groups = groups_.emplace_back();
     for (size_t w = 0; w + 1 < tree.waves.size(); ++w) {
       const bool shared = !alone && tree.waves[w + 1] - tree.waves[w] >= kLeastSharedStretches;
-      if (shared || legs.empty() || legs.back().shared) legs.push_back({tree.waves[w], 0, shared});
-      legs.back().end = tree.waves[w + 1];
+      if (shared || groups.empty() || groups.back().shared) groups.push_back({tree.waves[w], 0, shared});
+      groups.back().end = tree.waves[w + 1];
     }
   }
 }

@@ -28,12 +28,12 @@ class Sweeper {
 
   template <class Pass>
   void BottomUp(size_t player, const Pass& pass) {
-    for (const Leg& leg : legs_[player]) Walk(player, leg, pass);
+    for (const WaveGroup& group : groups_[player]) Walk(player, group, pass);
   }
 
   template <class Pass>
   void TopDown(size_t player, const Pass& pass) {
-    for (size_t leg = legs_[player].size(); leg-- > 0;) Walk(player, legs_[player][leg], pass);
+    for (size_t group = groups_[player].size(); group-- > 0;) Walk(player, groups_[player][group], pass);
   }
 
   // The time that other threads have spent on this sweeper's passes since the last call.
@@ -44,17 +44,17 @@ class Sweeper {
   using Seconds = std::chrono::duration<double>;
 
   // One large wave, or consecutive small ones.
-  struct Leg {
+  struct WaveGroup {
     size_t begin;
     size_t end;
     bool shared;
   };
 
   template <class Pass>
-  void Walk(size_t player, const Leg& leg, const Pass& pass) {
-    if (!leg.shared) return pass(Part{&layout_, player, leg.begin, leg.end});
-    Share(leg.end - leg.begin, [&](size_t begin, size_t end) {
-      pass(Part{&layout_, player, leg.begin + begin, leg.begin + end});
+  void Walk(size_t player, const WaveGroup& group, const Pass& pass) {
+    if (!group.shared) return pass(Part{&layout_, player, group.begin, group.end});
+    Share(group.end - group.begin, [&](size_t begin, size_t end) {
+      pass(Part{&layout_, player, group.begin + begin, group.begin + end});
     });
   }
 
@@ -62,7 +62,7 @@ class Sweeper {
 
   const Layout& layout_;
   std::vector<std::vector<size_t>> tile_cuts_;  // By player.
-  std::vector<std::vector<Leg>> legs_;          // By player.
+  std::vector<std::vector<WaveGroup>> groups_;          // By player.
   std::atomic<double> borrowed_seconds_ = 0;
   Seconds saved_{};  // By sharing, lately.
   Clock::time_point alone_until_;

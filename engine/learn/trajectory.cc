@@ -10,19 +10,25 @@ namespace {
 // Beyond this, the sums would push the iterates out of the cache, and threads would go idle.
 constexpr size_t kMostMembers = 4;
 
-bool Steers(const Solver& solver) { return solver.dynamics.rule == Rule::kDprmPlus; }
+bool Steers(const Solver& solver) { return !solver.path && solver.dynamics.rule->steers; }
+
+// Equal for solvers with the same iterates, though their rules may have two names.
+auto Iterates(const Solver& solver) {
+  const auto& [rule, alternating, arguments] = solver.dynamics;
+  return std::tuple(rule->kernel, reinterpret_cast<uintptr_t>(rule->coefficients), alternating, arguments, solver.start);
+}
 
 }  // namespace
 
 std::vector<Trajectory> Trajectories(const std::vector<Solver>& solvers) {
   std::vector<Trajectory> trajectories;
-  std::map<std::tuple<Dynamics, std::optional<DirichletStart>>, size_t> open;
+  std::map<decltype(Iterates(solvers[0])), size_t> open;
   for (size_t s = 0; s < solvers.size(); ++s) {
     const Solver& solver = solvers[s];
     size_t at = trajectories.size();
-    // DPRM+ steers by its weighted averages, so its weights change its iterates.
+    // A rule steers by its weighted averages, so then its weights change its iterates.
     if (!solver.path && !Steers(solver)) {
-      size_t& latest = open.try_emplace({solver.dynamics, solver.start}, at).first->second;
+      size_t& latest = open.try_emplace(Iterates(solver), at).first->second;
       if (latest < at && trajectories[latest].size() == kMostMembers) latest = at;
       at = latest;
     }
@@ -36,12 +42,13 @@ std::vector<Trajectory> Trajectories(const std::vector<Solver>& solvers) {
 }
 
 double RelativeCost(const Solver& solver, size_t members) {
-  const RuleTraits traits = Traits(solver.dynamics.rule);
-  const double pass = 1 + 0.5 * (traits.states - 1);
-  return (Steers(solver)       ? 4
-          : traits.looks_ahead ? 1.8 * pass
-                               : pass) +
-         0.25 * static_cast<double>(members - 1);
+  // Measured on Leduc.
+  constexpr double kSecondState = 0.5, kLookAhead = 1.8, kSteering = 4, kFurtherMember = 0.25;
+  if (solver.path) return 1;
+  const Rule& rule = *solver.dynamics.rule;
+  double cost = rule.steers ? kSteering : 1 + kSecondState * static_cast<double>(rule.states - 1);
+  if (rule.looks_ahead) cost *= kLookAhead;
+  return cost + kFurtherMember * static_cast<double>(members - 1);
 }
 
 bool NeedsAlignedProducts(const Measures& measures, size_t players) {

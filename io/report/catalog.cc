@@ -1,6 +1,7 @@
 #include "io/report/catalog.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/analysis/selection.h"
 #include "engine/base/error.h"
@@ -43,7 +44,7 @@ Table Solvers() {
               {"A name is RULE_ORDER[_PARAMETER...], with ORDER alt or sim and any values."},
               {"rule", "default", "parameters", "description"}};
   for (const SolverFamily& family : SolverFamilies()) {
-    table.Add({family.name, ParseSolver(family.name).name, family.keys, family.description});
+    table.Add({family.name, family.defaults.empty() ? family.name : family.name + "_" + family.defaults, fmt::format("{}", fmt::join(family.keys(), " ")), family.description});
   }
   return table;
 }

@@ -139,7 +139,7 @@ void AddClaims(const Analysis& analysis, const Group& setting, size_t solver,
 }  // namespace
 
 bool HasClaims(const Solver& solver) {
-  return !solver.path && solver.dynamics.rule == Rule::kIrPrmPlus && solver.weights == Schedule();
+  return solver.family == "irprm+" && solver.weights == Schedule();
 }
 
 Table Rates(const Analysis& analysis) {

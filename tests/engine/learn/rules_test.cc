@@ -87,16 +87,16 @@ struct SlowRule {
     for (long double& x : z) x = std::max(x - shift, 0.0L);
     return z;
   }
-  void Learn(Rule rule, Reals u) {
-    if (rule == Rule::kExRmPlus) return Play(state = Projected(u));
-    if (rule == Rule::kRm) return Play(state = Plus(u, 1));
+  void Learn(std::string_view rule, Reals u) {
+    if (rule == "exrm+") return Play(state = Projected(u));
+    if (rule == "rm") return Play(state = Plus(u, 1));
     for (size_t a = 0; a < u.size(); ++a) u[a] -= prediction[a];
     state = Plus(u, 1);
     for (long double& x : state) x = std::max(x, 0.0L);
     Play(state);
   }
-  void LookAhead(Rule rule, const Reals& u) {
-    if (rule == Rule::kExRmPlus) return Play(Projected(u));
+  void LookAhead(std::string_view rule, const Reals& u) {
+    if (rule == "exrm+") return Play(Projected(u));
     const long double square_norm = PositiveSum(state, 0, 2);
     prediction = square_norm > 0 ? u : Reals(u.size());
     if (square_norm > 0) {
@@ -113,12 +113,12 @@ struct SlowRule {
 
 void CheckAgainstSlowRule(const Game& game, const std::string& name) {
   const Dynamics dynamics = ParseSolver(name).dynamics;
-  const Rule rule = dynamics.rule;
+  const std::string& rule = dynamics.rule->name;
   std::vector<SlowRule> rules;
   for (const Player& player : game.players) {
     const size_t k = player.sequences - 1;
-    const long double first = dynamics.unit_start       ? 1 / std::sqrt(1.0L * k)
-                              : rule == Rule::kExRmPlus ? 1.0L / k
+    const long double first = name.ends_with("_unit") ? 1 / std::sqrt(1.0L * k)
+                              : rule == "exrm+" ? 1.0L / k
                                                         : 0;
     rules.push_back({Reals(k, first), Reals(k), Reals(k, 1.0L / k)});
   }
@@ -135,7 +135,7 @@ void CheckAgainstSlowRule(const Game& game, const std::string& name) {
     }
   };
   const auto look_ahead = [&] {
-    if (Traits(rule).looks_ahead)
+    if (dynamics.rule->looks_ahead)
       each_sees([&](SlowRule& own, const Reals& u) { own.LookAhead(rule, u); });
   };
   Watch watch(game, name);
@@ -143,7 +143,7 @@ void CheckAgainstSlowRule(const Game& game, const std::string& name) {
   for (int t = 1; t <= 10; ++t) {
     each_sees([&](SlowRule& own, const Reals& u) {
       own.Learn(rule, u);
-      if (rule == Rule::kIrPrmPlus) own.LookAhead(rule, u);
+      if (rule == "irprm+") own.LookAhead(rule, u);
     });
     look_ahead();
     watch.Step();

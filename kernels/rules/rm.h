@@ -1,21 +1,18 @@
 // Regret matching (Hart and Mas-Colell, 2000), the rule of plain CFR.
 //
 //   R = R + r;  strategy ~ [R]+
-#include "kernels/block-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace nearnash::HWY_NAMESPACE {
-
 struct Rm {
+  static std::vector<Rule> Rules() {
+    return {{.name = "rm", .description = "regret matching, as in plain CFR", .defaults = "alt_w0", .plays_regrets = true}};
+  }
+
   template <class B>
-  static HWY_INLINE void Apply(B& block) {
+  static void Learn(B& block) {
     for (size_t a = 0; a < block.actions(); ++a) {
       const auto regret = block.regrets[a] + block.Regret(a);
       block.regrets.Set(a, regret);
-      block.next.Set(a, Positive(regret));
+      block.next.Set(a, B::Positive(regret));
     }
   }
 };
-
-}  // namespace nearnash::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+NEARNASH_RULE(Rm);

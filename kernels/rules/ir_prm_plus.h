@@ -7,56 +7,56 @@
 //
 // IR-PRM+ looks ahead with the u that it has just seen. IREG-PRM+ evaluates u anew at strategy ~
 // rt. One state vector holds r' and rt in turn.
-#include "kernels/block-inl.h"
+struct IregPrmPlus {
+  static constexpr bool kLooksAhead = true;
+  static void Start(RuleArguments unit, std::span<double> strategy) {
+    const double norm = std::sqrt(std::inner_product(strategy.begin(), strategy.end(), strategy.begin(), 0.0));
+    for (double& entry : strategy) entry = unit[0] == 1 ? entry / norm : 0;
+  }
+  static SolverParameter Unit() { return {"unit", "start from a regret vector of norm 1 instead of 0", 0, 0}; }
+  static std::vector<Rule> Rules() {
+    return {{.name = "iregprm+", .description = "extra-gradient IR-PRM+ (sim only)", .defaults = "sim_w2",
+             .parameters = {Unit()}, .start = Start, .seed_needs = "unit", .states = 2}};
+  }
 
-HWY_BEFORE_NAMESPACE();
-namespace nearnash::HWY_NAMESPACE {
-
-struct IrLearn {
   template <class B>
-  static HWY_INLINE void Apply(B& block) {
+  static void Learn(B& block) {
     for (size_t a = 0; a < block.actions(); ++a)
       block.spare.Set(a, block.values[a] - block.predictions[a]);
     const auto mean = block.Dot(block.spare, block.strategy);
     for (size_t a = 0; a < block.actions(); ++a) {
-      const auto rt = Positive(block.regrets[a] + (block.spare[a] - mean));
+      const auto rt = B::Positive(block.regrets[a] + (block.spare[a] - mean));
       block.regrets.Set(a, rt);
       block.next.Set(a, rt);
     }
   }
-};
 
-struct IrLookAhead {
   template <class B>
-  static HWY_INLINE void Apply(B& block) {
+  static void LookAhead(B& block) {
     using V = typename B::V;
     const V largest = block.Largest(block.regrets);
     const auto moving = largest > B::Constant(0);
     // Working in a unit near the norm keeps tiny norms from underflowing when squared. The unit is
     // a power of 2, so the scaling is exact.
-    const typename B::D d;
-    const hn::RebindToSigned<typename B::D> di;
-    const auto exponent = hn::And(hn::BitCast(di, hn::IfThenElse(moving, largest, B::Constant(1))),
-                                  hn::Set(di, int64_t{0x7ff} << 52));
-    const V unit = hn::BitCast(d, exponent);
-    const V per_unit = hn::BitCast(d, hn::Set(di, int64_t{0x7fe} << 52) - exponent);
+    const V unit = B::PowerOfTwoBelow(B::Select(moving, largest, B::Constant(1)));
+    const V per_unit = B::InversePowerOfTwo(unit);
 
     // The best value is taken out first, since adding it to a tiny rt would round rt away.
     const V best_value = block.Largest(block.values);
     V square_norm = B::Constant(0);
     for (size_t a = 0; a < block.actions(); ++a) {
       const V scaled = block.regrets[a] * per_unit;
-      square_norm = hn::MulAdd(scaled, scaled, square_norm);
+      square_norm = B::MulAdd(scaled, scaled, square_norm);
       block.next.Set(a, block.regrets[a] + (block.values[a] - best_value));
     }
     block.SortNext();
     const V top = block.spare[0];
     const V height = Height(block, square_norm, per_unit) * unit;
     for (size_t a = 0; a < block.actions(); ++a) {
-      const V shifted = hn::IfThenElseZero(moving, (block.next[a] - top) + height);
+      const V shifted = B::OrZero(moving, (block.next[a] - top) + height);
       block.regrets.Set(a, shifted);
-      block.predictions.Set(a, hn::IfThenElseZero(moving, block.values[a]));
-      block.next.Set(a, Positive(shifted));
+      block.predictions.Set(a, B::OrZero(moving, block.values[a]));
+      block.next.Set(a, B::Positive(shifted));
     }
   }
 
@@ -64,22 +64,35 @@ struct IrLookAhead {
   // entry lies below the top. Entry j counts if h = depth_j would leave the sum short. On the
   // entries that count the equation is a quadratic, whose discriminant is at least square_norm.
   template <class B, class V>
-  static HWY_INLINE V Height(const B& block, V square_norm, V per_unit) {
+  static V Height(const B& block, V square_norm, V per_unit) {
+    constexpr double kDeepest = 0x1p100;  // Far too deep to count, but finite.
     V count = B::Constant(1);
     V sum = B::Constant(0);
     V squares = B::Constant(0);
     for (size_t j = 1; j < block.actions(); ++j) {
-      const V depth = hn::Min((block.spare[0] - block.spare[j]) * per_unit, B::Constant(0x1p100));
-      const V reached = hn::MulAdd(hn::MulAdd(count, depth, B::Constant(-2) * sum), depth, squares);
+      const V depth = B::Min((block.spare[0] - block.spare[j]) * per_unit, B::Constant(kDeepest));
+      const V reached = B::MulAdd(B::MulAdd(count, depth, B::Constant(-2) * sum), depth, squares);
       const auto counts = reached < square_norm;
-      const V counted = hn::IfThenElseZero(counts, depth);
-      count = count + hn::IfThenElseZero(counts, B::Constant(1));
+      const V counted = B::OrZero(counts, depth);
+      count = count + B::OrZero(counts, B::Constant(1));
       sum = sum + counted;
-      squares = hn::MulAdd(counted, counted, squares);
+      squares = B::MulAdd(counted, counted, squares);
     }
-    return (sum + hn::Sqrt(hn::MulAdd(sum, sum, count * (square_norm - squares)))) / count;
+    return (sum + B::Sqrt(B::MulAdd(sum, sum, count * (square_norm - squares)))) / count;
   }
 };
 
-}  // namespace nearnash::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+struct IrPrmPlus {
+  static std::vector<Rule> Rules() {
+    return {{.name = "irprm+", .description = "increasing-regret predictive RM+", .defaults = "alt_w2",
+             .parameters = {IregPrmPlus::Unit()}, .start = IregPrmPlus::Start, .states = 2}};
+  }
+
+  template <class B>
+  static void Learn(B& block) {
+    IregPrmPlus::Learn(block);
+    IregPrmPlus::LookAhead(block);
+  }
+};
+NEARNASH_RULE(IrPrmPlus);
+NEARNASH_RULE(IregPrmPlus);
