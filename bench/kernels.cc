@@ -25,7 +25,8 @@ struct Arrays {
   Learning learning() {
     static const Solver solver = ParseSolver("pcfr+");
     static constexpr Coefficients kNone{};
-    return {solver.dynamics.rule.get(), kNone.data(), strategies.data(), regrets.data(), rows.data()};
+    return {solver.dynamics.rule.get(), kNone.data(), strategies.data(), regrets.data(),
+            rows.data()};
   }
 
   Vectors strategies, plans, means, played, regrets, plan_sums, value_sums, joint, rows;

@@ -50,7 +50,9 @@ struct Block {
   static HWY_INLINE V Positive(V x) { return hn::Max(x, hn::Zero(D())); }
   static HWY_INLINE V MulAdd(V x, V y, V addend) { return hn::MulAdd(x, y, addend); }
   static HWY_INLINE V Sqrt(V x) { return hn::Sqrt(x); }
-  static HWY_INLINE V Select(hn::Mask<D> test, V yes, V no) { return hn::IfThenElse(test, yes, no); }
+  static HWY_INLINE V Select(hn::Mask<D> test, V yes, V no) {
+    return hn::IfThenElse(test, yes, no);
+  }
   static HWY_INLINE V OrZero(hn::Mask<D> test, V yes) { return hn::IfThenElseZero(test, yes); }
   // Of a positive number. Infinity's bits are those of the exponent.
   static HWY_INLINE V PowerOfTwoBelow(V x) { return hn::And(x, Constant(INFINITY)); }
@@ -121,7 +123,8 @@ struct Block {
     const auto positive = total > Constant(0);
     const V scale = Constant(1) / total;
     const V uniform = Constant(1.0 / static_cast<double>(actions()));
-    for (size_t a = 0; a < actions(); ++a) strategy.Set(a, Select(positive, next[a] * scale, uniform));
+    for (size_t a = 0; a < actions(); ++a)
+      strategy.Set(a, Select(positive, next[a] * scale, uniform));
   }
 
   V expected;        // v(I).

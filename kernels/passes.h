@@ -67,7 +67,8 @@ void UpdateStrategies(Part part, Phase phase, const Learning& learning, double* 
 
 // Over stretches, top-down. Replaces the plans by those of the strategies, and tallies the plans as
 // they were before and as they are after.
-void UpdatePlans(Part part, const double* strategies, double* plans, WeightedSums before, WeightedSums after);
+void UpdatePlans(Part part, const double* strategies, double* plans, WeightedSums before,
+                 WeightedSums after);
 
 // out = (base + weight * addend) * scale, over `size` doubles. `out` may be `base`.
 void AddScaled(const Layout& layout, double* out, const double* base, double weight,

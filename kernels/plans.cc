@@ -50,7 +50,8 @@ void PlanPass(const Part& part, const double* strategies, double* plans, Weighte
               WeightedSums after) {
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
     if (before.size() == 1 && after.empty()) {
-      PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]}, std::array<WeightedSum, 0>());
+      PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]},
+                           std::array<WeightedSum, 0>());
     } else if (before.size() == 1 && after.size() == 1) {
       PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]}, std::array{after[0]});
     } else {

@@ -27,8 +27,9 @@ const std::vector<Rule>& CompiledRules() {
 void Dynamics::SetCoefficients(uint64_t t, uint64_t horizon,
                                std::vector<double>& coefficients) const {
   Coefficients own{};
+  const double last = rule->reads_horizon ? static_cast<double>(horizon) : NAN;
   if (rule->coefficients != nullptr)
-    own = rule->coefficients(arguments, static_cast<double>(t), static_cast<double>(horizon));
+    own = rule->coefficients(arguments, static_cast<double>(t), last);
   coefficients.assign(own.begin(), own.end());
 }
 

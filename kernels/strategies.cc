@@ -90,7 +90,8 @@ void StrategyPass(const Part& part, Phase phase, const Learning& learning, doubl
     if (phase == Phase::kEvaluate) return UpdateStretches<void, Phase::kEvaluate, Lanes>(in, part);
     WithRule(learning.rule->kernel, [&]<class R>(R) HWY_ATTR {
       if constexpr (LooksAhead<R>) {
-        if (phase == Phase::kLookAhead) return UpdateStretches<R, Phase::kLookAhead, Lanes>(in, part);
+        if (phase == Phase::kLookAhead)
+          return UpdateStretches<R, Phase::kLookAhead, Lanes>(in, part);
       }
       UpdateStretches<R, Phase::kLearn, Lanes>(in, part);
     });

@@ -4,6 +4,24 @@
 #include "engine/learn/trajectory.h"
 
 namespace nearnash {
+namespace {
+
+// Which of the optional sums a run keeps.
+struct Kept {
+  Kept(const Solver& solver, const Measures& measures, size_t players)
+      : alternating(solver.dynamics.alternating && players > 1),
+        gradients(players > 2),
+        seen_products(NeedsSeenProducts(measures, players, alternating)),
+        aligned(alternating &&
+                (measures.Has(Measure::kAligned) || measures.Has(Measure::kExternalRegret))),
+        aligned_products(NeedsAlignedProducts(measures, players)),
+        moved_plans(alternating && players == 2),
+        joint(measures.Has(Measure::kPinsker)) {}
+
+  bool alternating, gradients, seen_products, aligned, aligned_products, moved_plans, joint;
+};
+
+}  // namespace
 
 Profile ReadLane(const Vectors& array, const Places& places, size_t lane, double divisor) {
   Profile read;
@@ -21,18 +39,31 @@ Profile ReadLane(const Vectors& array, const Places& places, size_t lane, double
 
 Averager::Averager(const Layout& layout, const Solver& solver, const Measures& measures)
     : exponent(solver.weights), plans(layout.by_sequence) {
-  const size_t n = layout.trees.size();
-  const bool alternating = solver.dynamics.alternating && n > 1;
+  const Kept kept(solver, measures, layout.trees.size());
   const auto sums = [&](bool products) {
-    return Sums{Vectors(layout.by_infoset), Vectors(n > 2 ? layout.by_sequence : 0),
+    return Sums{Vectors(layout.by_infoset), Vectors(kept.gradients ? layout.by_sequence : 0),
                 Vectors(products ? layout.by_term : 0)};
   };
-  seen = sums(NeedsSeenProducts(measures, n, alternating));
-  if (alternating && (measures.Has(Measure::kAligned) || measures.Has(Measure::kExternalRegret))) {
-    aligned = sums(NeedsAlignedProducts(measures, n));
+  seen = sums(kept.seen_products);
+  if (kept.aligned) aligned = sums(kept.aligned_products);
+  if (kept.moved_plans) moved_plans.resize(layout.trees[0].sequences);
+  if (kept.joint) joint.resize(layout.terms[0].entries.size() * layout.width);
+}
+
+size_t Averager::StateSize(const SequenceForm& form, const Solver& solver,
+                           const Measures& measures) {
+  const Kept kept(solver, measures, form.players());
+  size_t size =
+      (kept.moved_plans ? form.sides[0].sequences() : 0) + (kept.joint ? form.terminals() : 0);
+  for (const SequenceForm::Side& side : form.sides) {
+    const auto sums = [&](bool products) {
+      return side.infosets.size() + (kept.gradients ? side.sequences() : 0) +
+             (products ? form.terminals() : 0);
+    };
+    size += side.sequences() + sums(kept.seen_products) +
+            (kept.aligned ? sums(kept.aligned_products) : 0);
   }
-  if (alternating && n == 2) moved_plans.resize(layout.trees[0].sequences);
-  if (measures.Has(Measure::kPinsker)) joint.resize(layout.terms[0].entries.size() * layout.width);
+  return size + sizeof(Weights) / sizeof(double);
 }
 
 double Averager::Advance(uint64_t t, uint64_t horizon) {

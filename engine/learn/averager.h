@@ -22,6 +22,8 @@ struct Averager {
   };
 
   Averager(const Layout& layout, const Solver& solver, const Measures& measures);
+  // The numbers that one run keeps here.
+  static size_t StateSize(const SequenceForm& form, const Solver& solver, const Measures& measures);
 
   // Moves on to iteration t, and returns the factor by which the sums were rescaled.
   double Advance(uint64_t t, uint64_t horizon);

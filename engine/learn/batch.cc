@@ -138,7 +138,8 @@ void Batch::Update(size_t player, Phase phase, double* rows, WeightedSums values
   // A rule forms addresses in arrays that it never reads, so those must not be null.
   const Learning learning{&rule_, coefficients_.data(), strategies_.data(), states_.data(),
                           rule_.steers ? steering_.rows.data() : rows};
-  sweeper_.BottomUp(player, [&](Part part) { UpdateStrategies(part, phase, learning, rows, values); });
+  sweeper_.BottomUp(player,
+                    [&](Part part) { UpdateStrategies(part, phase, learning, rows, values); });
 }
 
 template <class Pick>
@@ -152,8 +153,7 @@ WeightedSums Batch::Collect(std::vector<WeightedSum>& tallies, Pick&& pick) {
 }
 
 // `sums` is where the members tally what the player meets, or null.
-void Batch::Learn(size_t player, Phase phase,
-                  Averager::Sums Averager::*sums) {
+void Batch::Learn(size_t player, Phase phase, Averager::Sums Averager::*sums) {
   const auto collect = [&](Vectors Averager::Sums::*array) {
     if (sums == nullptr || (members_[0].*sums.*array).empty()) return WeightedSums();
     return Collect(tallies_, [&](Averager& member) -> Vectors& { return member.*sums.*array; });
@@ -248,6 +248,14 @@ void Batch::ForEachNumber(Self& self, size_t lane, size_t member, Visit&& visit)
 
 void Batch::Save(size_t lane, size_t member, std::vector<double>& state) const {
   ForEachNumber(*this, lane, member, [&](double number) { state.push_back(number); });
+}
+
+size_t Batch::StateSize(const SequenceForm& form, const Solver& solver, const Measures& measures) {
+  const Rule& rule = *solver.dynamics.rule;
+  size_t size = Averager::StateSize(form, solver, measures);
+  for (const SequenceForm::Side& side : form.sides)
+    size += (2 + rule.states) * side.sequences() + (rule.steers ? form.terminals() : 0);
+  return size;
 }
 
 bool Batch::Restore(size_t lane, size_t member, uint64_t iteration, std::span<const double> state) {

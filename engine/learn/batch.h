@@ -29,6 +29,8 @@ class Batch {
 
   // A run's state in the form's own order, so that any lane of any spread can take it up.
   void Save(size_t lane, size_t member, std::vector<double>& state) const;
+  // The numbers that Save appends.
+  static size_t StateSize(const SequenceForm& form, const Solver& solver, const Measures& measures);
   // All restored runs must be at one iteration. Returns false, changing nothing, for a state that
   // does not fit.
   bool Restore(size_t lane, size_t member, uint64_t iteration, std::span<const double> state);

@@ -30,7 +30,8 @@ const std::vector<SolverParameter>& AverageParameters() {
 }
 const std::vector<SolverParameter>& StartParameters() {
   static const std::vector<SolverParameter> parameters = {
-      {"seed", "draw the first strategies from a Dirichlet distribution with this seed", 0, 4294967295},
+      {"seed", "draw the first strategies from a Dirichlet distribution with this seed", 0,
+       4294967295},
       {"dir", "that distribution's concentration (default 1)", 0.01, 1e6, 1}};
   return parameters;
 }
@@ -41,7 +42,8 @@ std::string_view KeyOf(std::string_view part) {
 
 // Appends those of `more` whose keys are new, and pass the test.
 template <class Test>
-void AddParameters(std::vector<SolverParameter>& all, const std::vector<SolverParameter>& more, Test&& test) {
+void AddParameters(std::vector<SolverParameter>& all, const std::vector<SolverParameter>& more,
+                   Test&& test) {
   for (const SolverParameter& parameter : more) {
     if (test(parameter.key) && std::ranges::count(all, parameter.key, &SolverParameter::key) == 0)
       all.push_back(parameter);
@@ -101,7 +103,8 @@ Settings ParseSettings(std::string_view name, const SolverFamily& family, std::s
     const auto parameter = std::ranges::find(family.parameters, key, &SolverParameter::key);
     if (parameter == family.parameters.end()) {
       Refuse(name, fmt::format("unknown part '{}'; {} takes alt or sim, and {}, as in {}_{}", part,
-                               family.name, fmt::join(family.keys(), ", "), family.name, family.defaults));
+                               family.name, fmt::join(family.keys(), ", "), family.name,
+                               family.defaults));
     }
     if (!settings.values.emplace(key, ParseValue(name, *parameter, part.substr(key.size())))
              .second) {

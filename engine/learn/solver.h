@@ -29,6 +29,11 @@ struct Solver {
   Dynamics dynamics;
   Schedule weights;  // The exponent p in w(t+1) = w(t) ((t+1)/t)^p.
   std::optional<DirichletStart> start;
+
+  // Whether a run to a later horizon would differ in its first iterations too.
+  bool DependsOnHorizon() const {
+    return weights.change != 0 || (dynamics.rule && dynamics.rule->reads_horizon);
+  }
 };
 
 // Both throw InputError with the valid choices.
@@ -39,7 +44,7 @@ std::vector<Solver> ParseSolvers(std::string_view list);
 struct SolverFamily {
   std::string name;
   std::string description;
-  std::string defaults;  // As in a name, after the rule: "alt_w2_lam0.3".
+  std::string defaults;                     // As in a name, after the rule: "alt_w2_lam0.3".
   std::vector<SolverParameter> parameters;  // In the order of a name.
   std::shared_ptr<const Rule> rule;
 

@@ -41,7 +41,8 @@ Sweeper::Sweeper(const Layout& layout) : layout_(layout) {
     std::vector<WaveGroup>& groups = groups_.emplace_back();
     for (size_t w = 0; w + 1 < tree.waves.size(); ++w) {
       const bool shared = !alone && tree.waves[w + 1] - tree.waves[w] >= kLeastSharedStretches;
-      if (shared || groups.empty() || groups.back().shared) groups.push_back({tree.waves[w], 0, shared});
+      if (shared || groups.empty() || groups.back().shared)
+        groups.push_back({tree.waves[w], 0, shared});
       groups.back().end = tree.waves[w + 1];
     }
   }

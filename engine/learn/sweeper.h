@@ -33,7 +33,8 @@ class Sweeper {
 
   template <class Pass>
   void TopDown(size_t player, const Pass& pass) {
-    for (size_t group = groups_[player].size(); group-- > 0;) Walk(player, groups_[player][group], pass);
+    for (size_t group = groups_[player].size(); group-- > 0;)
+      Walk(player, groups_[player][group], pass);
   }
 
   // The time that other threads have spent on this sweeper's passes since the last call.
@@ -62,7 +63,7 @@ class Sweeper {
 
   const Layout& layout_;
   std::vector<std::vector<size_t>> tile_cuts_;  // By player.
-  std::vector<std::vector<WaveGroup>> groups_;          // By player.
+  std::vector<std::vector<WaveGroup>> groups_;  // By player.
   std::atomic<double> borrowed_seconds_ = 0;
   Seconds saved_{};  // By sharing, lately.
   Clock::time_point alone_until_;

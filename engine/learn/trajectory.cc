@@ -15,7 +15,8 @@ bool Steers(const Solver& solver) { return !solver.path && solver.dynamics.rule-
 // Equal for solvers with the same iterates, though their rules may have two names.
 auto Iterates(const Solver& solver) {
   const auto& [rule, alternating, arguments] = solver.dynamics;
-  return std::tuple(rule->kernel, reinterpret_cast<uintptr_t>(rule->coefficients), alternating, arguments, solver.start);
+  return std::tuple(rule->kernel, reinterpret_cast<uintptr_t>(rule->coefficients), alternating,
+                    arguments, solver.start);
 }
 
 }  // namespace

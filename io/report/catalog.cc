@@ -44,7 +44,9 @@ Table Solvers() {
               {"A name is RULE_ORDER[_PARAMETER...], with ORDER alt or sim and any values."},
               {"rule", "default", "parameters", "description"}};
   for (const SolverFamily& family : SolverFamilies()) {
-    table.Add({family.name, family.defaults.empty() ? family.name : family.name + "_" + family.defaults, fmt::format("{}", fmt::join(family.keys(), " ")), family.description});
+    table.Add({family.name,
+               family.defaults.empty() ? family.name : family.name + "_" + family.defaults,
+               fmt::format("{}", fmt::join(family.keys(), " ")), family.description});
   }
   return table;
 }

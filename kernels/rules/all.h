@@ -4,7 +4,7 @@ template <size_t kKernel>
 struct Registered;
 inline constexpr size_t kCounterBeforeRules = __COUNTER__ + 1;
 #define NEARNASH_RULE(...) \
-  template <>               \
+  template <>              \
   struct Registered<__COUNTER__ - kCounterBeforeRules> : std::type_identity<__VA_ARGS__> {}
 
 // One line for each header. The order is that of `nearnash list`, and of a sweep's parameters.
@@ -23,7 +23,9 @@ inline constexpr size_t kKernels = __COUNTER__ - kCounterBeforeRules;
 
 // An extra-gradient rule says so, and has a `LookAhead` that chooses the next profile.
 template <class R>
-concept LooksAhead = requires { R::kLooksAhead; };
+concept LooksAhead = requires {
+  R::kLooksAhead;
+};
 
 // Calls body(rule) with the type that Rule::kernel stands for.
 template <size_t kKernel = 0, class Body>

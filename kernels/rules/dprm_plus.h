@@ -8,10 +8,12 @@ struct DprmPlus {
     return {-lambda[0], -clip, clip};
   }
   static std::vector<Rule> Rules() {
-    return {{.name = "dprm+", .description = "predictive RM+ that steers towards uncorrelated play",
+    return {{.name = "dprm+",
+             .description = "predictive RM+ that steers towards uncorrelated play",
              .defaults = "alt_w2_lam0.3",
              .parameters = {{"lam", "lambda: the strength of the steering", 0, 1e6}},
-             .coefficients = Push, .steers = true}};
+             .coefficients = Push,
+             .steers = true}};
   }
 
   template <class B>

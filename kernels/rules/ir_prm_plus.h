@@ -10,13 +10,21 @@
 struct IregPrmPlus {
   static constexpr bool kLooksAhead = true;
   static void Start(RuleArguments unit, std::span<double> strategy) {
-    const double norm = std::sqrt(std::inner_product(strategy.begin(), strategy.end(), strategy.begin(), 0.0));
+    const double norm =
+        std::sqrt(std::inner_product(strategy.begin(), strategy.end(), strategy.begin(), 0.0));
     for (double& entry : strategy) entry = unit[0] == 1 ? entry / norm : 0;
   }
-  static SolverParameter Unit() { return {"unit", "start from a regret vector of norm 1 instead of 0", 0, 0}; }
+  static SolverParameter Unit() {
+    return {"unit", "start from a regret vector of norm 1 instead of 0", 0, 0};
+  }
   static std::vector<Rule> Rules() {
-    return {{.name = "iregprm+", .description = "extra-gradient IR-PRM+ (sim only)", .defaults = "sim_w2",
-             .parameters = {Unit()}, .start = Start, .seed_needs = "unit", .states = 2}};
+    return {{.name = "iregprm+",
+             .description = "extra-gradient IR-PRM+ (sim only)",
+             .defaults = "sim_w2",
+             .parameters = {Unit()},
+             .start = Start,
+             .seed_needs = "unit",
+             .states = 2}};
   }
 
   template <class B>
@@ -84,8 +92,12 @@ struct IregPrmPlus {
 
 struct IrPrmPlus {
   static std::vector<Rule> Rules() {
-    return {{.name = "irprm+", .description = "increasing-regret predictive RM+", .defaults = "alt_w2",
-             .parameters = {IregPrmPlus::Unit()}, .start = IregPrmPlus::Start, .states = 2}};
+    return {{.name = "irprm+",
+             .description = "increasing-regret predictive RM+",
+             .defaults = "alt_w2",
+             .parameters = {IregPrmPlus::Unit()},
+             .start = IregPrmPlus::Start,
+             .states = 2}};
   }
 
   template <class B>

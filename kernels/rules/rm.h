@@ -3,7 +3,10 @@
 //   R = R + r;  strategy ~ [R]+
 struct Rm {
   static std::vector<Rule> Rules() {
-    return {{.name = "rm", .description = "regret matching, as in plain CFR", .defaults = "alt_w0", .plays_regrets = true}};
+    return {{.name = "rm",
+             .description = "regret matching, as in plain CFR",
+             .defaults = "alt_w0",
+             .plays_regrets = true}};
   }
 
   template <class B>

@@ -9,7 +9,12 @@ struct ExRmPlus {
   static constexpr bool kLooksAhead = true;
   static void Keep(RuleArguments /*eta*/, std::span<double> /*strategy*/) {}
   static std::vector<Rule> Rules() {
-    return {{"exrm+", "extra-gradient RM+ (sim only)", "sim_eta10000_w2", {Eta()}, FirstArgument, Keep}};
+    return {{"exrm+",
+             "extra-gradient RM+ (sim only)",
+             "sim_eta10000_w2",
+             {Eta()},
+             FirstArgument,
+             Keep}};
   }
 
   template <class B>
@@ -33,13 +38,19 @@ struct ExRmPlus {
       shift = B::Max(shift, excess * B::Constant(1.0 / static_cast<double>(j + 1)));
     }
     shift = B::Min(shift, B::Constant(0));
-    for (size_t a = 0; a < block.actions(); ++a) block.next.Set(a, B::Positive(block.next[a] - shift));
+    for (size_t a = 0; a < block.actions(); ++a)
+      block.next.Set(a, B::Positive(block.next[a] - shift));
   }
 };
 
 struct SmoothPrmPlus {
   static std::vector<Rule> Rules() {
-    return {{"sprm+", "smooth predictive RM+", "alt_eta10000_w2", {Eta()}, FirstArgument, ExRmPlus::Keep}};
+    return {{"sprm+",
+             "smooth predictive RM+",
+             "alt_eta10000_w2",
+             {Eta()},
+             FirstArgument,
+             ExRmPlus::Keep}};
   }
 
   template <class B>

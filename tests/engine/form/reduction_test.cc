@@ -26,8 +26,9 @@ bool CheckSameRuns(const Game& game) {
   std::vector<Solver> solvers = testing::EverySolver();
   // A step of 1000 magnifies the two forms' different rounding a thousandfold in each iteration.
   for (Solver& solver : solvers) {
- if (solver.name.find("_eta") != std::string::npos) solver.dynamics.arguments[0] = std::min(solver.dynamics.arguments[0], 3.0);
-}
+    if (solver.name.find("_eta") != std::string::npos)
+      solver.dynamics.arguments[0] = std::min(solver.dynamics.arguments[0], 3.0);
+  }
   std::erase_if(solvers, [](const Solver& solver) { return solver.start.has_value(); });
   const Measures all = Measures::Parse("all");
   Learners small(merged, solvers, kIterations, all);

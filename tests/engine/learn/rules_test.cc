@@ -8,7 +8,9 @@
 #include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "engine/game/game_builder.h"
+#include "engine/learn/batch.h"
 #include "engine/learn/learner.h"
+#include "engine/learn/trajectory.h"
 #include "tests/support/every_solver.h"
 #include "tests/support/random_game.h"
 #include "tests/support/slow_play.h"
@@ -118,8 +120,8 @@ void CheckAgainstSlowRule(const Game& game, const std::string& name) {
   for (const Player& player : game.players) {
     const size_t k = player.sequences - 1;
     const long double first = name.ends_with("_unit") ? 1 / std::sqrt(1.0L * k)
-                              : rule == "exrm+" ? 1.0L / k
-                                                        : 0;
+                              : rule == "exrm+"       ? 1.0L / k
+                                                      : 0;
     rules.push_back({Reals(k, first), Reals(k), Reals(k, 1.0L / k)});
   }
   const testing::SlowPlay slow(game, false);
@@ -236,6 +238,22 @@ TEST_CASE("IR-PRM+'s shift keeps the norm at ties and at breakpoints") {
              "irprm+");
   tiny.Step();
   CHECK(tiny(Column::kPlayerRegretNorm) == 0x1p-41);
+}
+
+TEST_CASE("the size of a saved state is known beforehand") {
+  for (const size_t players : {1, 2, 3}) {
+    const SequenceForm form =
+        Compile(testing::RandomGame(3, {.players = players}), Symmetries::kKeep);
+    for (const Solver& solver : testing::EverySolver()) {
+      for (const Measures& measures : {Measures(), Measures::Default(), Measures::Parse("all")}) {
+        const Arrangement arrangement =
+            Arrange({&form}, Spread::kInfosets, ExtrasFor({solver}, measures, players));
+        std::vector<double> state;
+        Batch(arrangement, {&solver, 1}, 1, measures).Save(0, 0, state);
+        CHECK(state.size() == Batch::StateSize(form, solver, measures));
+      }
+    }
+  }
 }
 
 TEST_CASE("steep weights do not overflow") {
