@@ -113,38 +113,69 @@ size_t DisplayWidth(const std::string& text) {
   return 2 * text.size() - fmt::formatted_size("{:<{}}", text, text.size());
 }
 
-// The header and the rows as strings, each padded to its column's width.
-struct PaddedTable {
-  PaddedTable(const Table& table, Escaper escape) : lines(table.rows.size() + 1) {
+// Writes the header and the rows with each cell padded to its column's width.
+class Padding {
+ public:
+  Padding(const Table& table, Escaper escape) : table_(table), escape_(escape) {
+    for (const Heading& column : table.columns) {
+      header_.emplace_back(column.name);
+      widths_.push_back(std::max<size_t>(2, DisplayWidth(escape(column.name))));
+    }
+    numbers_.assign(header_.size(), true);
+    table.ForEachRow([&](const std::vector<Cell>& row) {
+      for (size_t c = 0; c < row.size(); ++c) {
+        widths_[c] = std::max(widths_[c], DisplayWidth(Text(row, c)));
+        if (std::holds_alternative<std::string>(row[c].value)) numbers_[c] = false;
+      }
+    });
     // One very long cell must not pad every other row to its length.
     constexpr size_t kWidest = 100;
-    for (size_t c = 0; c < table.columns.size(); ++c) {
-      lines[0].push_back(escape(table.columns[c].name));
-      bool numbers = true;
-      for (size_t r = 0; r < table.rows.size(); ++r) {
-        lines[r + 1].push_back(Shown(table.rows[r][c], table.columns[c].digits, escape));
-        numbers = numbers && !std::holds_alternative<std::string>(table.rows[r][c].value);
-      }
-      size_t width = 2;
-      for (const auto& line : lines) width = std::max(width, DisplayWidth(line[c]));
-      width = std::min(width, kWidest);
-      for (auto& line : lines) {
-        line[c] = fmt::format(fmt::runtime(numbers ? "{:>{}}" : "{:<{}}"), line[c], width);
-      }
-      markdown_rule.push_back(std::string(width - 1, '-') + (numbers ? ':' : '-'));
-    }
+    for (size_t& width : widths_) width = std::min(width, kWidest);
   }
 
-  std::vector<std::vector<std::string>> lines;
-  std::vector<std::string> markdown_rule;
+  const std::vector<Cell>& header() const { return header_; }
+
+  std::string Line(const std::vector<Cell>& row, std::string_view separator) const {
+    std::string line;
+    for (size_t c = 0; c < row.size(); ++c) {
+      const std::string text = Text(row, c);
+      const std::string fill(widths_[c] - std::min(widths_[c], DisplayWidth(text)), ' ');
+      line.append(c == 0 ? "" : separator).append(numbers_[c] ? fill + text : text + fill);
+    }
+    return line;
+  }
+
+  std::string MarkdownRule() const {
+    std::string rule = "|";
+    for (size_t c = 0; c < widths_.size(); ++c) {
+      rule.append(" ").append(widths_[c] - 1, '-').append(numbers_[c] ? ": |" : "- |");
+    }
+    return rule;
+  }
+
+ private:
+  std::string Text(const std::vector<Cell>& row, size_t c) const {
+    return Shown(row[c], table_.columns[c].digits, escape_);
+  }
+
+  const Table& table_;
+  Escaper escape_;
+  std::vector<Cell> header_;
+  std::vector<size_t> widths_;
+  std::vector<bool> numbers_;  // By column: whether it is aligned to the right.
 };
 
 void WriteText(std::ostream& out, const Table& table) {
   if (!table.title.empty()) out << Printable(table.title) << '\n';
-  for (const auto& cells : PaddedTable(table, Printable).lines) {
-    std::string line = fmt::to_string(fmt::join(cells, "  "));
-    line.erase(line.find_last_not_of(' ') + 1);
-    if (!cells.empty()) out << line << '\n';
+  if (!table.columns.empty()) {
+    const Padding padding(table, Printable);
+    const auto write = [&](const std::vector<Cell>& row) {
+      std::string line = padding.Line(row, "  ");
+      line.erase(line.find_last_not_of(' ') + 1);
+      out << line << '\n';
+    };
+    write(padding.header());
+    table.ForEachRow(write);
   }
   for (const std::string& note : table.notes) out << Printable(note) << '\n';
 }
@@ -152,9 +183,13 @@ void WriteText(std::ostream& out, const Table& table) {
 void WriteMarkdown(std::ostream& out, const Table& table) {
   if (!table.title.empty()) out << "### " << Markdown(table.title) << "\n\n";
   if (!table.columns.empty()) {
-    PaddedTable padded(table, Markdown);
-    padded.lines.insert(padded.lines.begin() + 1, padded.markdown_rule);
-    for (const auto& cells : padded.lines) out << fmt::format("| {} |\n", fmt::join(cells, " | "));
+    const Padding padding(table, Markdown);
+    const auto write = [&](const std::vector<Cell>& row) {
+      out << "| " << padding.Line(row, " | ") << " |\n";
+    };
+    write(padding.header());
+    out << padding.MarkdownRule() << '\n';
+    table.ForEachRow(write);
   }
   for (const std::string& note : table.notes) out << '\n' << Markdown(note) << '\n';
 }
@@ -163,7 +198,7 @@ void WriteCsv(std::ostream& out, const Table& table) {
   CsvWriter csv(out);
   for (const Heading& column : table.columns) csv.Text(column.name);
   csv.EndRow();
-  for (const auto& row : table.rows) csv.Row(row);
+  table.ForEachRow([&](const std::vector<Cell>& row) { csv.Row(row); });
 }
 
 void WriteJson(std::ostream& out, const Table& table) {
@@ -173,17 +208,23 @@ void WriteJson(std::ostream& out, const Table& table) {
   std::ranges::transform(table.columns, std::back_inserter(keys), JsonString, &Heading::name);
   out << fmt::format(R"({{"title": {}, "notes": [{}], "columns": [{}], "rows": [)",
                      JsonString(table.title), fmt::join(notes, ", "), fmt::join(keys, ", "));
-  for (size_t r = 0; r < table.rows.size(); ++r) {
-    std::string line = r == 0 ? "\n  {" : ",\n  {";
+  bool first = true;
+  table.ForEachRow([&](const std::vector<Cell>& row) {
+    std::string line = std::exchange(first, false) ? "\n  {" : ",\n  {";
     for (size_t c = 0; c < keys.size(); ++c) {
-      line.append(c == 0 ? "" : ", ").append(keys[c]).append(": ").append(Json(table.rows[r][c]));
+      line.append(c == 0 ? "" : ", ").append(keys[c]).append(": ").append(Json(row[c]));
     }
     out << line << '}';
-  }
+  });
   out << "]}";
 }
 
 }  // namespace
+
+void Table::ForEachRow(const RowVisitor& visit) const {
+  for (const std::vector<Cell>& row : rows) visit(row);
+  if (more_rows) more_rows(visit);
+}
 
 void Table::Add(std::vector<Cell> row) {
   if (row.size() != columns.size()) {

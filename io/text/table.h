@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <optional>
 #include <span>
@@ -53,13 +54,18 @@ struct Heading {
   Digits digits;
 };
 
+using RowVisitor = std::function<void(const std::vector<Cell>&)>;
+
 struct Table {
   std::string name;   // A key for programs, in lower case with underscores.
   std::string title;  // For people; may be empty.
   std::vector<std::string> notes;
   std::vector<Heading> columns;
   std::vector<std::vector<Cell>> rows;
+  // For a table too long to hold: makes the rows that follow `rows`, anew at each call.
+  std::function<void(const RowVisitor&)> more_rows;
 
+  void ForEachRow(const RowVisitor& visit) const;
   // Throws std::logic_error unless there is one cell for each column.
   void Add(std::vector<Cell> row);
   // Throws std::out_of_range for an unknown row or column.
