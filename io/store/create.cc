@@ -93,7 +93,7 @@ class Block {
   const Header& header_;
   const Layout& layout_;
   size_t first_;
-  Slice slice_;
+  Records slice_;
   std::vector<std::vector<int32_t>> tags_;  // By Iterate.
   std::vector<std::vector<double>> profiles_;
 };

@@ -91,8 +91,8 @@ std::vector<RunRecord> Reader::ReadRuns(size_t first_instance, size_t instances)
   return runs;
 }
 
-Slice Reader::ReadSlice(size_t first_instance, size_t instances) const {
-  Slice slice{.runs = ReadRuns(first_instance, instances)};
+Records Reader::ReadSlice(size_t first_instance, size_t instances) const {
+  Records slice{.runs = ReadRuns(first_instance, instances)};
   const size_t checkpoints = header_->checkpoints();
   for (const ColumnInfo& column : layout_->columns()) {
     auto values = Read<double>(std::string(column.name), first_instance, instances);

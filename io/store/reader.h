@@ -21,12 +21,6 @@ struct Counters {
   std::vector<int32_t> recorded;
 };
 
-// The runs of some consecutive instances, as in Results.
-struct Slice {
-  std::vector<RunRecord> runs;
-  std::map<Column, std::vector<double>> columns;
-};
-
 // Everything throws InputError, with the path, if the file is not whole or not ours.
 class Reader {
  public:
@@ -38,7 +32,7 @@ class Reader {
 
   Counters ReadCounters(size_t first_instance, size_t instances) const;
   Counters ReadCounters() const { return ReadCounters(0, header_->instances()); }
-  Slice ReadSlice(size_t first_instance, size_t instances) const;
+  Records ReadSlice(size_t first_instance, size_t instances) const;
   // With its stored text, if it came from a file.
   Instance ReadInstance(size_t instance) const;
   std::optional<StoredProfile> ReadBestProfile(Pair pair, Iterate iterate) const;

@@ -6,10 +6,9 @@
 
 namespace nearnash {
 
-Results ReadResults(const std::filesystem::path& path) {
+Results OpenResults(const std::filesystem::path& path) {
   const auto reader = std::make_shared<const store::Reader>(path);
   const store::Header& header = reader->header();
-  store::Slice all = reader->ReadSlice(0, header.instances());
   return {.path = path,
           .experiment = header.experiment,
           .build = header.build,
@@ -18,9 +17,21 @@ Results ReadResults(const std::filesystem::path& path) {
           .players = header.players,
           .shard = header.shard,
           .shards = header.shards,
-          .runs = std::move(all.runs),
-          .columns = std::move(all.columns),
           .reader = reader};
+}
+
+Records ReadRecords(const Results& results, size_t first_instance, size_t instances) {
+  if (results.runs.empty()) return results.reader->ReadSlice(first_instance, instances);
+  return CutRecords(results, results.grid.instances.size(), first_instance, instances);
+}
+
+Results ReadResults(const std::filesystem::path& path) {
+  Results results = OpenResults(path);
+  Records all = ReadRecords(results, 0, results.grid.instances.size());
+  results.runs = std::move(all.runs);
+  results.columns = std::move(all.columns);
+  results.seconds = std::move(all.seconds);
+  return results;
 }
 
 Instance ReadInstance(const Results& results, size_t instance) {

@@ -12,7 +12,7 @@
 #include "engine/game/profile.h"
 #include "engine/grid/grid.h"
 #include "engine/grid/plan.h"
-#include "engine/grid/sink.h"
+#include "engine/grid/records.h"
 
 namespace nearnash {
 
@@ -21,15 +21,6 @@ class Reader;
 }
 
 enum class Iterate { kAverage, kCurrent };
-
-struct RunRecord {
-  bool assigned = true;  // False for a pair that belongs to another shard.
-  bool finished = false;
-  size_t checkpoints = 0;  // The leading ones that are recorded.
-  Cost cost;
-  Score verified;      // Of the run's best average, once finished.
-  std::string target;  // The SIMD target.
-};
 
 struct Results {
   std::filesystem::path path;
@@ -40,9 +31,10 @@ struct Results {
   size_t players = 0;                // The most in any instance.
   uint32_t shard = 0;
   uint32_t shards = 1;
-  std::vector<RunRecord> runs;  // [instance][solver]
-  // [instance][solver][checkpoint], then [player] for a per-player column; NaN if not recorded.
+  // As in Records, and empty after OpenResults.
+  std::vector<RunRecord> runs;
   std::map<Column, std::vector<double>> columns;
+  std::vector<double> seconds;
   // Keeps the file open for ReadInstance and ReadBestProfile, even if its path is given to another.
   std::shared_ptr<const store::Reader> reader;
 
@@ -56,6 +48,9 @@ struct Results {
 
 // Works on a file that is being written or was cut short. Throws InputError for any other file.
 Results ReadResults(const std::filesystem::path& path);
+// The same without the records, which ReadRecords then gives a few instances at a time.
+Results OpenResults(const std::filesystem::path& path);
+Records ReadRecords(const Results& results, size_t first_instance, size_t instances);
 
 // The instance, with the stored text of a game that came from a file.
 Instance ReadInstance(const Results& results, size_t instance);
