@@ -15,3 +15,8 @@ foreach(suite ${suites})
   target_link_libraries(${name} PRIVATE nearnash_test_support nearnash::io)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# This one makes SuiteSparse's allocations fail.
+find_library(SUITESPARSE_CONFIG_LIBRARY suitesparseconfig REQUIRED)
+target_include_directories(lu_test SYSTEM PRIVATE ${KLU_INCLUDE_DIR})
+target_link_libraries(lu_test PRIVATE ${SUITESPARSE_CONFIG_LIBRARY})

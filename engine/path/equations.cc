@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
-#include <utility>
 
 #include "engine/solve/pure.h"
 
@@ -13,9 +12,6 @@ namespace {
 // About a gigabyte of pattern, and about a minute for each factorisation.
 constexpr double kMostEntries = 5e7;
 constexpr double kMostFlops = 1e11;
-// Work past these takes long enough to be worth a thread that can be abandoned.
-constexpr size_t kLongEntries = 200'000;
-constexpr double kLongFlops = 2e7;
 // Matrices this small, or this full, are factorised as dense ones.
 constexpr Index kAlwaysDense = 32;
 constexpr double kDenseShare = 0.2;
@@ -86,18 +82,8 @@ void Equations::Analyse() {
   const auto coupled = static_cast<double>(last_.size() * (movers_ - 1));
   const bool dense = n <= kAlwaysDense || coupled > kDenseShare * n * n;
   if (dense && DenseFlops(n) > kMostFlops) return;
-  const auto make = dense ? DenseLu : SparseLu;
-  std::vector<Entry> entries = Entries();
-  if (entries.size() < kLongEntries) {
-    lu_ = make(n, infosets_, entries);
-    return;
-  }
-  const auto made = std::make_shared<std::unique_ptr<Lu>>();
-  if (monitor_.Await([=, infosets = infosets_, entries = std::move(entries)] {
-        *made = make(n, infosets, entries);
-      })) {
-    lu_ = std::move(*made);
-  }
+  const std::vector<Entry> entries = Entries();
+  if (!monitor_.Stopped()) lu_ = (dense ? DenseLu : SparseLu)(n, infosets_, entries);
 }
 
 bool Equations::usable() const { return lu_ != nullptr && lu_->flops <= kMostFlops; }
@@ -184,9 +170,7 @@ int Equations::Factor(const Point& point) {
   }
 
   ++monitor_.factorisations;
-  if (lu_->flops < kLongFlops) return lu_->Factor();
-  const auto sign = std::make_shared<int>();
-  return monitor_.Await([sign, lu = lu_] { *sign = lu->Factor(); }) ? *sign : 0;
+  return lu_->Factor([this] { return monitor_.Stopped(); });
 }
 
 }  // namespace nearnash::solve

@@ -35,7 +35,7 @@ class Equations {
   // Both must outlive this.
   Equations(const SequenceForm& form, Monitor& monitor);
 
-  // False if a factorisation would take too long, or the search stopped while that was worked out.
+  // False if a factorisation would take too long, or the search stopped before that was known.
   bool usable() const;
   // The work of one step along the path, in floating-point operations.
   double step_flops() const;
@@ -75,7 +75,7 @@ class Equations {
   size_t movers_ = 0;            // The players that have a choice to make.
   std::vector<Index> last_;      // [terminal][mover].
   std::vector<double> payoffs_;  // [terminal][mover], scaled and times chance's reach.
-  std::shared_ptr<Lu> lu_;       // Shared with any factorisation that outlives the search.
+  std::unique_ptr<Lu> lu_;
 };
 
 }  // namespace nearnash::solve

@@ -2,6 +2,7 @@
 // has a row and a column for each sequence, and after those for each infoset.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -9,6 +10,9 @@
 #include "engine/game/game.h"
 
 namespace nearnash::solve {
+
+// Whether to give up. It may be called from another thread than the one that it was given to.
+using StopCheck = std::function<bool()>;
 
 // A place that may be nonzero. One whose row or column equals the matrix's size is ignored.
 struct Entry {
@@ -20,8 +24,9 @@ class Lu {
  public:
   virtual ~Lu() = default;
 
-  // Factorises `values`, which it may overwrite. Returns the determinant's sign, or 0 on failure.
-  virtual int Factor() = 0;
+  // Factorises `values`, which it may overwrite. Returns the determinant's sign, or 0 if the
+  // matrix is singular or the work was stopped. Throws std::bad_alloc for lack of memory.
+  virtual int Factor(const StopCheck& stopped) = 0;
   // Replaces a right-hand side with the solution.
   virtual void Solve(std::span<double> vector) = 0;
 

@@ -7,9 +7,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <cmath>
+#include <future>
 #include <new>
 #include <numeric>
+#include <stdexcept>
 
 #include "engine/path/lu.h"
 
@@ -21,6 +25,9 @@ constexpr Index kWide = 8;
 // How much smaller than its column's largest entry a planned pivot may be. Newton's method needs
 // only a few digits, and each pivot that is passed over adds fill.
 constexpr double kPivotThreshold = 1e-5;
+// A factorisation past this takes several milliseconds, which pays for a thread to watch it.
+constexpr double kLongFlops = 2e7;
+constexpr std::chrono::milliseconds kPollInterval(10);  // Too short for a person to notice.
 
 int PermutationSign(const int* permutation, int size) {
   std::vector<bool> seen(size);
@@ -84,16 +91,23 @@ class Klu final : public Lu {
   Klu& operator=(const Klu&) = delete;
   ~Klu() override { Free(); }
 
-  int Factor() override {
+  int Factor(const StopCheck& stopped) override {
     Free();
     OrderPivots();
     int* const starts = matrix_.starts.data();
     int* const rows = matrix_.rows.data();
     symbolic_ =
         klu_analyze_given(size_, starts, rows, pivot_rows_.data(), pivot_columns_.data(), &common_);
-    if (symbolic_ == nullptr) return 0;
-    numeric_ = klu_factor(starts, rows, values.data(), symbolic_, &common_);
-    if (numeric_ == nullptr) return 0;
+    CheckStatus();
+    std::future<bool> abandoned;
+    {
+      std::promise<void> running;  // Its destructor releases the watcher.
+      if (flops >= kLongFlops) abandoned = std::async(&Klu::Watch, this, running.get_future(), stopped);
+      numeric_ = klu_factor(starts, rows, values.data(), symbolic_, &common_);
+    }
+    if (abandoned.valid() && abandoned.get()) return 0;
+    CheckStatus();
+    if (common_.status == KLU_SINGULAR) return 0;
     int sign = PermutationSign(numeric_->Pnum, size_) * PermutationSign(symbolic_->Q, size_);
     for (const double pivot : std::span(static_cast<const double*>(numeric_->Udiag), size_)) {
       if (!std::isfinite(pivot)) return 0;
@@ -104,10 +118,28 @@ class Klu final : public Lu {
 
   void Solve(std::span<double> vector) override {
     klu_solve(symbolic_, numeric_, size_, 1, vector.data(), &common_);
+    CheckStatus();
   }
 
  private:
   int sequences() const { return size_ - static_cast<int>(infosets_.size()); }
+
+  // Negative statuses are errors. KLU_TOO_LARGE means that the factors overflow its indices.
+  void CheckStatus() const {
+    if (common_.status == KLU_INVALID) throw std::logic_error("KLU refused the Newton matrix");
+    if (common_.status < KLU_OK) throw std::bad_alloc();
+  }
+
+  // KLU cannot be asked to stop. But it reads the matrix a column at a time and halts at the first
+  // zero pivot, so clearing the values ends it at the next column. Returns whether it did that.
+  bool Watch(const std::future<void>& finished, const StopCheck& stopped) {
+    while (finished.wait_for(kPollInterval) == std::future_status::timeout) {
+      if (!stopped()) continue;
+      for (double& value : values) std::atomic_ref(value).store(0, std::memory_order_relaxed);
+      return true;
+    }
+    return false;
+  }
 
   void Free() {
     klu_free_numeric(&numeric_, &common_);
@@ -136,10 +168,10 @@ class Klu final : public Lu {
     const Columns graph = Compress(count, edges);
     order_.resize(count);
     std::array<double, AMD_INFO> info{};
-    if (amd_order(static_cast<int>(count), graph.starts.data(), graph.rows.data(), order_.data(),
-                  nullptr, info.data()) < AMD_OK) {
-      throw std::bad_alloc();
-    }
+    const int status = amd_order(static_cast<int>(count), graph.starts.data(), graph.rows.data(),
+                                 order_.data(), nullptr, info.data());
+    if (status == AMD_OUT_OF_MEMORY) throw std::bad_alloc();
+    if (status == AMD_INVALID) throw std::logic_error("AMD refused the Newton matrix's pattern");
     const double width = std::max(1.0, static_cast<double>(sequences() - infosets_.size()) / count);
     flops = 2 * info[AMD_NMULTSUBS_LU] * width * width * width;
   }

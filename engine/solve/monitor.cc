@@ -1,9 +1,6 @@
 #include "engine/solve/monitor.h"
 
 #include <cmath>
-#include <future>
-#include <thread>
-#include <utility>
 
 namespace nearnash::solve {
 
@@ -26,18 +23,6 @@ void Monitor::Report(double now) {
   SolveProgress progress{stage.load(), now, std::nullopt, equilibria, work()};
   if (const double gap = gap_; std::isfinite(gap)) progress.gap = gap;
   options_.progress(progress);
-}
-
-bool Monitor::Await(std::function<void()> work) {
-  if (Stopped()) return false;
-  std::packaged_task<void()> task(std::move(work));
-  std::future<void> done = task.get_future();
-  std::thread(std::move(task)).detach();
-  while (done.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) {
-    if (Stopped()) return false;
-  }
-  done.get();
-  return true;
 }
 
 void Monitor::SawGap(double gap) {

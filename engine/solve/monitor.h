@@ -4,7 +4,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <mutex>
 
@@ -22,11 +21,6 @@ class Monitor {
   SolveStop reason() const {
     return reason_ == SolveStop::kExhausted && too_large ? SolveStop::kTooLarge : reason_.load();
   }
-
-  // Runs work that cannot poll, such as a library's factorisation, on a thread of its own, and
-  // returns false if the search stops first. The work is then left to finish by itself, so it must
-  // own all that it touches.
-  bool Await(std::function<void()> work);
 
   // Records the gap of a profile of the whole game, for progress reports.
   void SawGap(double gap);

@@ -1,0 +1,117 @@
+#include "engine/path/lu.h"
+
+#include <SuiteSparse_config.h>
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <iterator>
+#include <new>
+
+#include "engine/base/hash.h"
+#include "engine/families/builtin.h"
+#include "engine/solve/solve.h"
+
+namespace nearnash::solve {
+namespace {
+
+const StopCheck kNeverStop = [] { return false; };
+
+// One infoset's Newton matrix, with a few couplings at random places in each row.
+struct RandomSystem {
+  explicit RandomSystem(Index actions) : size(actions + 1), infosets{{actions, 0, actions}} {
+    for (Index s = 0; s < actions; ++s) {
+      entries.insert(entries.end(), {{s, s}, {s, actions}, {actions, s}});
+      for (Index k = 0; k < 4; ++k) entries.push_back({s, static_cast<Index>(Mix(s, k) % actions)});
+    }
+  }
+
+  static double Value(size_t entry) { return static_cast<double>(Mix(7, entry) % 1000) - 499.5; }
+
+  int Factor(Lu& lu, const StopCheck& stopped) const {
+    std::ranges::fill(lu.values, 0);
+    for (size_t e = 0; e < entries.size(); ++e) lu.values[lu.slots[e]] += Value(e);
+    lu.leads = {0};
+    return lu.Factor(stopped);
+  }
+
+  Index size;
+  std::vector<Infoset> infosets;
+  std::vector<Entry> entries;
+};
+
+int allocations_left = 0;
+
+void* RationedMalloc(size_t bytes) { return allocations_left-- > 0 ? std::malloc(bytes) : nullptr; }
+
+void SetSuiteSparseMalloc(void* (*allocate)(size_t)) {
+#if SUITESPARSE_MAIN_VERSION >= 7
+  SuiteSparse_config_malloc_func_set(allocate);
+#else
+  SuiteSparse_config.malloc_func = allocate;
+#endif
+}
+
+TEST_CASE("lack of memory is never taken for a singular matrix") {
+  const RandomSystem system(40);
+  SetSuiteSparseMalloc(RationedMalloc);
+  int failures = 0;
+  for (int sign = 0; sign == 0; ++failures) {
+    allocations_left = failures;
+    try {
+      sign = system.Factor(*SparseLu(system.size, system.infosets, system.entries), kNeverStop);
+      CHECK(sign != 0);
+    } catch (const std::bad_alloc&) {
+      CHECK(allocations_left < 0);
+    }
+  }
+  SetSuiteSparseMalloc(std::malloc);
+  CHECK(failures > 10);
+}
+
+TEST_CASE("both factorisations solve, agree on the sign, and know a singular matrix") {
+  for (const Index actions : {5, 60, 1100}) {  // The last has columns that go in panels.
+    const RandomSystem system(actions);
+    int product = 1;
+    for (const auto make : {DenseLu, SparseLu}) {
+      const auto lu = make(system.size, system.infosets, system.entries);
+      product *= system.Factor(*lu, kNeverStop);
+      std::vector<double> vector(system.size);
+      for (size_t e = 0; e < system.entries.size(); ++e) {
+        vector[system.entries[e].row] += RandomSystem::Value(e) * system.entries[e].column;
+      }
+      lu->Solve(vector);
+      // KLU is allowed small pivots, which cost digits.
+      for (Index k = 0; k < system.size; ++k) CHECK(std::abs(vector[k] - k) < 1e-4 * actions);
+      std::ranges::fill(lu->values, 0);
+      CHECK(lu->Factor(kNeverStop) == 0);
+    }
+    CHECK(product == 1);
+  }
+}
+
+TEST_CASE("a long factorisation ends when it is stopped") {
+  const RandomSystem system(20'000);  // Its factors would take minutes.
+  const auto lu = SparseLu(system.size, system.infosets, system.entries);
+  CHECK(system.Factor(*lu, [] { return true; }) == 0);
+}
+
+TEST_CASE("no factorisation outlives the search") {
+  const auto threads = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  const Game game = BuildBuiltin(ParseBuiltin("random_matrix:actions=800x800"));
+  std::atomic<bool> stop = false;
+  const auto before = threads();
+  const SolveResult result =
+      Solve(game, {.method = Method::kPath, .threads = 1, .stop = &stop,
+                   .progress = [&](const SolveProgress& progress) { stop = progress.work.factorisations > 0; }});
+  CHECK(result.stop == SolveStop::kInterrupted);
+  CHECK(threads() == before);
+}
+
+}  // namespace
+}  // namespace nearnash::solve
