@@ -88,6 +88,10 @@ SequenceForm Compile(const Game& game, Symmetries symmetries) {
   return form;
 }
 
+size_t Movers(const SequenceForm& form) {
+  return std::ranges::count_if(form.sides, [](const Side& side) { return !side.infosets.empty(); });
+}
+
 uint64_t Shape(const SequenceForm& form) {
   uint64_t hash = form.players();
   for (const Side& side : form.sides) {

@@ -46,6 +46,9 @@ enum class Symmetries { kMerge, kKeep };
 // Only symmetric profiles can be expressed in a merged form.
 SequenceForm Compile(const Game& game, Symmetries symmetries = Symmetries::kMerge);
 
+// The number of players that have a choice to make.
+size_t Movers(const SequenceForm& form);
+
 // A hash that is equal for forms that differ only in payoffs and chance reach.
 uint64_t Shape(const SequenceForm& form);
 

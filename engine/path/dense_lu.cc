@@ -6,7 +6,7 @@
 
 #include "engine/path/lu.h"
 
-namespace nearnash::solve {
+namespace nearnash::path {
 namespace {
 
 // Eigen's LU cannot be stopped, so it gets no more columns than take about a tenth of a second.
@@ -97,4 +97,4 @@ std::unique_ptr<Lu> DenseLu(Index size, std::span<const Infoset>, std::span<cons
   return std::make_unique<EigenLu>(size, entries);
 }
 
-}  // namespace nearnash::solve
+}  // namespace nearnash::path

@@ -4,17 +4,16 @@
 #include <cmath>
 #include <type_traits>
 
-#include "engine/solve/pure.h"
-
-namespace nearnash::solve {
+namespace nearnash::path {
 namespace {
 
 // About a gigabyte of pattern, and about a minute for each factorisation.
 constexpr double kMostEntries = 5e7;
 constexpr double kMostFlops = 1e11;
-// Matrices this small, or this full, are factorised as dense ones.
+// Matrices this small, or this full, are factorised faster as dense ones.
 constexpr Index kAlwaysDense = 32;
 constexpr double kDenseShare = 0.2;
+constexpr double kFlopsPerEntry = 20;  // The rest of a step: filling the matrix, and the gradients.
 
 }  // namespace
 
@@ -25,8 +24,8 @@ bool Equations::Fits(const SequenceForm& form) {
   return entries <= kMostEntries;
 }
 
-Equations::Equations(const SequenceForm& form, Monitor& monitor)
-    : form_(form), monitor_(monitor), movers_(Movers(form)) {
+Equations::Equations(const SequenceForm& form, const StopCheck& stopped)
+    : form_(form), movers_(Movers(form)) {
   for (const auto& side : form.sides) sequences_ += static_cast<Index>(side.sequences()) - 1;
   last_.resize(form.terminals() * movers_);
   payoffs_.resize(last_.size());
@@ -50,7 +49,7 @@ Equations::Equations(const SequenceForm& form, Monitor& monitor)
     before += static_cast<Index>(side.sequences()) - 1;
     ++mover;
   }
-  Analyse();
+  Analyse(stopped);
 }
 
 // Factor() fills the entries in this order.
@@ -76,20 +75,20 @@ std::vector<Entry> Equations::Entries() const {
   return entries;
 }
 
-void Equations::Analyse() {
+void Equations::Analyse(const StopCheck& stopped) {
   const Index n = size();
   // Each terminal fills at most one place for each ordered pair of movers.
   const auto coupled = static_cast<double>(last_.size() * (movers_ - 1));
   const bool dense = n <= kAlwaysDense || coupled > kDenseShare * n * n;
   if (dense && DenseFlops(n) > kMostFlops) return;
   const std::vector<Entry> entries = Entries();
-  if (!monitor_.Stopped()) lu_ = (dense ? DenseLu : SparseLu)(n, infosets_, entries);
+  if (!stopped()) lu_ = (dense ? DenseLu : SparseLu)(n, infosets_, entries);
 }
 
 bool Equations::usable() const { return lu_ != nullptr && lu_->flops <= kMostFlops; }
 
 double Equations::step_flops() const {
-  return lu_->flops + 20.0 * static_cast<double>(lu_->slots.size());
+  return lu_->flops + kFlopsPerEntry * static_cast<double>(lu_->slots.size());
 }
 
 std::vector<double> Equations::Join(const Profile& profile) const {
@@ -143,7 +142,7 @@ std::vector<double> Equations::Coupling(std::span<const double> x) const {
   return sums;
 }
 
-int Equations::Factor(const Point& point) {
+int Equations::Factor(const Point& point, const StopCheck& stopped) {
   std::ranges::fill(lu_->values, 0);
   auto next = [values = lu_->values.data(), slot = lu_->slots.data()](double value) mutable {
     values[*slot++] += value;
@@ -168,9 +167,36 @@ int Equations::Factor(const Point& point) {
     next(-x[infoset.parent] * copies_[k]);
     next(x[infoset.parent]);
   }
-
-  ++monitor_.factorisations;
-  return lu_->Factor([this] { return monitor_.Stopped(); });
+  return lu_->Factor(stopped);
 }
 
-}  // namespace nearnash::solve
+void SequenceBarrier::Derivative(const Point& base, Change& change) {
+  change.xy.assign(equations_.size(), 0);
+  change.z.resize(weights_.size());
+  change.mu = 1;
+  for (size_t s = 0; s < weights_.size(); ++s) change.xy[s] = change.z[s] = base.mu * weights_[s];
+  equations_.Solve(change.xy);
+  RecoverSlacks(base, change);
+}
+
+void SequenceBarrier::NewtonStep(const Point& base, const Point& point, Change& change) {
+  change.xy.resize(equations_.size());
+  change.z.resize(weights_.size());
+  change.mu = 0;
+  equations_.Gradient(point.x, values_);
+  for (size_t k = point.y.size(); k-- > 0;) {
+    const Infoset& infoset = equations_.infosets()[k];
+    double total = 0;
+    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+      change.z[s] = point.mu * weights_[s] - point.x[s] * point.z[s];
+      change.xy[s] = base.x[s] * (values_[s] - point.y[k] + point.z[s]) + change.z[s];
+      total += point.x[s];
+    }
+    change.xy[weights_.size() + k] = total - point.x[infoset.parent];
+    values_[infoset.parent] += equations_.copies()[k] * point.y[k];
+  }
+  equations_.Solve(change.xy);
+  RecoverSlacks(base, change);
+}
+
+}  // namespace nearnash::path

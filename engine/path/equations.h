@@ -13,27 +13,19 @@
 #include <vector>
 
 #include "engine/form/sequence_form.h"
-#include "engine/path/lu.h"
-#include "engine/solve/monitor.h"
+#include "engine/path/barrier.h"
 
-namespace nearnash::solve {
+namespace nearnash::path {
 
 // The players' nonempty sequences are numbered in one run. `x` has one more entry at the end, which
 // is 1 and stands for every empty sequence.
-struct Point {
-  std::vector<double> x;
-  std::vector<double> z;
-  std::vector<double> y;
-  double mu = 0;
-};
-
 class Equations {
  public:
   // Whether the Newton matrix is small enough to be written down.
   static bool Fits(const SequenceForm& form);
 
-  // Both must outlive this.
-  Equations(const SequenceForm& form, Monitor& monitor);
+  // `form` must outlive this.
+  Equations(const SequenceForm& form, const StopCheck& stopped);
 
   // False if a factorisation would take too long, or the search stopped before that was known.
   bool usable() const;
@@ -58,17 +50,16 @@ class Equations {
   // Factorises the Newton matrix, with z eliminated. Its unknowns are the relative changes of x and
   // the changes of y; its rows are -x times the first equation, and minus the second. Returns the
   // determinant's sign, which is 1 where mu outweighs the payoffs, or 0 on failure.
-  int Factor(const Point& point);
+  int Factor(const Point& point, const StopCheck& stopped);
   void Solve(std::span<double> vector) { lu_->Solve(vector); }
 
  private:
   template <class Visit>
   void ForEachTerminal(std::span<const double> x, Visit&& visit) const;
   std::vector<Entry> Entries() const;
-  void Analyse();
+  void Analyse(const StopCheck& stopped);
 
   const SequenceForm& form_;
-  Monitor& monitor_;
   Index sequences_ = 0;
   std::vector<Infoset> infosets_;
   std::vector<double> copies_;
@@ -78,4 +69,19 @@ class Equations {
   std::unique_ptr<Lu> lu_;
 };
 
-}  // namespace nearnash::solve
+// The path of those equations through one start.
+class SequenceBarrier final : public Barrier {
+ public:
+  // `equations` must outlive this.
+  SequenceBarrier(Equations& equations, const Point& start) : Barrier(start), equations_(equations) {}
+
+  int Factor(const Point& point, const StopCheck& stopped) override { return equations_.Factor(point, stopped); }
+  void Derivative(const Point& base, Change& change) override;
+  void NewtonStep(const Point& base, const Point& point, Change& change) override;
+
+ private:
+  Equations& equations_;
+  std::vector<double> values_;
+};
+
+}  // namespace nearnash::path

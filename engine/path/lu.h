@@ -9,7 +9,7 @@
 
 #include "engine/game/game.h"
 
-namespace nearnash::solve {
+namespace nearnash::path {
 
 // Whether to give up. It may be called from another thread than the one that it was given to.
 using StopCheck = std::function<bool()>;
@@ -45,4 +45,4 @@ std::unique_ptr<Lu> DenseLu(Index size, std::span<const Infoset> infosets,
 std::unique_ptr<Lu> SparseLu(Index size, std::span<const Infoset> infosets,
                              std::span<const Entry> entries);
 
-}  // namespace nearnash::solve
+}  // namespace nearnash::path

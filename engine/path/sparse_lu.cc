@@ -17,7 +17,7 @@
 
 #include "engine/path/lu.h"
 
-namespace nearnash::solve {
+namespace nearnash::path {
 namespace {
 
 // Those two pivots couple all of an infoset's actions, so a wide one's are ordered one by one.
@@ -223,4 +223,4 @@ std::unique_ptr<Lu> SparseLu(Index size, std::span<const Infoset> infosets,
   return std::make_unique<Klu>(size, infosets, entries);
 }
 
-}  // namespace nearnash::solve
+}  // namespace nearnash::path

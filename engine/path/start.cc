@@ -6,11 +6,12 @@
 #include <numeric>
 #include <utility>
 
-namespace nearnash::solve {
+namespace nearnash::path {
 namespace {
 
 constexpr double kSmallestStart = 1e-6;  // For mu, which a game of equal payoffs would leave at 0.
 constexpr double kMargin = 0.1;          // Of a warm start's values, as a share of its softness.
+constexpr double kWarmSpread = 2;  // Of the plan that it mixes in: uneven enough to break ties.
 
 template <class Vector>
 auto Own(Vector& vector, const Infoset& infoset) {
@@ -93,11 +94,11 @@ Point ColdStart(const Equations& equations, double spread, Random& random) {
 Point WarmStart(const Equations& equations, const Profile& profile, double softness,
                 Random& random) {
   std::vector<double> x = Plans(equations, equations.Join(profile));
-  const std::vector<double> interior = Centre(equations, DrawWeights(equations, 2, random));
+  const std::vector<double> interior = Centre(equations, DrawWeights(equations, kWarmSpread, random));
   for (Index s = 0; s < equations.sequences(); ++s) x[s] += softness * (interior[s] - x[s]);
   return Complete(equations, std::move(x), [&](const Infoset&, std::span<const double> values) {
     return std::ranges::max(values) + kMargin * softness * random.Uniform(0.5, 1.5);
   });
 }
 
-}  // namespace nearnash::solve
+}  // namespace nearnash::path

@@ -2,10 +2,10 @@
 // the weights w = x z / mu, so a start also chooses the weights.
 #pragma once
 
+#include "engine/base/random.h"
 #include "engine/path/equations.h"
-#include "engine/solve/random.h"
 
-namespace nearnash::solve {
+namespace nearnash::path {
 
 // The far end of the path, where mu outweighs the payoffs. The weights lie within a factor of
 // `spread` of 1.
@@ -16,4 +16,4 @@ Point ColdStart(const Equations& equations, double spread, Random& random);
 Point WarmStart(const Equations& equations, const Profile& profile, double softness,
                 Random& random);
 
-}  // namespace nearnash::solve
+}  // namespace nearnash::path

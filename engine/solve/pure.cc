@@ -122,10 +122,6 @@ Profile Ones(const SequenceForm& form) {
   return profile;
 }
 
-size_t Movers(const SequenceForm& form) {
-  return std::ranges::count_if(form.sides, [](const Side& side) { return !side.infosets.empty(); });
-}
-
 // Every cell has a terminal, so if they are as many, each has exactly one.
 bool IsMatrix(const SequenceForm& form) {
   double cells = 1;

@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
+#include "engine/base/random.h"
 #include "engine/form/sequence_form.h"
 #include "engine/solve/monitor.h"
-#include "engine/solve/random.h"
 
 namespace nearnash::solve {
 
@@ -17,9 +17,6 @@ void PlayBest(const Infoset& infoset, std::span<const double> merits, std::span<
 
 // A weight of 1 for every sequence.
 Profile Ones(const SequenceForm& form);
-
-// The number of players that have a choice to make.
-size_t Movers(const SequenceForm& form);
 
 // Whether each mover has one infoset, and the terminals are the cells of a table of their actions.
 bool IsMatrix(const SequenceForm& form);

@@ -7,14 +7,17 @@
 #include <utility>
 
 #include "engine/game/treeplex.h"
-#include "engine/path/path.h"
 #include "engine/path/start.h"
+#include "engine/solve/follow.h"
 #include "engine/solve/pivoting.h"
 #include "engine/solve/pool.h"
 #include "engine/solve/pure.h"
 
 namespace nearnash::solve {
 namespace {
+
+using path::Equations;
+using path::Heading;
 
 // Each round gives every method more work than the last. Work is counted in steps, not seconds, so
 // that the answer does not depend on the machine's load.
@@ -75,7 +78,7 @@ class Searcher {
   bool CanFollow() {
     if (!std::exchange(equations_tried_, true) && Equations::Fits(form_)) {
       if (task_.whole) monitor_.stage = "path";
-      if (!equations_.emplace(form_, monitor_).usable()) equations_.reset();
+      if (!equations_.emplace(form_, [this] { return monitor_.Stopped(); }).usable()) equations_.reset();
     }
     if (!equations_ && !Auto()) monitor_.too_large = true;
     return equations_.has_value();
@@ -182,7 +185,7 @@ class Searcher {
     Follow(WarmStart(*equations_, profile, softness, random_), heading, steps);
   }
 
-  void Follow(Point start, Heading heading, size_t steps) {
+  void Follow(path::Point start, Heading heading, size_t steps) {
     monitor_.stage = task_.whole ? "path" : "subgames";
     FollowPath(*equations_, std::move(start), heading, steps, best_, monitor_);
   }

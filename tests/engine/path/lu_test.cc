@@ -15,7 +15,7 @@
 #include "engine/families/builtin.h"
 #include "engine/solve/solve.h"
 
-namespace nearnash::solve {
+namespace nearnash::path {
 namespace {
 
 const StopCheck kNeverStop = [] { return false; };
@@ -114,4 +114,4 @@ TEST_CASE("no factorisation outlives the search") {
 }
 
 }  // namespace
-}  // namespace nearnash::solve
+}  // namespace nearnash::path

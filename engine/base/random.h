@@ -4,7 +4,7 @@
 
 #include "engine/base/hash.h"
 
-namespace nearnash::solve {
+namespace nearnash {
 
 // A counter through a hash: the same on every platform, and free to seed, which matters when a
 // game has a million small subgames.
@@ -21,4 +21,4 @@ class Random {
   uint64_t count_ = 0;
 };
 
-}  // namespace nearnash::solve
+}  // namespace nearnash

@@ -1,0 +1,73 @@
+#include "engine/solve/follow.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace nearnash::solve {
+namespace {
+
+// Steps taken after the tolerances are met, which usually bring the gains down to rounding.
+constexpr int kPolishingSteps = 3;
+constexpr double kLowestMu = 1e-22;  // Even gains that fall like its square root are settled here.
+// A path that climbs this far above both its start and the payoffs, whose range is 1, has run away.
+constexpr double kHighestMu = 100;
+constexpr double kHighestRise = 10;
+constexpr double kSmallMu = 1e-7;     // From here on every point may be good enough.
+constexpr size_t kOfferInterval = 16;  // Before that, points are scored only in case of a stop.
+// The end is in sight once nothing changes more than this many times as fast as mu.
+constexpr double kFastestNearEnd = 1.5;
+// On the way to mu = 0 the tangent leaves nothing of a sequence that falls like mu, and half of one
+// that falls like its square root. These tell the two apart, from each other and from the rest.
+constexpr double kLeastLeft = 0.25;
+constexpr double kHalfMargin = 0.1;
+
+// Finishes on the support. The tangent meets mu = 0 within O(mu^2) of the path's end, and the
+// sequences that it takes most of the way to 0 are the ones that are not played there. In a
+// degenerate game some get only half way; twice the length then comes within O(mu).
+void OfferEnd(const path::Equations& equations, const path::Iterate& here, Incumbent& best) {
+  const auto& [point, t, c, distance] = here;
+  if (t.mu >= 0) return;
+  const double length = -(1 + c.mu) / t.mu;
+  if (length * t.Largest() > kFastestNearEnd && point.mu > kSmallMu) return;
+  for (const double times : {1, 2}) {
+    std::vector<double> end = point.x;
+    bool half_way = false;
+    for (size_t s = 0; s < t.z.size(); ++s) {
+      const double left = 1 + c.xy[s] + times * length * t.xy[s];
+      end[s] *= left > kLeastLeft ? left : 0;
+      half_way |= std::abs(left - 0.5) < kHalfMargin;
+    }
+    best.Offer(equations.Split(end));
+    if (!half_way || point.mu > kSmallMu) return;
+  }
+}
+
+}  // namespace
+
+void FollowPath(path::Equations& equations, path::Point start, path::Heading heading, size_t steps,
+                Incumbent& best, Monitor& monitor) {
+  ++monitor.paths;
+  const double highest_mu = std::max(kHighestMu, kHighestRise * start.mu);
+  path::SequenceBarrier barrier(equations, start);
+  path::Follower follower(barrier, std::move(start), heading, [&] { return monitor.Stopped(); });
+  const auto advance = [&] {
+    const size_t before = follower.factorisations();
+    const path::PathStatus status = follower.Advance(/*retreat=*/!best.reached());
+    monitor.factorisations += follower.factorisations() - before;
+    return status == path::PathStatus::kFollowing;
+  };
+  if (!advance()) return;
+  const path::Point& point = follower.here().point;
+  int polished = 0;
+  do {
+    if (point.mu < kSmallMu || follower.factorisations() % kOfferInterval == 0) {
+      best.Offer(equations.Split(point.x));
+    }
+    OfferEnd(equations, follower.here(), best);
+    if (best.exact() || (best.reached() && ++polished > kPolishingSteps)) return;
+  } while (point.mu >= kLowestMu && point.mu <= highest_mu && follower.factorisations() < steps && advance());
+  best.Offer(equations.Split(point.x));
+}
+
+}  // namespace nearnash::solve
