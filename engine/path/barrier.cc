@@ -60,7 +60,7 @@ void Barrier::Move(const Point& base, const Change& change, Point& moved) const 
 
 // How far apart x z and mu w are after so many times each of two changes, as the worst ratio either
 // way. Infinite if anything stops being positive.
-double Barrier::Proximity(const Change& a, double times_a, const Change& b, double times_b) const {
+inline double Barrier::Proximity(const Change& a, double times_a, const Change& b, double times_b) const {
   const double mu = 1 + times_a * a.mu + times_b * b.mu;
   double low = kInfinity;
   double high = 0;

@@ -34,7 +34,7 @@ class EigenLu final : public Lu {
       sign *= stopped() ? 0 : EliminatePanel(first, std::min(first + kPanel, head_));
     }
     if (sign == 0) return 0;
-    lu_.compute(Matrix().bottomRightCorner(tail_, tail_));
+    head_ == 0 ? lu_.compute(Matrix()) : lu_.compute(Matrix().bottomRightCorner(tail_, tail_));
     sign *= static_cast<int>(lu_.permutationP().determinant());
     for (const double pivot : lu_.matrixLU().diagonal()) {
       if (pivot == 0 || !std::isfinite(pivot)) return 0;
