@@ -60,7 +60,8 @@ void Barrier::Move(const Point& base, const Change& change, Point& moved) const 
 
 // How far apart x z and mu w are after so many times each of two changes, as the worst ratio either
 // way. Infinite if anything stops being positive.
-inline double Barrier::Proximity(const Change& a, double times_a, const Change& b, double times_b) const {
+inline double Barrier::Proximity(const Change& a, double times_a, const Change& b,
+                                 double times_b) const {
   const double mu = 1 + times_a * a.mu + times_b * b.mu;
   double low = kInfinity;
   double high = 0;
@@ -98,7 +99,8 @@ double Barrier::StepLength(const Iterate& here, double damping, double trust) {
   return length(low);
 }
 
-Homotopy::Pass Barrier::JudgePass(const Change& step, const Change& corrected, double size, int pass) {
+Homotopy::Pass Barrier::JudgePass(const Change& step, const Change& corrected, double size,
+                                  int pass) {
   const double after = Proximity(corrected, 1, corrected, 0);
   if (!(after < kInnerNeighbourhood || after < Proximity(step, 1, step, 0))) return Pass::kDiscard;
   return size < kSmallPass || pass + 1 == kPasses ? Pass::kKeepAndStop : Pass::kKeep;

@@ -18,7 +18,11 @@ constexpr Index kPanel = 64;
 class EigenLu final : public Lu {
  public:
   EigenLu(Index size, std::span<const Entry> entries)
-      : size_(size), head_(size - std::min(size, kMostAtOnce)), tail_(size - head_), swaps_(head_), lu_(tail_) {
+      : size_(size),
+        head_(size - std::min(size, kMostAtOnce)),
+        tail_(size - head_),
+        swaps_(head_),
+        lu_(tail_) {
     const Index ignored = size * size;
     slots.reserve(entries.size());
     for (const auto [row, column] : entries) {
@@ -49,7 +53,8 @@ class EigenLu final : public Lu {
     auto tail = given.tail(tail_);
     const auto a = Matrix();
     for (Index k = 0; k < head_; ++k) std::swap(given[k], given[swaps_[k]]);
-    for (Index k = 0; k < head_; ++k) given.tail(size_ - k - 1) -= given[k] * a.col(k).tail(size_ - k - 1);
+    for (Index k = 0; k < head_; ++k)
+      given.tail(size_ - k - 1) -= given[k] * a.col(k).tail(size_ - k - 1);
     solution_ = lu_.solve(tail);
     tail = solution_;
     if (head_ == 0) return;
@@ -84,8 +89,8 @@ class EigenLu final : public Lu {
   }
 
   Index size_;
-  Index head_;  // The columns that are eliminated in panels.
-  Index tail_;  // The rest, whose Schur complement `lu_` factorises.
+  Index head_;                // The columns that are eliminated in panels.
+  Index tail_;                // The rest, whose Schur complement `lu_` factorises.
   std::vector<Index> swaps_;  // By column of the head: the row that gave its pivot.
   Eigen::PartialPivLU<Eigen::MatrixXd> lu_;
   Eigen::VectorXd solution_;

@@ -73,9 +73,12 @@ class Equations {
 class SequenceBarrier final : public Barrier {
  public:
   // `equations` must outlive this.
-  SequenceBarrier(Equations& equations, const Point& start) : Barrier(start), equations_(equations) {}
+  SequenceBarrier(Equations& equations, const Point& start)
+      : Barrier(start), equations_(equations) {}
 
-  int Factor(const Point& point, const StopCheck& stopped) override { return equations_.Factor(point, stopped); }
+  int Factor(const Point& point, const StopCheck& stopped) override {
+    return equations_.Factor(point, stopped);
+  }
   void Derivative(const Point& base, Change& change) override;
   void NewtonStep(const Point& base, const Point& point, Change& change) override;
 

@@ -102,7 +102,8 @@ class Klu final : public Lu {
     std::future<bool> abandoned;
     {
       std::promise<void> running;  // Its destructor releases the watcher.
-      if (flops >= kLongFlops) abandoned = std::async(&Klu::Watch, this, running.get_future(), stopped);
+      if (flops >= kLongFlops)
+        abandoned = std::async(&Klu::Watch, this, running.get_future(), stopped);
       numeric_ = klu_factor(starts, rows, values.data(), symbolic_, &common_);
     }
     if (abandoned.valid() && abandoned.get()) return 0;

@@ -94,7 +94,8 @@ Point ColdStart(const Equations& equations, double spread, Random& random) {
 Point WarmStart(const Equations& equations, const Profile& profile, double softness,
                 Random& random) {
   std::vector<double> x = Plans(equations, equations.Join(profile));
-  const std::vector<double> interior = Centre(equations, DrawWeights(equations, kWarmSpread, random));
+  const std::vector<double> interior =
+      Centre(equations, DrawWeights(equations, kWarmSpread, random));
   for (Index s = 0; s < equations.sequences(); ++s) x[s] += softness * (interior[s] - x[s]);
   return Complete(equations, std::move(x), [&](const Infoset&, std::span<const double> values) {
     return std::ranges::max(values) + kMargin * softness * random.Uniform(0.5, 1.5);

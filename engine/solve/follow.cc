@@ -13,7 +13,7 @@ constexpr double kLowestMu = 1e-22;  // Even gains that fall like its square roo
 // A path that climbs this far above both its start and the payoffs, whose range is 1, has run away.
 constexpr double kHighestMu = 100;
 constexpr double kHighestRise = 10;
-constexpr double kSmallMu = 1e-7;     // From here on every point may be good enough.
+constexpr double kSmallMu = 1e-7;      // From here on every point may be good enough.
 constexpr size_t kOfferInterval = 16;  // Before that, points are scored only in case of a stop.
 // The end is in sight once nothing changes more than this many times as fast as mu.
 constexpr double kFastestNearEnd = 1.5;
@@ -66,7 +66,8 @@ void FollowPath(path::Equations& equations, path::Point start, path::Heading hea
     }
     OfferEnd(equations, follower.here(), best);
     if (best.exact() || (best.reached() && ++polished > kPolishingSteps)) return;
-  } while (point.mu >= kLowestMu && point.mu <= highest_mu && follower.factorisations() < steps && advance());
+  } while (point.mu >= kLowestMu && point.mu <= highest_mu && follower.factorisations() < steps &&
+           advance());
   best.Offer(equations.Split(point.x));
 }
 

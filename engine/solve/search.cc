@@ -78,7 +78,8 @@ class Searcher {
   bool CanFollow() {
     if (!std::exchange(equations_tried_, true) && Equations::Fits(form_)) {
       if (task_.whole) monitor_.stage = "path";
-      if (!equations_.emplace(form_, [this] { return monitor_.Stopped(); }).usable()) equations_.reset();
+      if (!equations_.emplace(form_, [this] { return monitor_.Stopped(); }).usable())
+        equations_.reset();
     }
     if (!equations_ && !Auto()) monitor_.too_large = true;
     return equations_.has_value();

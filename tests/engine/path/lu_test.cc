@@ -106,9 +106,12 @@ TEST_CASE("no factorisation outlives the search") {
   const Game game = BuildBuiltin(ParseBuiltin("random_matrix:actions=800x800"));
   std::atomic<bool> stop = false;
   const auto before = threads();
-  const SolveResult result =
-      Solve(game, {.method = Method::kPath, .threads = 1, .stop = &stop,
-                   .progress = [&](const SolveProgress& progress) { stop = progress.work.factorisations > 0; }});
+  const SolveResult result = Solve(game, {.method = Method::kPath,
+                                          .threads = 1,
+                                          .stop = &stop,
+                                          .progress = [&](const SolveProgress& progress) {
+                                            stop = progress.work.factorisations > 0;
+                                          }});
   CHECK(result.stop == SolveStop::kInterrupted);
   CHECK(threads() == before);
 }
