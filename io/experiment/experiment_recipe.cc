@@ -1,64 +1,19 @@
 #include "io/experiment/experiment_recipe.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "engine/families/builtin.h"
-#include "io/text/table.h"
+#include "io/text/settings.h"
 
 namespace nearnash {
 namespace {
 
 using Strings = std::vector<std::string>;
-using Keys = std::vector<std::string_view>;
-
-constexpr size_t kMaxDotsInLine = 4096;
-
-// toml++ limits the nesting of values but recurses without a limit over dotted keys.
-void CheckNesting(std::string_view text, const std::string& source) {
-  size_t line = 1;
-  size_t dots = 0;
-  for (const char c : text) {
-    if (c == '\n') ++line;
-    dots = c == '\n' ? 0 : dots + (c == '.');
-    if (dots > kMaxDotsInLine) {
-      throw InputError(fmt::format("{}:{}: a line may hold at most {} dots; break it up", source,
-                                   line, kMaxDotsInLine));
-    }
-  }
-}
-
-std::string Origin(const toml::source_region& place) {
-  return fmt::format("{}:{}", place.path ? *place.path : "", place.begin.line);
-}
-
-[[noreturn]] void Refuse(const toml::source_region& place, std::string_view cause) {
-  throw InputError(fmt::format("{}: {}", Origin(place), Printable(cause)));
-}
-
-void CheckKeys(const toml::table& table, const Keys& known) {
-  for (const auto& [key, value] : table) {
-    if (std::ranges::find(known, key.str()) != known.end()) continue;
-    Refuse(key.source(), fmt::format("unknown key '{}'; the choices here are {}", key.str(),
-                                     fmt::join(known, ", ")));
-  }
-}
-
-std::string Text(const toml::node& node, std::string_view key) {
-  if (!node.is_string()) Refuse(node.source(), fmt::format("'{}' needs text in quotes", key));
-  return node.as_string()->get();
-}
-
-double Real(const toml::node& node, std::string_view key) {
-  if (const auto* integer = node.as_integer()) return static_cast<double>(integer->get());
-  if (!node.is_floating_point())
-    Refuse(node.source(), fmt::format("'{}' needs a number, without quotes", key));
-  return node.as_floating_point()->get();
-}
+using namespace settings;
 
 // 1e6 is a float to TOML, but a count to people.
 int64_t Count(const toml::node& node, std::string_view key) {
@@ -146,11 +101,6 @@ std::vector<const toml::table*> Sections(const toml::table& file, std::string_vi
     sections.push_back(item->as_table());
   }
   return sections;
-}
-
-const toml::node& Required(const toml::table& section, std::string_view key) {
-  if (!section.contains(key)) Refuse(section.source(), fmt::format("this section needs '{}'", key));
-  return section.at(key);
 }
 
 void AddGameSweep(const toml::table& section, const std::optional<std::string>& common_seeds,
@@ -255,13 +205,7 @@ ExperimentOptions ReadOptions(const toml::table& file) {
 
 Recipe ParseRecipe(std::string_view text, const std::string& source,
                    const std::filesystem::path& folder) {
-  CheckNesting(text, source);
-  toml::table file;
-  try {
-    file = toml::parse(text, std::string(source));
-  } catch (const toml::parse_error& error) {
-    Refuse(error.source(), fmt::format("not valid TOML: {}", error.description()));
-  }
+  const toml::table file = ParseToml(text, source);
   CheckKeys(file, {"name", "description", "games", "seeds", "solvers", "iterations", "checkpoints",
                    "spacing", "measures", "stop_at", "layout", "game", "solver"});
   const auto text_of = [&](std::string_view key) {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/error.h"
 #include "io/experiment/experiment.h"
+#include "io/text/blame.h"
 
 namespace nearnash {
 
@@ -32,16 +32,5 @@ Recipe ParseRecipe(std::string_view text, const std::string& source,
 Spacing ParseSpacing(std::string_view name);
 // The parts of `options` that need no game or solver, with their defaults.
 Grid ScheduleOf(const ExperimentOptions& options);
-
-// Calls `read`, and puts the origin before the message of any InputError.
-template <class Read>
-auto Blaming(const std::string& origin, Read read) {
-  try {
-    return read();
-  } catch (const InputError& error) {
-    if (origin.empty()) throw;
-    throw InputError(origin + ": " + error.what());
-  }
-}
 
 }  // namespace nearnash
