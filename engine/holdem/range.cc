@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
-#include <cmath>
 #include <string>
 
-#include "engine/base/error.h"
+#include "engine/base/parse.h"
 #include "engine/base/text.h"
 
 namespace nearnash::holdem {
@@ -94,24 +92,19 @@ std::vector<Hand> HandsNamed(std::string_view name) {
       if (to && rest.empty()) return HandsBetween(*from, *to);
     }
   }
-  throw InputError("is not a hand or a span like TT, AK, AKs, AKo, AhQd, 88+, A8s+ or A5s-A2s");
+  throw InputError(
+      "is not an item like TT, AK, AKs, AKo, AhQd, 88+, A8s+ or A5s-A2s; commas go between items");
 }
 
-// Drops white space, but where a line ends between two items it stands for a comma.
+// The text with plain spaces and dashes, and commas for line ends. Offsets into it stay the same.
 std::string Tidied(std::string_view text) {
-  std::string tidy;
-  for (size_t i = 0; i < text.size(); ++i) {
-    constexpr std::string_view kNoBreakSpace = "\u00a0", kEnDash = "\u2013";  // From web pages.
-    if (text.substr(i).starts_with(kNoBreakSpace)) {
-      i += kNoBreakSpace.size() - 1;
-    } else if (text.substr(i).starts_with(kEnDash)) {
-      i += kEnDash.size() - 1;
-      tidy += '-';
-    } else if (text[i] == '\n') {
-      tidy += ',';
-    } else {
-      tidy += std::isspace(static_cast<unsigned char>(text[i])) != 0 ? ' ' : text[i];
-    }
+  std::string tidy(text);
+  for (size_t i = 0; i < tidy.size(); ++i) {
+    // Web pages have no-break spaces and en dashes.
+    if (text.substr(i).starts_with("\u00a0")) tidy.replace(i, 2, "  ");
+    if (text.substr(i).starts_with("\u2013")) tidy.replace(i, 3, " - ");
+    if (tidy[i] == '\n') tidy[i] = ',';
+    if (std::isspace(static_cast<unsigned char>(tidy[i])) != 0) tidy[i] = ' ';
   }
   return tidy;
 }
@@ -143,16 +136,12 @@ std::optional<double> ParseShare(std::string_view text) {
     digits.erase(digits.find_last_not_of(' ', digits.size() - 2) + 1);
     digits += "e-2";
   }
-  double share = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, share);
-  if (error != std::errc() || stop != end || !std::isfinite(share)) return {};
-  return share;
+  return ParseNumber<double>(digits);
 }
 
 HandWeights ParseRange(std::string_view text, double unnamed) {
   if (text.size() > kMaxRangeBytes) {
-    throw InputError(fmt::format("a range may have at most {} characters", kMaxRangeBytes));
+    throw RangeError(fmt::format("a range may have at most {} characters", kMaxRangeBytes), 0);
   }
   HandWeights weights;
   weights.fill(unnamed);
@@ -184,7 +173,9 @@ HandWeights ParseRange(std::string_view text, double unnamed) {
         named_by[h] = item;
       }
     } catch (const InputError& error) {
-      throw InputError(fmt::format("'{}' {}", item, error.what()));
+      constexpr size_t kShown = 40;
+      throw RangeError(fmt::format("'{}' {}", item.substr(0, kShown), error.what()),
+                       item.data() - tidy.data());
     }
     previous = item;
   }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/base/error.h"
 #include "engine/holdem/cards.h"
 
 namespace nearnash::holdem {
@@ -17,8 +18,13 @@ std::optional<double> ParseShare(std::string_view text);
 // By Hand::index.
 using HandWeights = std::array<double, kHands>;
 
+struct RangeError : InputError {
+  RangeError(const std::string& message, size_t at) : InputError(message), offset(at) {}
+  size_t offset;  // Of the item in the text.
+};
+
 // Reads a range such as "88+,A5s-A2s:0.5,AhQd:35%". A hand that it does not name gets `unnamed`.
-// Throws InputError with the item and the cause.
+// Throws RangeError with the item and the cause.
 HandWeights ParseRange(std::string_view text, double unnamed = 0);
 
 // The hands that a player may hold, in increasing order. Everything that is "by hand" follows it.

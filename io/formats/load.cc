@@ -8,7 +8,9 @@
 
 #include "engine/base/error.h"
 #include "engine/families/builtin.h"
+#include "engine/holdem/expand.h"
 #include "io/formats/reading.h"
+#include "io/formats/spot_file.h"
 #include "io/formats/tokens.h"
 
 namespace nearnash {
@@ -70,7 +72,15 @@ formats::Layout LayoutOf(const Instance& instance) {
   return formats::ParseLayout(std::string_view(instance.params).substr(kLayoutKey.size()));
 }
 
+formats::Reading ExpandSpot(const Instance& instance) {
+  const holdem::Spot spot = ReadSpot(instance);
+  return {.game = holdem::Expand(spot).game,
+          .format = "holdem",
+          .warning = spot.locks.empty() ? "" : "the explicit tree of a spot leaves out its locks"};
+}
+
 formats::Reading ReadFile(const Instance& instance, bool exact) {
+  if (IsSpot(instance)) return ExpandSpot(instance);
   const std::string& name = instance.game;
   const formats::Layout layout = LayoutOf(instance);
   formats::Source source(name, WithText(instance).text);
@@ -91,6 +101,7 @@ formats::Reading ReadFile(const Instance& instance, bool exact) {
 }  // namespace
 
 Instance ParseInstance(std::string_view game, std::string_view layout) {
+  if (IsSpotName(game)) return ParseSpotName(game);
   if (IsBuiltin(game)) return ParseBuiltin(game);
   const size_t colon = game.rfind(fmt::format(":{}", kLayoutKey));
   if (colon != std::string_view::npos && MayBeTable(game.substr(0, colon))) {
@@ -118,6 +129,8 @@ std::vector<Instance> ExpandInstances(std::span<const std::string> games,
   for (const std::string& game : games) {
     if (!seeds.empty() && takes_seeds(game)) {
       std::ranges::move(ParseBuiltin(game, seeds), std::back_inserter(instances));
+    } else if (IsSpotName(game)) {
+      std::ranges::move(ParseSpotSweep(game), std::back_inserter(instances));
     } else if (!IsBuiltin(game) && IsFolder(game)) {
       for (const std::string& path : GameFilesIn(game))
         instances.push_back(FileInstance(path, layout));
@@ -133,6 +146,7 @@ bool IsFile(const Instance& instance) {
 }
 
 Instance WithText(Instance instance) {
+  if (IsSpot(instance)) return WithSpotText(std::move(instance));
   if (IsFile(instance) && !instance.text) {
     instance.text = std::make_shared<const std::string>(formats::ReadBytes(instance.game));
   }

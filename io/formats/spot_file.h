@@ -1,0 +1,37 @@
+// Hold'em spots in TOML files. docs/holdem.md describes the keys.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "engine/game/instance.h"
+#include "engine/holdem/spot.h"
+
+namespace nearnash {
+
+inline constexpr size_t kMaxSpotBytes = 4'000'000;
+inline constexpr size_t kMaxLocks = 1000;
+
+// Whether a GAME argument is "NAME.toml", with or without ":key=value,..." after it.
+bool IsSpotName(std::string_view game);
+inline bool IsSpot(const Instance& instance) { return IsSpotName(instance.game); }
+
+// The instances that such an argument names: every combination of the values that have choices, as
+// in "stacks=500|900", and one for each flop in "board=flops" or "board=flops:25". Reads no file.
+std::vector<Instance> ParseSpotSweep(std::string_view game);
+// The same, where there must be just one.
+Instance ParseSpotName(std::string_view game);
+
+// The instance with all that defines it in `text`: its file, and any endgame file that it names.
+Instance WithSpotText(Instance instance);
+
+struct SpotFile {
+  holdem::Spot spot;
+  double weight = 1;  // In means over boards.
+};
+
+// Uses Instance::text when it is set. Throws InputError with the file, the line and the cause.
+SpotFile ReadSpotFile(const Instance& instance);
+inline holdem::Spot ReadSpot(const Instance& instance) { return ReadSpotFile(instance).spot; }
+
+}  // namespace nearnash
