@@ -51,12 +51,10 @@ void BindTable(nb::module_& module) {
                      return digits;
                    })
       .def("cells", [](const Table& table) {
-        nb::list columns;
-        for (size_t c = 0; c < table.columns.size(); ++c) {
-          nb::list cells;
-          for (const auto& row : table.rows) cells.append(ToPython(row[c]));
-          columns.append(cells);
-        }
+        std::vector<nb::list> columns(table.columns.size());
+        table.ForEachRow([&](const std::vector<Cell>& row) {
+          for (size_t c = 0; c < row.size(); ++c) columns[c].append(ToPython(row[c]));
+        });
         return columns;
       });
 }
@@ -64,7 +62,7 @@ void BindTable(nb::module_& module) {
 // A report with the results that it refers to.
 struct OpenReport {
   OpenReport(const Path& path, const ReportOptions& options)
-      : results(ReadResults(path)), report(results, options) {
+      : results(OpenResults(path)), report(results, options) {
     // Where h5py shares our HDF5 library, as in conda, it cannot open a file that we hold open.
     results.reader.reset();
   }
@@ -88,7 +86,7 @@ void BindReport(nb::module_& module) {
       .def(
           "get",
           [](const OpenReport& open, const std::string& name) { return open.report.Get(name); },
-          WithoutGil())
+          nb::keep_alive<0, 1>(), WithoutGil())
       .def(
           "tables",
           [](const OpenReport& open, const std::string& names) {
@@ -110,7 +108,7 @@ void BindReport(nb::module_& module) {
   module.def(
       "read_selected",
       [](const Path& path, const ReportOptions& options, const std::string& iterate) {
-        auto selected = ReadSelectedProfile(ReadResults(path), options, ParseIterate(iterate));
+        auto selected = ReadSelectedProfile(OpenResults(path), options, ParseIterate(iterate));
         return std::pair(std::move(selected.game), HeldProfile{std::move(selected.profile)});
       },
       WithoutGil());

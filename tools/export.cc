@@ -35,22 +35,26 @@ int RunExport(const Arguments& arguments) {
   }
   if (table.empty()) table = "checkpoints";
 
-  const Results results = ReadResults(parsed->operands[0]);
+  const Results results = OpenResults(parsed->operands[0]);
   CheckNotInput(profile.empty() ? output : profile, results.path);
   if (output.ends_with(".json")) {
     throw InputError("export writes tables as CSV; report --format json writes them as JSON");
   }
-  const auto write = [&](std::ostream& out) { Export(out, results, table, chosen, iterate); };
+  std::optional<std::string> unfinished;
+  const auto write = [&](std::ostream& out) {
+    unfinished = Export(out, results, table, chosen, iterate);
+  };
   if (!profile.empty()) {
     CheckProfilePath(profile, force);
     const SelectedProfile selected = ReadSelectedProfile(results, chosen, iterate);
     WriteProfile(profile, force, selected.game, selected.profile);
+    if (!selected.finished) unfinished = "this instance is unfinished; that is its best so far";
   } else if (!output.empty()) {
     WriteFile(output, force, write);
   } else {
     write(std::cout);
   }
-  if (const auto unfinished = UnfinishedWarning(results)) Warn(*unfinished);
+  if (unfinished) Warn(*unfinished);
   return kDone;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <iostream>
 
-#include "io/report/export.h"
 #include "tools/report_options.h"
 
 namespace nearnash::cli {
@@ -36,7 +35,7 @@ int RunReport(const Arguments& arguments) {
   if (!parsed) return kDone;
   const TableFormat format = FormatOf(parsed->options);
 
-  const Results results = ReadResults(parsed->operands[0]);
+  const Results results = OpenResults(parsed->operands[0]);
   const Report report(results, chosen);
   const std::vector<Table> tables = report.Tables(fmt::to_string(fmt::join(names, ",")));
   const std::vector<Field> fields = report.Fields();
@@ -44,7 +43,7 @@ int RunReport(const Arguments& arguments) {
   if (names.empty() && format == TableFormat::kText) PrintOtherTables(report, tables);
 
   // A single table has no summary to say either of these.
-  if (const auto unfinished = UnfinishedWarning(results)) Warn(*unfinished);
+  if (const auto unfinished = report.Unfinished()) Warn(*unfinished);
   if (std::ranges::count(fields, Field("violations", 0)) == 0) {
     Warn("a certificate lies below the exact gap; see --table violations");
   }

@@ -1,19 +1,18 @@
-// What a grid has recorded so far, read as bounds and gains of single players.
+// What a grid has recorded of one instance, read as bounds and gains of single players.
 #pragma once
 
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/grid/grid.h"
 #include "engine/grid/plan.h"
-#include "engine/grid/sink.h"
+#include "engine/grid/records.h"
 
-namespace nearnash {
+namespace nearnash::reports {
 
 // As a share of a player's payoff range: how far a bound may lie below that player's gain before it
 // is a violation. A gap this small is rounding error, so no ratio is taken to it.
@@ -34,7 +33,7 @@ inline constexpr std::array<Certificate, 6> kCertificates = {{
     {Column::kAligned, Column::kPlayerAligned, false},
     {Column::kPinsker, Column::kPlayerPinsker, false},
 }};
-inline constexpr Certificate kC1Certificate = kCertificates[0];
+inline constexpr const Certificate& kC1Certificate = kCertificates[0];
 
 // What a threshold is a multiple of.
 enum class Units {
@@ -43,16 +42,15 @@ enum class Units {
   kByFamily,  // Payoff units for the papers' families, as published; otherwise the range.
 };
 
-// One checkpoint of one run.
-struct Point {
-  Pair pair;
-  size_t checkpoint;
-};
+bool InPayoffUnits(const Instance& instance, Units units);
 
-struct RunState {
-  bool finished = false;
-  size_t checkpoints = 0;
-  std::span<const double> verified;  // Each player's gain at the best average, once finished.
+// Instances or solvers, by their place in the grid and in its order.
+using Indices = std::span<const size_t>;
+
+// One checkpoint of one of an instance's runs.
+struct Point {
+  size_t solver;
+  size_t checkpoint;
 };
 
 // Where a bound comes closest to failing.
@@ -63,35 +61,41 @@ struct Shortfall {
   bool violation;
 };
 
-// A view: everything that it is given must outlive it. What is not known reads as NaN.
+// The grid and the facts must outlive it. What is not known reads as NaN.
 class Readings {
  public:
-  // `columns` are laid out [instance][solver][checkpoint], then [player] for a per-player column.
-  Readings(const Grid& grid, std::span<const InstanceFacts> facts, size_t players,
-           const std::map<Column, std::vector<double>>& columns, std::vector<RunState> runs);
+  // `records` are those of this instance alone.
+  Readings(const Grid& grid, size_t instance, const InstanceFacts& facts, Records records);
+  Readings(Readings&&) = default;
 
   const Grid& grid() const { return grid_; }
-  const Solver& solver(Pair pair) const { return grid_.solvers[pair.solver]; }
-  size_t players(size_t instance) const { return facts_[instance].players(); }
-  size_t index(Pair pair) const { return pair.instance * grid_.solvers.size() + pair.solver; }
-  const RunState& run(Pair pair) const { return runs_[index(pair)]; }
+  size_t instance() const { return instance_; }
+  const InstanceFacts& facts() const { return facts_; }
+  size_t players() const { return facts_.players(); }
+  const RunRecord& run(size_t solver) const { return records_.runs[solver]; }
+  bool Finished(Indices pool) const;
 
   bool Has(Column column) const { return data(column) != nullptr; }
   double At(Column column, Point point) const {
     return Has(column) ? data(column)[row(point)] : NAN;
   }
   double At(Column column, Point point, size_t player) const {
-    return Has(column) ? data(column)[row(point) * players_ + player] : NAN;
+    return Has(column) ? data(column)[row(point) * width_ + player] : NAN;
   }
   // Any column as one number: a per-player one gives its largest.
   double Largest(Column column, Point point) const;
+  // What the run had used by then.
+  double Gradients(Point point) const;
+  double Seconds(Point point) const;
 
-  // From the verification on the game as given where there is one, else from the audit.
+  // From the verification on the game as given where there is one, else as recorded.
   double Gain(Point point, size_t player) const;
   double Gap(Point point) const;
   double NashConv(Point point) const;
 
-  bool Bounds(const Certificate& certificate, Pair pair) const;
+  // A method without regrets has no certificates: in the place of C1 it bounds its exact gap.
+  bool HasCertificates(size_t solver) const { return has_certificates_[solver]; }
+  bool Bounds(const Certificate& certificate, size_t solver) const;
   double PlayerBound(const Certificate& certificate, Point point, size_t player) const;
   // The player whose bound is the certificate.
   size_t BindingPlayer(const Certificate& certificate, Point point) const;
@@ -102,9 +106,6 @@ class Readings {
   bool AboveRounding(Point point) const {
     return ScaledGap(point, Units::kByFamily) > kRoundingTolerance;
   }
-  bool InPayoffUnits(size_t instance, Units units) const {
-    return units == Units::kPayoff || (units == Units::kByFamily && from_papers_[instance]);
-  }
 
   // Nothing if no gain is known there. It does not ask whether the certificate is a bound.
   std::optional<Shortfall> Audit(const Certificate& certificate, Point point) const;
@@ -112,18 +113,39 @@ class Readings {
  private:
   const double* data(Column column) const { return columns_[static_cast<size_t>(column)]; }
   size_t row(Point point) const {
-    return index(point.pair) * grid_.checkpoints.size() + point.checkpoint;
+    return point.solver * grid_.checkpoints.size() + point.checkpoint;
   }
-  bool Verified(Point point) const { return verified_at_[index(point.pair)] == point.checkpoint; }
-  double Range(size_t instance, size_t player) const;
+  bool Verified(Point point) const { return verified_at_[point.solver] == point.checkpoint; }
+  bool Unscaled(Units units) const {
+    return units == Units::kPayoff || (units == Units::kByFamily && from_papers_);
+  }
+  double Range(size_t player) const;
+  double ShareOfIterations(Point point) const;
 
   const Grid& grid_;
-  std::span<const InstanceFacts> facts_;
-  size_t players_;
+  size_t instance_;
+  const InstanceFacts& facts_;
+  bool from_papers_;
+  Records records_;
+  size_t width_;  // Of a per-player column: the most players in the grid.
   std::array<const double*, kColumnCount> columns_{};
-  std::vector<RunState> runs_;
-  std::vector<size_t> verified_at_;  // By pair: the checkpoint that was verified, if any.
-  std::vector<bool> from_papers_;    // By instance.
+  std::vector<size_t> verified_at_;  // By solver: the checkpoint that was verified, if any.
+  std::vector<bool> has_certificates_;
 };
 
-}  // namespace nearnash
+// Some instances whose every checkpoint is at hand.
+using Sample = std::vector<const Readings*>;
+
+// Calls visit(readings, point) for every checkpoint of the pool's runs that have certificates.
+template <class Visit>
+void ForEachCertifiedPoint(const Sample& sample, Indices pool, Visit visit) {
+  for (const Readings* readings : sample) {
+    for (const size_t solver : pool) {
+      if (!readings->HasCertificates(solver)) continue;
+      const size_t recorded = readings->run(solver).checkpoints;
+      for (size_t k = 0; k < recorded; ++k) visit(*readings, Point{solver, k});
+    }
+  }
+}
+
+}  // namespace nearnash::reports

@@ -7,185 +7,188 @@
 
 #include "engine/base/error.h"
 
-namespace nearnash {
+namespace nearnash::reports {
 
-const std::array<SelectionRuleInfo, kSelectionRuleCount>& SelectionRules() {
-  using R = SelectionRule;
-  const auto by_certificate = [](R rule, std::string_view description) -> SelectionRuleInfo {
-    const Certificate& certificate = kCertificates[static_cast<size_t>(rule)];
-    return {rule, Info(certificate.column).name, description, certificate.column, &certificate};
+const std::array<CriterionInfo, kCriterionCount>& Criteria() {
+  using C = Criterion;
+  const auto by_certificate = [](C criterion, std::string_view description) -> CriterionInfo {
+    const Certificate& certificate = kCertificates[static_cast<size_t>(criterion)];
+    return {criterion, Info(certificate.column).name, description, certificate.column,
+            &certificate};
   };
-  static const std::array<SelectionRuleInfo, kSelectionRuleCount> rules = {{
-      by_certificate(R::kC1, "the smallest C1"),
-      by_certificate(R::kC0, "the smallest C0"),
-      by_certificate(R::kC0Shifted, "the smallest shifted C0"),
-      by_certificate(R::kCMd, "the smallest C_MD"),
-      by_certificate(R::kAligned, "the smallest aligned certificate"),
-      by_certificate(R::kPinsker,
+  static const std::array<CriterionInfo, kCriterionCount> criteria = {{
+      by_certificate(C::kC1, "the smallest C1"),
+      by_certificate(C::kC0, "the smallest C0"),
+      by_certificate(C::kC0Shifted, "the smallest shifted C0"),
+      by_certificate(C::kCMd, "the smallest C_MD"),
+      by_certificate(C::kAligned, "the smallest aligned certificate"),
+      by_certificate(C::kPinsker,
                      "the smallest Pinsker score, which certifies only where it is a bound"),
-      {R::kRegret, "regret", "the smallest regret bound; it certifies nothing",
+      {C::kRegret, "regret", "the smallest regret bound; it certifies nothing",
        Column::kRegretBound, nullptr},
-      {R::kCorrectedRegret, "corrected_regret",
+      {C::kCorrectedRegret, "corrected_regret",
        "the smallest regret bound plus value correction; it certifies nothing",
        Column::kPlayerCorrection, nullptr},
-      {R::kFinal, "final", "the last average of the solver whose last C1 is smallest", Column::kC1,
+      {C::kFinal, "final", "the last average of the solver whose last C1 is smallest", Column::kC1,
        &kC1Certificate},
-      {R::kOracle, "oracle", "the smallest exact gap", Column::kGap, nullptr},
+      {C::kOracle, "oracle", "the smallest exact gap", Column::kGap, nullptr},
   }};
-  return rules;
+  return criteria;
 }
 
-const SelectionRuleInfo& Info(SelectionRule rule) {
-  return SelectionRules()[static_cast<size_t>(rule)];
+const CriterionInfo& Info(Criterion criterion) {
+  return Criteria()[static_cast<size_t>(criterion)];
 }
 
-SelectionRule ParseSelectionRule(std::string_view name) {
+Criterion ParseCriterion(std::string_view name) {
   std::vector<std::string_view> names;
-  for (const SelectionRuleInfo& info : SelectionRules()) {
-    if (info.name == name) return info.rule;
+  for (const CriterionInfo& info : Criteria()) {
+    if (info.name == name) return info.criterion;
     names.push_back(info.name);
   }
   throw InputError(
       fmt::format("unknown selection rule '{}'; the choices are {}", name, fmt::join(names, ", ")));
 }
 
-Selector::Selector(const Readings& readings, Units units) : readings_(readings), units_(units) {
-  const Grid& grid = readings.grid();
-  for (const SelectionRuleInfo& info : SelectionRules()) {
-    if (!readings.Has(info.needs)) continue;
-    std::vector<Candidate>& best = best_[static_cast<size_t>(info.rule)];
-    best.reserve(grid.instances.size() * grid.solvers.size());
-    for (size_t instance = 0; instance < grid.instances.size(); ++instance) {
-      for (size_t solver = 0; solver < grid.solvers.size(); ++solver) {
-        best.push_back(BestOfRun(info.rule, {instance, solver}));
-      }
+Selector::Selector(const Grid& grid, std::span<const InstanceFacts> facts, Units units)
+    : grid_(grid), facts_(facts), units_(units) {
+  for (size_t c = 0; c < kCriterionCount; ++c) {
+    if (Has(static_cast<Criterion>(c))) picks_[c].resize(facts.size() * grid.solvers.size());
+  }
+}
+
+void Selector::Add(const Readings& readings) {
+  const size_t solvers = grid_.solvers.size();
+  for (size_t c = 0; c < kCriterionCount; ++c) {
+    for (size_t solver = 0; !picks_[c].empty() && solver < solvers; ++solver) {
+      picks_[c][readings.instance() * solvers + solver] =
+          BestOfRun(static_cast<Criterion>(c), readings, solver);
     }
   }
 }
 
-double Selector::Score(SelectionRule rule, Point point) const {
-  if (rule == SelectionRule::kOracle) return readings_.ScaledGap(point, units_);
-  if (readings_.solver(point.pair).path) return readings_.At(Column::kC1, point);
-  if (rule != SelectionRule::kCorrectedRegret) return readings_.At(Info(rule).needs, point);
+double Selector::Score(Criterion criterion, const Readings& readings, Point point) const {
+  if (criterion == Criterion::kOracle) return readings.ScaledGap(point, units_);
+  if (!readings.HasCertificates(point.solver)) return readings.At(Column::kC1, point);
+  if (criterion != Criterion::kCorrectedRegret) return readings.At(Info(criterion).needs, point);
   double largest = NAN;
-  for (size_t i = 0; i < readings_.players(point.pair.instance); ++i) {
-    const double own = readings_.At(Column::kPlayerRegret, point, i) +
-                       readings_.At(Column::kPlayerCorrection, point, i);
+  for (size_t i = 0; i < readings.players(); ++i) {
+    const double own = readings.At(Column::kPlayerRegret, point, i) +
+                       readings.At(Column::kPlayerCorrection, point, i);
     if (i == 0 || own > largest) largest = own;
   }
   return largest;
 }
 
-Selector::Candidate Selector::BestOfRun(SelectionRule rule, Pair pair) const {
-  const size_t recorded = readings_.run(pair).checkpoints;
-  Candidate best;
-  const size_t first = rule == SelectionRule::kFinal && recorded > 0 ? recorded - 1 : 0;
-  for (size_t k = first; k < recorded; ++k)
-    Consider(best, {Score(rule, {pair, k}), k, pair.solver});
-  return best;
-}
-
-void Selector::Consider(Candidate& best, const Candidate& next) const {
-  const auto rank = [&](const Candidate& candidate) {
-    return std::tie(candidate.checkpoint, readings_.grid().solvers[candidate.solver].name);
+const Certificate* Selector::CertificateOf(Criterion criterion, size_t instance,
+                                           size_t solver) const {
+  const Certificate* certificate = Info(criterion).certificate;
+  if (certificate == nullptr || !Has(criterion)) return nullptr;
+  const auto is_bound = [&](Column column) {
+    return IsBound(column, grid_.solvers[solver], facts_[instance].players());
   };
-  if (next.score < best.score || (next.score == best.score && rank(next) < rank(best))) best = next;
+  if (!is_bound(Column::kC0)) return &kC1Certificate;  // A method without certificates.
+  return is_bound(certificate->column) ? certificate : nullptr;
 }
 
-const Certificate* Selector::CertificateOf(SelectionRule rule, Pair pair) const {
-  const Certificate* certificate = Info(rule).certificate;
-  if (certificate == nullptr || !readings_.Has(certificate->column)) return nullptr;
-  if (readings_.solver(pair).path) return &kC1Certificate;
-  return readings_.Bounds(*certificate, pair) ? certificate : nullptr;
+Selector::Pick Selector::PickAt(Criterion criterion, const Readings& readings, Point point) const {
+  const Certificate* certificate = CertificateOf(criterion, readings.instance(), point.solver);
+  return {.score = Score(criterion, readings, point),
+          .gap = readings.ScaledGap(point, units_),
+          .bound = certificate == nullptr ? NAN : readings.ScaledBound(*certificate, point, units_),
+          .checkpoint = static_cast<uint32_t>(point.checkpoint),
+          .above_rounding = readings.AboveRounding(point),
+          .finished = readings.run(point.solver).finished};
 }
 
-Outcome Selector::Judge(SelectionRule rule, size_t instance, const Candidate& best,
-                        bool finished) const {
-  if (best.score == INFINITY) return {.finished = finished};
-  const Point point{{instance, best.solver}, best.checkpoint};
-  const Certificate* certificate = CertificateOf(rule, point.pair);
-  return {finished, point, readings_.ScaledGap(point, units_),
-          certificate == nullptr ? NAN : readings_.ScaledBound(*certificate, point, units_)};
-}
-
-bool Selector::Finished(size_t instance, Indices pool) const {
-  return std::ranges::all_of(pool, [&](size_t s) { return readings_.run({instance, s}).finished; });
-}
-
-Outcome Selector::Select(SelectionRule rule, size_t instance, Indices pool) const {
-  Candidate best;
-  if (const auto& by_pair = best_[static_cast<size_t>(rule)]; !by_pair.empty()) {
-    for (const size_t solver : pool) Consider(best, by_pair[readings_.index({instance, solver})]);
+Selector::Pick Selector::BestOfRun(Criterion criterion, const Readings& readings,
+                                   size_t solver) const {
+  const size_t recorded = readings.run(solver).checkpoints;
+  if (recorded == 0) return {.finished = readings.run(solver).finished};
+  size_t best = recorded - 1;
+  double smallest = INFINITY;
+  for (size_t k = 0; criterion != Criterion::kFinal && k < recorded; ++k) {
+    const double score = Score(criterion, readings, {solver, k});
+    if (score < smallest) std::tie(best, smallest) = std::pair(k, score);
   }
-  return Judge(rule, instance, best, Finished(instance, pool));
+  return PickAt(criterion, readings, {solver, best});
 }
 
-std::vector<Outcome> Selector::Trace(SelectionRule rule, size_t instance, Indices pool) const {
-  const bool finished = Finished(instance, pool);
+Outcome Selector::Best(const Pick* picks, Indices pool) const {
+  const auto rank = [&](size_t solver) {
+    return std::tie(picks[solver].score, picks[solver].checkpoint, grid_.solvers[solver].name);
+  };
+  bool finished = true;
+  std::optional<size_t> best;
+  for (const size_t solver : pool) {
+    finished = finished && picks[solver].finished;
+    if (picks[solver].score < INFINITY && (!best || rank(solver) < rank(*best))) best = solver;
+  }
+  if (!best) return {.finished = finished};
+  const Pick& pick = picks[*best];
+  return {finished, Point{*best, pick.checkpoint}, pick.gap, pick.bound, pick.above_rounding};
+}
+
+Outcome Selector::Select(Criterion criterion, size_t instance, Indices pool) const {
+  const size_t first = instance * grid_.solvers.size();
+  if (Has(criterion)) return Best(&picks_[static_cast<size_t>(criterion)][first], pool);
+  return {.finished = Select(Criterion::kC1, instance, pool).finished};
+}
+
+std::vector<Outcome> Selector::Trace(Criterion criterion, const Readings& readings,
+                                     Indices pool) const {
   std::vector<Outcome> trace;
-  Candidate best;
-  for (size_t k = 0; k < readings_.grid().checkpoints.size(); ++k) {
-    if (rule == SelectionRule::kFinal) best = {};
+  std::vector<Pick> picks(grid_.solvers.size());
+  for (size_t k = 0; k < grid_.checkpoints.size(); ++k) {
     for (const size_t solver : pool) {
-      const Pair pair{instance, solver};
-      const size_t recorded = readings_.run(pair).checkpoints;
-      if (recorded == 0) continue;
-      const size_t latest = std::min(k, recorded - 1);
-      Consider(best, {Score(rule, {pair, latest}), latest, solver});
+      if (k >= readings.run(solver).checkpoints) continue;
+      if (criterion == Criterion::kFinal ||
+          Score(criterion, readings, {solver, k}) < picks[solver].score) {
+        picks[solver] = PickAt(criterion, readings, {solver, k});
+      }
     }
-    trace.push_back(Judge(rule, instance, best, finished));
+    trace.push_back(Best(picks.data(), pool));
   }
   return trace;
 }
 
-bool Selector::KnowsGap(SelectionRule rule) const {
-  return readings_.Has(Info(rule).needs) &&
-         (rule == SelectionRule::kC1 || readings_.Has(Column::kGap));
+bool Selector::KnowsGap(Criterion criterion) const {
+  return Has(criterion) && (criterion == Criterion::kC1 || grid_.measures.Has(Measure::kGap));
 }
 
-bool Selector::CanCertify(SelectionRule rule, Indices instances, Indices pool) const {
-  if (Info(rule).certificate == nullptr) return false;
+bool Selector::CanCertify(Criterion criterion, Indices instances, Indices pool) const {
+  if (Info(criterion).certificate == nullptr) return false;
   return std::ranges::any_of(instances, [&](size_t instance) {
-    return std::ranges::any_of(pool, [&](size_t solver) {
-      return CertificateOf(rule, {instance, solver}) != nullptr;
-    });
+    return std::ranges::any_of(
+        pool, [&](size_t solver) { return CertificateOf(criterion, instance, solver) != nullptr; });
   });
 }
 
-Tally Selector::Count(SelectionRule rule, Indices instances, Indices pool, double threshold) const {
-  Tally tally;
+Counts Selector::Count(Criterion criterion, Indices instances, Indices pool,
+                       double threshold) const {
+  Counts counts;
   size_t solved = 0;
   size_t certified = 0;
   for (const size_t instance : instances) {
-    const Outcome outcome = Select(rule, instance, pool);
+    const Outcome outcome = Select(criterion, instance, pool);
     if (!outcome.finished) continue;
-    ++tally.instances;
+    ++counts.instances;
     solved += outcome.Solves(threshold);
     certified += outcome.Certifies(threshold);
   }
-  if (KnowsGap(rule)) tally.solved = solved;
-  if (CanCertify(rule, instances, pool)) tally.certified = certified;
-  return tally;
+  if (KnowsGap(criterion)) counts.solved = solved;
+  if (CanCertify(criterion, instances, pool)) counts.certified = certified;
+  return counts;
 }
 
-double Selector::ExpectedSolved(Indices instances, Indices pool, double threshold) const {
-  if (!readings_.Has(Column::kGap)) return NAN;
-  double expected = 0;
+std::vector<double> Selector::Losses(Criterion criterion, Indices instances, Indices pool) const {
+  std::vector<double> losses;
   for (const size_t instance : instances) {
-    if (!Finished(instance, pool)) continue;
-    double shares = 0;
-    for (const size_t solver : pool) {
-      const Pair pair{instance, solver};
-      const size_t recorded = readings_.run(pair).checkpoints;
-      double solved = 0;
-      for (size_t k = 0; k < recorded; ++k) {
-        solved += readings_.ScaledGap({pair, k}, units_) <= threshold;
-      }
-      if (recorded > 0) shares += solved / static_cast<double>(recorded);
-    }
-    expected += shares / static_cast<double>(pool.size());
+    const Outcome own = Select(criterion, instance, pool);
+    if (!own.finished || !own.above_rounding) continue;
+    losses.push_back(own.gap / std::max(Select(Criterion::kOracle, instance, pool).gap, 0.0));
   }
-  return expected;
+  return losses;
 }
 
-}  // namespace nearnash
+}  // namespace nearnash::reports

@@ -3,16 +3,17 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
 #include "engine/analysis/readings.h"
 
-namespace nearnash {
+namespace nearnash::reports {
 
-enum class SelectionRule {
+// What selection minimises. Users know it as a selection rule, which is no learning rule.
+enum class Criterion {
   kC1,
   kC0,
   kC0Shifted,
@@ -24,77 +25,101 @@ enum class SelectionRule {
   kFinal,
   kOracle,
 };
-inline constexpr size_t kSelectionRuleCount = 10;
+inline constexpr size_t kCriterionCount = 10;
 
-struct SelectionRuleInfo {
-  SelectionRule rule;
+struct CriterionInfo {
+  Criterion criterion;
   std::string_view name;
   std::string_view description;
   Column needs;
   const Certificate* certificate;  // What it can certify with; null if nothing.
 };
 
-const std::array<SelectionRuleInfo, kSelectionRuleCount>& SelectionRules();
-const SelectionRuleInfo& Info(SelectionRule rule);
+const std::array<CriterionInfo, kCriterionCount>& Criteria();
+const CriterionInfo& Info(Criterion criterion);
 // Throws InputError with the valid choices.
-SelectionRule ParseSelectionRule(std::string_view name);
-
-using Indices = std::span<const size_t>;
+Criterion ParseCriterion(std::string_view name);
 
 struct Outcome {
   bool finished = false;  // Every run of the pool is. Until then the point is the best so far.
   std::optional<Point> point;
-  // In the threshold's units. NaN if the gap is not known, or if the rule gives no bound there.
+  // In the threshold's units. NaN if the gap is not known, or if the criterion gives no bound.
   double gap = NAN;
   double bound = NAN;
+  bool above_rounding = false;
 
   bool Solves(double threshold) const { return gap <= threshold; }
   bool Certifies(double threshold) const { return bound <= threshold; }
 };
 
 // Of the instances that the pool has finished. A count that the file cannot give is left out.
-struct Tally {
+struct Counts {
   size_t instances = 0;
   std::optional<size_t> solved;
   std::optional<size_t> certified;
 };
 
 // The smallest score wins; ties go to the earliest checkpoint, then to the first solver by name.
-// Only the oracle's score reads the gap. The path scores its bound under every rule.
+// Only the oracle's score reads the gap. A run without certificates always scores its bound.
+//
+// It keeps one checkpoint of each run for each criterion, and so needs no instance twice.
 class Selector {
  public:
-  Selector(const Readings& readings, Units units);
+  Selector(const Grid& grid, std::span<const InstanceFacts> facts, Units units);
+  void Add(const Readings& readings);
 
-  bool Finished(size_t instance, Indices pool) const;
-  Outcome Select(SelectionRule rule, size_t instance, Indices pool) const;
+  Outcome Select(Criterion criterion, size_t instance, Indices pool) const;
   // By checkpoint: what would have been selected had every run ended there.
-  std::vector<Outcome> Trace(SelectionRule rule, size_t instance, Indices pool) const;
+  std::vector<Outcome> Trace(Criterion criterion, const Readings& readings, Indices pool) const;
 
-  Tally Count(SelectionRule rule, Indices instances, Indices pool, double threshold) const;
-  // The expected number solved by a random solver at a random one of its checkpoints. Needs the
-  // gap.
-  double ExpectedSolved(Indices instances, Indices pool, double threshold) const;
+  Counts Count(Criterion criterion, Indices instances, Indices pool, double threshold) const;
+  // The selected gap over the oracle's, for each finished instance that is above rounding error.
+  std::vector<double> Losses(Criterion criterion, Indices instances, Indices pool) const;
 
-  // Whether outcomes of this rule have a gap, and whether they can have a bound.
-  bool KnowsGap(SelectionRule rule) const;
-  bool CanCertify(SelectionRule rule, Indices instances, Indices pool) const;
+  // Whether the criterion can be applied, whether its outcomes have a gap, and can have a bound.
+  bool Has(Criterion criterion) const {
+    return grid_.measures.Has(Info(Info(criterion).needs).measure);
+  }
+  bool KnowsGap(Criterion criterion) const;
+  bool CanCertify(Criterion criterion, Indices instances, Indices pool) const;
 
  private:
-  struct Candidate {
+  // A run's offer, packed since there are several for each of millions of runs.
+  struct Pick {
     double score = INFINITY;
-    size_t checkpoint = 0;
-    size_t solver = 0;
+    double gap = NAN;
+    double bound = NAN;
+    uint32_t checkpoint = 0;
+    bool above_rounding = false;
+    bool finished = false;
   };
 
-  double Score(SelectionRule rule, Point point) const;
-  Candidate BestOfRun(SelectionRule rule, Pair pair) const;
-  void Consider(Candidate& best, const Candidate& next) const;
-  const Certificate* CertificateOf(SelectionRule rule, Pair pair) const;
-  Outcome Judge(SelectionRule rule, size_t instance, const Candidate& best, bool finished) const;
+  double Score(Criterion criterion, const Readings& readings, Point point) const;
+  Pick PickAt(Criterion criterion, const Readings& readings, Point point) const;
+  Pick BestOfRun(Criterion criterion, const Readings& readings, size_t solver) const;
+  // `picks` are by solver.
+  Outcome Best(const Pick* picks, Indices pool) const;
+  const Certificate* CertificateOf(Criterion criterion, size_t instance, size_t solver) const;
 
-  const Readings& readings_;
+  const Grid& grid_;
+  std::span<const InstanceFacts> facts_;
   Units units_;
-  std::array<std::vector<Candidate>, kSelectionRuleCount> best_;  // [rule][pair]
+  std::array<std::vector<Pick>, kCriterionCount> picks_;  // [criterion][instance][solver]
 };
 
-}  // namespace nearnash
+// How two ways of selecting fared on the instances that both have finished.
+struct PairedCounts {
+  size_t instances = 0;
+  size_t both = 0;
+  size_t only_first = 0;
+  size_t only_second = 0;
+
+  void Add(bool first, bool second) {
+    ++instances;
+    both += first && second;
+    only_first += first && !second;
+    only_second += second && !first;
+  }
+};
+
+}  // namespace nearnash::reports

@@ -21,6 +21,7 @@ double McNemar(uint64_t only_first, uint64_t only_second);
 // Interpolates between order statistics, as NumPy does by default. Reorders `values`, which must
 // hold no NaN.
 double Quantile(std::span<double> values, double level);
+inline double Median(std::span<double> values) { return Quantile(values, 0.5); }
 double SortedQuantile(std::span<const double> sorted, double level);
 
 // The exponent r of the power law c t^r that fits best, by least squares on logarithms. Only the

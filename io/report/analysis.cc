@@ -3,22 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 #include <unordered_set>
 
 #include "engine/base/error.h"
-#include "engine/base/parse.h"
-#include "engine/base/text.h"
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment.h"
 
-namespace nearnash {
+namespace nearnash::reports {
 namespace {
 
 using Members = std::vector<size_t>;
 
-constexpr std::string_view kSeedKey = "seed=";
+// Large enough that the cost of asking HDF5 for them vanishes.
+constexpr size_t kReadBytes = 4 << 20;
 
 double ThresholdOf(const ReportOptions& options) {
   const double threshold = options.threshold.value_or(kDefaultThreshold);
@@ -33,35 +31,16 @@ Units UnitsOf(const ReportOptions& options) {
   return options.threshold ? Units::kPayoff : Units::kByFamily;
 }
 
-SelectionRule RuleOf(const Results& results, const std::string& name) {
-  if (name.empty() || name == "c1") return SelectionRule::kC1;
-  const SelectionRule rule = ParseSelectionRule(name);
+Criterion CriterionOf(const Results& results, const std::string& name) {
+  if (name.empty() || name == "c1") return Criterion::kC1;
+  const Criterion criterion = ParseCriterion(name);
   // Only C1's choice is verified, so any other is judged by the recorded gap.
-  for (const Column column : {Info(rule).needs, Column::kGap}) {
-    if (results.columns.contains(column)) continue;
+  for (const Column column : {Info(criterion).needs, Column::kGap}) {
+    if (results.grid.measures.Has(Info(column).measure)) continue;
     throw InputError(fmt::format("the rule '{}' needs the measure '{}'; this file has {}", name,
                                  Name(Info(column).measure), results.grid.measures.ToString()));
   }
-  return rule;
-}
-
-Readings ReadingsOf(const Results& results) {
-  std::vector<RunState> runs;
-  runs.reserve(results.runs.size());
-  for (const RunRecord& run : results.runs) {
-    runs.push_back({run.finished, run.checkpoints, run.verified.gains});
-  }
-  return {results.grid, results.facts, results.players, results.columns, std::move(runs)};
-}
-
-std::optional<uint64_t> SeedOf(const Instance& instance) {
-  const Family* family = FindFamily(instance.game);
-  if (family == nullptr) return std::nullopt;
-  for (const std::string_view setting : Split(instance.params, ';')) {
-    if (setting.starts_with(kSeedKey))
-      return ParseNumber<uint64_t>(setting.substr(kSeedKey.size()));
-  }
-  return std::nullopt;
+  return criterion;
 }
 
 Members WithSeeds(const Grid& grid, Members instances, std::string_view list) {
@@ -72,18 +51,6 @@ Members WithSeeds(const Grid& grid, Members instances, std::string_view list) {
     return !seed || !seeds.contains(*seed);
   });
   return instances;
-}
-
-// `game` is a file or a family, which may be followed by some of its parameters.
-bool Matches(const Instance& instance, std::string game) {
-  if (game == instance.game) return true;
-  if (!game.starts_with(instance.game + ':')) return false;
-  game.erase(0, instance.game.size() + 1);
-  std::ranges::replace(game, ',', ';');
-  const std::vector<std::string_view> held = Split(instance.params, ';');
-  return std::ranges::all_of(Split(game, ';'), [&](std::string_view setting) {
-    return std::ranges::find(held, setting) != held.end();
-  });
 }
 
 Members InstancesOf(const Grid& grid, const ReportOptions& options) {
@@ -203,71 +170,58 @@ std::vector<Group> SetsOf(const Grid& grid, const Members& instances,
   return sets;
 }
 
-// In order of first appearance.
-template <class Key>
-std::vector<Group> GroupBy(const Members& members, Key key) {
-  std::vector<Group> groups;
-  std::map<std::string, size_t> places;
-  for (const size_t member : members) {
-    const auto [place, added] = places.emplace(key(member), groups.size());
-    if (added) groups.push_back({place->first, {}});
-    groups[place->second].members.push_back(member);
-  }
-  return groups;
-}
-
-std::string Spelling(const std::string& game, const std::vector<std::string_view>& settings) {
-  return fmt::format("{}{}{}", game, settings.empty() ? "" : ":", fmt::join(settings, ","));
-}
-
 }  // namespace
 
-Analysis::Analysis(const Results& file, const ReportOptions& options)
-    : results(file),
-      threshold(ThresholdOf(options)),
-      units(UnitsOf(options)),
-      rule(RuleOf(file, options.rule)),
-      readings(ReadingsOf(file)),
-      selector(readings, units),
-      instances(InstancesOf(file.grid, options)),
-      solvers(SolversOf(file.grid, options.solvers)),
+Scope::Scope(const Results& file, const ReportOptions& options)
+    : View{InstancesOf(file.grid, options), SolversOf(file.grid, options.solvers),
+           CriterionOf(file, options.rule), ThresholdOf(options), UnitsOf(options)},
+      results(file),
+      grid(file.grid),
+      learners(LearnersOf(grid, solvers)),
       pools(PoolsOf(file, solvers)),
       main_pool(MainPoolOf(pools, options)),
-      versus(VersusOf(file.grid, options)),
-      sets(SetsOf(file.grid, instances, options)),
-      audit(Audit([](auto&&...) {})) {}
+      versus(VersusOf(grid, options)),
+      sets(SetsOf(grid, instances, options)) {}
 
-std::string Analysis::Label(size_t index) const {
-  return Spelling(instance(index).game, Split(instance(index).params, ';'));
+std::optional<uint64_t> Scope::Iteration(Point point) const {
+  if (solver(point.solver).path) return std::nullopt;
+  return grid.checkpoints[point.checkpoint];
 }
 
-std::optional<uint64_t> Analysis::Iteration(Point point) const {
-  if (solver(point.pair.solver).path) return std::nullopt;
-  return results.grid.checkpoints[point.checkpoint];
+void Scope::ForEachInstance(const std::function<void(Readings)>& visit) const {
+  const size_t most = std::max<size_t>(1, kReadBytes / BytesOfInstance(grid, results.facts));
+  for (auto next = instances.begin(); next != instances.end();) {
+    const size_t first = *next;
+    const auto end = std::lower_bound(next, instances.end(), first + most);
+    const size_t count = end[-1] + 1 - first;
+    const Records records = ReadRecords(results, first, count);
+    for (; next != end; ++next) {
+      visit({grid, *next, results.facts[*next], CutRecords(records, count, *next - first, 1)});
+    }
+  }
 }
 
-double Analysis::ShareOfCost(Pair pair, size_t checkpoint) const {
-  const size_t recorded = readings.run(pair).checkpoints;
-  if (checkpoint + 1 >= recorded) return 1;
-  const std::vector<uint64_t>& iterations = results.grid.checkpoints;
-  return static_cast<double>(iterations[checkpoint]) /
-         static_cast<double>(iterations[recorded - 1]);
+std::optional<std::string> Scope::Unfinished(const Completion& completion) const {
+  const std::string path = Printable(results.path.string());
+  if (results.shards > 1) {
+    return fmt::format(
+        "{} is shard {}/{}, so its grid is unfinished: {} of its own {} runs are done", path,
+        results.shard, results.shards, completion.finished, completion.runs - completion.elsewhere);
+  }
+  if (completion.finished == completion.runs) return std::nullopt;
+  return fmt::format("{} is unfinished: {} of {} runs are done", path, completion.finished,
+                     completion.runs);
 }
 
-std::vector<size_t> Analysis::Learners() const { return LearnersOf(results.grid, solvers); }
-
-std::vector<Group> Analysis::ByFamily() const {
-  return GroupBy(instances, [&](size_t i) {
-    return FindFamily(instance(i).game) != nullptr ? instance(i).game : "files";
-  });
+Analysis::Analysis(const Results& file, const ReportOptions& options)
+    : Scope(file, options), games(ByGame(grid, instances)), digest(grid, file.facts, *this, games) {
+  ForEachInstance([&](Readings readings) { digest.Add(std::move(readings)); });
+  sample = digest.SampleOf(instances);
 }
 
-std::vector<Group> Analysis::BySetting() const {
-  return GroupBy(instances, [&](size_t i) {
-    std::vector<std::string_view> settings = Split(instance(i).params, ';');
-    std::erase_if(settings, [](std::string_view text) { return text.starts_with(kSeedKey); });
-    return Spelling(instance(i).game, settings);
-  });
+double Analysis::OracleGap(size_t instance, Indices pool) const {
+  const auto point = selector.Select(Criterion::kOracle, instance, pool).point;
+  return point ? digest.run(instance, point->solver).oracle_gap : NAN;
 }
 
-}  // namespace nearnash
+}  // namespace nearnash::reports

@@ -1,96 +1,66 @@
-// What every table of a report starts from: the part of the file in view, and selection over it.
+// What every table of a report starts from: the part of the file in view, and its digest.
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "engine/analysis/selection.h"
+#include "engine/analysis/digest.h"
 #include "io/report/report.h"
 
-namespace nearnash {
+namespace nearnash::reports {
 
-// Instances or solvers, by their place in the grid and in its order.
-struct Group {
-  std::string name;
-  std::vector<size_t> members;
-};
-
-struct AuditCounts {
-  size_t audited = 0;  // Checkpoints.
-  size_t violations = 0;
-};
-
-class Analysis {
+// A report's options, found among the file's instances and solvers.
+class Scope : public View {
  public:
   // Throws InputError for options that the file cannot meet.
-  Analysis(const Results& file, const ReportOptions& options);
-  Analysis(const Analysis&) = delete;
-  Analysis& operator=(const Analysis&) = delete;
+  Scope(const Results& file, const ReportOptions& options);
 
-  const Solver& solver(size_t index) const { return results.grid.solvers[index]; }
-  const Instance& instance(size_t index) const { return results.grid.instances[index]; }
-  // As it would be typed: "biased_leduc:seed=5".
-  std::string Label(size_t instance) const;
-  // The path has none.
+  const Solver& solver(size_t index) const { return grid.solvers[index]; }
+  const Instance& instance(size_t index) const { return grid.instances[index]; }
+  bool Has(Measure measure) const { return grid.measures.Has(measure); }
+  // Nothing for a method that has no iterations.
   std::optional<uint64_t> Iteration(Point point) const;
-  // What the run had used at a checkpoint, taking its cost as even over its iterations.
-  double ShareOfCost(Pair pair, size_t checkpoint) const;
-  // The solvers in view but for the path.
-  std::vector<size_t> Learners() const;
-  // Instances by family; games from files count as one family.
-  std::vector<Group> ByFamily() const;
-  // Instances that differ only in their seed; each file stands alone.
-  std::vector<Group> BySetting() const;
-
-  // Calls visit(point) for every checkpoint that these solvers have recorded.
-  template <class Visit>
-  void ForEachPoint(Indices pool, Visit visit) const {
-    for (const size_t i : instances) {
-      for (const size_t s : pool) {
-        const size_t recorded = readings.run({i, s}).checkpoints;
-        for (size_t k = 0; k < recorded; ++k) visit(Point{{i, s}, k});
-      }
-    }
-  }
-
-  // Calls found(point, certificate, shortfall) for each bound that fails.
-  template <class Found>
-  AuditCounts Audit(Found found) const {
-    AuditCounts counts;
-    ForEachPoint(solvers, [&](Point point) {
-      bool audited = false;
-      bool violated = false;
-      for (const Certificate& certificate : kCertificates) {
-        if (!readings.Bounds(certificate, point.pair)) continue;
-        const auto shortfall = readings.Audit(certificate, point);
-        audited = audited || shortfall;
-        if (!shortfall || !shortfall->violation) continue;
-        violated = true;
-        found(point, certificate, *shortfall);
-      }
-      counts.audited += audited;
-      counts.violations += violated;
-    });
-    return counts;
-  }
+  // Reads the instances in view from the file, a few at a time.
+  void ForEachInstance(const std::function<void(Readings)>& visit) const;
+  // How much is done, unless all of it is.
+  std::optional<std::string> Unfinished(const Completion& completion) const;
 
   const Results& results;
-  const double threshold;
-  const Units units;
-  const SelectionRule rule;
-  const Readings readings;
-  const Selector selector;
-  const std::vector<size_t> instances;  // In view.
-  const std::vector<size_t> solvers;    // In view.
-  // All the solvers in view, then those but for the path, then each published pool among them.
+  const Grid& grid;
+  const std::vector<size_t> learners;  // The solvers in view that iterate.
+  // All the solvers in view, then the learners, then each published pool among them.
   const std::vector<Group> pools;
   // The one that the papers' tables are about, so that further solvers do not change them.
   const Group main_pool;
   const std::vector<Group> versus;
   const std::vector<Group> sets;  // Of instances.
-  const AuditCounts audit;
 };
 
-}  // namespace nearnash
+// A table that makes its rows late shares the ownership.
+class Analysis : public Scope, public std::enable_shared_from_this<Analysis> {
+ public:
+  Analysis(const Results& file, const ReportOptions& options);
+  Analysis(const Analysis&) = delete;
+  Analysis& operator=(const Analysis&) = delete;
+
+  // By the criterion and the threshold in view.
+  Outcome Select(size_t instance, Indices pool) const {
+    return selector.Select(criterion, instance, pool);
+  }
+  Counts Count(Criterion by, Indices among, Indices pool) const {
+    return selector.Count(by, among, pool, threshold);
+  }
+  // In payoff units.
+  double OracleGap(size_t instance, Indices pool) const;
+
+  const std::vector<Group> games;
+  Digest digest;
+  const Selector& selector = digest.selector();
+  Sample sample;
+};
+
+}  // namespace nearnash::reports

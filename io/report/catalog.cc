@@ -79,9 +79,9 @@ Table MeasureNames() {
   return table;
 }
 
-Table RuleNames() {
+Table CriterionNames() {
   Table table{"rules", "Selection rules, for report --rule", {}, {"name", "selects"}};
-  for (const SelectionRuleInfo& info : SelectionRules()) table.Add({info.name, info.description});
+  for (const auto& info : reports::Criteria()) table.Add({info.name, info.description});
   return table;
 }
 
@@ -116,12 +116,9 @@ struct Topic {
 
 std::vector<Table> Catalog(std::string_view topic) {
   static const std::vector<Topic> topics = {
-      {"games", {Games, GameParameters}},
-      {"solvers", {Solvers, SolverKeys}},
-      {"pools", {PoolMembers}},
-      {"measures", {MeasureNames}},
-      {"rules", {RuleNames}},
-      {"tables", {TableNames}},
+      {"games", {Games, GameParameters}}, {"solvers", {Solvers, SolverKeys}},
+      {"pools", {PoolMembers}},           {"measures", {MeasureNames}},
+      {"rules", {CriterionNames}},        {"tables", {TableNames}},
       {"experiments", {Experiments}},
   };
   std::vector<Table> tables;

@@ -9,7 +9,7 @@
 #include "engine/base/parse.h"
 #include "io/report/tables.h"
 
-namespace nearnash::tables {
+namespace nearnash::reports::tables {
 namespace {
 
 // A table whose rows are `keys`, then the counts of some pool on some instances.
@@ -24,16 +24,16 @@ class CountTable {
   }
 
   void Add(std::vector<Cell> keys, Indices instances, Indices pool, double threshold) {
-    const auto count = [&](SelectionRule rule) {
-      return analysis_.selector.Count(rule, instances, pool, threshold);
+    const auto count = [&](Criterion criterion) {
+      return analysis_.selector.Count(criterion, instances, pool, threshold);
     };
-    const Tally tally = count(analysis_.rule);
-    keys.emplace_back(tally.instances);
-    if (tally.instances > 0) {
-      const Interval interval = Wilson(tally.solved.value_or(0), tally.instances);
-      Append(keys, {tally.solved, tally.certified, count(SelectionRule::kOracle).solved,
-                    count(SelectionRule::kC0).certified, Fraction(tally.solved, tally.instances),
-                    interval.low, interval.high, Fraction(tally.certified, tally.instances)});
+    const Counts counts = count(analysis_.criterion);
+    keys.emplace_back(counts.instances);
+    if (counts.instances > 0) {
+      const Interval interval = Wilson(counts.solved.value_or(0), counts.instances);
+      Append(keys, {counts.solved, counts.certified, count(Criterion::kOracle).solved,
+                    count(Criterion::kC0).certified, Fraction(counts.solved, counts.instances),
+                    interval.low, interval.high, Fraction(counts.certified, counts.instances)});
     }
     keys.resize(table_.columns.size());
     table_.Add(std::move(keys));
@@ -73,19 +73,19 @@ Table ByGroup(const Analysis& analysis, std::string title, const char* key,
 }  // namespace
 
 Table ByPool(const Analysis& analysis) {
-  CountTable counts(analysis, "Solved and certified, by pool and threshold", {"pool", "threshold"});
+  CountTable rows(analysis, "Solved and certified, by pool and threshold", {"pool", "threshold"});
   for (const Group& pool : analysis.pools) {
     for (const double threshold : Thresholds(analysis)) {
-      counts.Add({pool.name, threshold}, analysis.instances, pool.members, threshold);
+      rows.Add({pool.name, threshold}, analysis.instances, pool.members, threshold);
     }
   }
-  Table table = std::move(counts).Finish();
+  Table table = std::move(rows).Finish();
   table.notes = {"low to high is the 95% Wilson interval of solved_fraction."};
   return table;
 }
 
 Table ByGame(const Analysis& analysis) {
-  return ByGroup(analysis, "By game family", "game", analysis.ByFamily());
+  return ByGroup(analysis, "By game family", "game", ByFamily(analysis.grid, analysis.instances));
 }
 
 Table BySet(const Analysis& analysis) {
@@ -132,4 +132,4 @@ Table Ablation(const Analysis& analysis) {
   return std::move(table).Finish();
 }
 
-}  // namespace nearnash::tables
+}  // namespace nearnash::reports::tables

@@ -13,6 +13,8 @@
 namespace nearnash {
 namespace {
 
+using namespace reports;
+
 // Scripts rely on these, so they are there even when they were not recorded.
 constexpr std::array kFixedColumns = {Column::kGap, Column::kC1, Column::kC0, Column::kRegretBound};
 
@@ -27,8 +29,10 @@ struct Source {
 
 std::vector<Source> Sources(const Results& results) {
   std::vector<Column> columns(kFixedColumns.begin(), kFixedColumns.end());
-  for (const auto& recorded : results.columns) {
-    if (std::ranges::count(columns, recorded.first) == 0) columns.push_back(recorded.first);
+  for (const ColumnInfo& info : Columns()) {
+    if (results.grid.measures.Has(info.measure) && std::ranges::count(columns, info.column) == 0) {
+      columns.push_back(info.column);
+    }
   }
   std::vector<Source> sources;
   const auto add = [&](const ColumnInfo& info, std::string_view suffix, std::optional<bool> bound) {
@@ -49,75 +53,83 @@ std::vector<Source> Sources(const Results& results) {
   return sources;
 }
 
-void StartRow(CsvWriter& csv, const Analysis& analysis, Pair pair) {
-  const Instance& instance = analysis.instance(pair.instance);
-  csv.Text(instance.game).Text(instance.params).Text(analysis.solver(pair.solver).name);
+// Calls write(readings, solver) for each run in view, reading the file as it goes.
+template <class Write>
+Completion ForEachRun(const Scope& scope, Write write) {
+  Completion completion;
+  scope.ForEachInstance([&](const Readings& readings) {
+    completion.Add(readings, scope.solvers);
+    for (const size_t solver : scope.solvers) write(readings, solver);
+  });
+  return completion;
 }
 
-void ExportCheckpoints(std::ostream& out, const Analysis& analysis) {
-  const Readings& readings = analysis.readings;
-  const std::vector<Source> sources = Sources(analysis.results);
+void StartRow(CsvWriter& csv, const Readings& readings, size_t solver) {
+  const Instance& instance = readings.grid().instances[readings.instance()];
+  csv.Text(instance.game).Text(instance.params).Text(readings.grid().solvers[solver].name);
+}
+
+Completion ExportCheckpoints(std::ostream& out, const Scope& scope) {
+  const std::vector<Source> sources = Sources(scope.results);
   CsvWriter csv(out);
   csv.Text("game").Text("params").Text("solver").Text("iteration");
   for (const Source& source : sources) csv.Text(source.name);
   csv.EndRow();
-  analysis.ForEachPoint(analysis.solvers, [&](Point point) {
-    StartRow(csv, analysis, point.pair);
-    csv.Add(analysis.Iteration(point));
-    for (const Source& source : sources) {
-      if (source.pinsker_is_bound &&
-          *source.pinsker_is_bound != IsBound(Column::kPinsker, readings.solver(point.pair),
-                                              readings.players(point.pair.instance))) {
-        csv.Number(NAN);
-      } else {
-        csv.Number(source.player ? readings.At(source.column, point, *source.player)
-                                 : readings.At(source.column, point));
+  return ForEachRun(scope, [&](const Readings& readings, size_t solver) {
+    const bool pinsker_is_bound =
+        IsBound(Column::kPinsker, scope.solver(solver), readings.players());
+    for (Point point{solver, 0}; point.checkpoint < readings.run(solver).checkpoints;
+         ++point.checkpoint) {
+      StartRow(csv, readings, solver);
+      csv.Add(scope.Iteration(point));
+      for (const Source& source : sources) {
+        if (source.pinsker_is_bound == !pinsker_is_bound) {
+          csv.Number(NAN);
+        } else {
+          csv.Number(source.player ? readings.At(source.column, point, *source.player)
+                                   : readings.At(source.column, point));
+        }
       }
+      csv.EndRow();
     }
-    csv.EndRow();
   });
 }
 
-void ExportCosts(std::ostream& out, const Analysis& analysis) {
+Completion ExportCosts(std::ostream& out, const Scope& scope) {
   CsvWriter csv(out);
   csv.Row(std::vector<Cell>{"game", "params", "solver", "finished", "iterations", "cpu_seconds",
                             "gradients", "target"});
-  for (const size_t instance : analysis.instances) {
-    for (const size_t solver : analysis.solvers) {
-      const Pair pair{instance, solver};
-      const RunRecord& run = analysis.results.run(pair);
-      StartRow(csv, analysis, pair);
-      csv.Add(run.finished);
-      if (run.checkpoints == 0) {
-        csv.Row(std::array<Cell, 4>());
-        continue;
-      }
-      csv.Row(std::array<Cell, 4>{
-          analysis.Iteration({pair, run.checkpoints - 1}), run.cost.cpu_seconds,
-          analysis.solver(solver).path ? Cell() : run.cost.gradients, run.target});
-    }
-  }
+  return ForEachRun(scope, [&](const Readings& readings, size_t solver) {
+    const RunRecord& run = readings.run(solver);
+    StartRow(csv, readings, solver);
+    csv.Add(run.finished);
+    if (run.checkpoints == 0) return csv.Row(std::array<Cell, 4>());
+    const auto iterations = scope.Iteration({solver, run.checkpoints - 1});
+    csv.Row(std::array<Cell, 4>{iterations, run.cost.cpu_seconds,
+                                iterations ? run.cost.gradients : Cell(), run.target});
+  });
 }
 
 void CheckStored(const Analysis& analysis, Iterate iterate) {
-  if (analysis.rule != SelectionRule::kC1) {
+  if (analysis.criterion != Criterion::kC1) {
     throw InputError("a file keeps only the strategies that the rule c1 selects");
   }
-  if (iterate == Iterate::kCurrent && !analysis.readings.Has(Column::kCurrentGap)) {
+  if (iterate == Iterate::kCurrent && !analysis.Has(Measure::kCurrentGap)) {
     throw InputError("current iterates are kept only by runs with the measure 'current_gap'");
   }
 }
 
 // Ties go as in selection: to the earliest checkpoint, then to the first solver by name.
-std::optional<Pair> BestCurrentRun(const Analysis& analysis, size_t instance) {
-  std::optional<Pair> best;
+std::optional<size_t> BestCurrentSolver(const Scope& scope, size_t instance) {
+  const Readings readings(scope.grid, instance, scope.results.facts[instance],
+                          ReadRecords(scope.results, instance, 1));
+  std::optional<size_t> best;
   std::tuple<double, size_t, std::string_view> best_rank(INFINITY, 0, "");
-  for (const size_t solver : analysis.Learners()) {
-    const Pair pair{instance, solver};
-    for (size_t k = 0; k < analysis.readings.run(pair).checkpoints; ++k) {
-      const decltype(best_rank) rank(analysis.readings.At(Column::kCurrentGap, {pair, k}), k,
-                                     analysis.solver(solver).name);
-      if (rank < best_rank) std::tie(best, best_rank) = std::pair(pair, rank);
+  for (const size_t solver : scope.learners) {
+    for (size_t k = 0; k < readings.run(solver).checkpoints; ++k) {
+      const decltype(best_rank) rank(readings.At(Column::kCurrentGap, {solver, k}), k,
+                                     scope.solver(solver).name);
+      if (rank < best_rank) std::tie(best, best_rank) = std::pair(solver, rank);
     }
   }
   return best;
@@ -125,22 +137,22 @@ std::optional<Pair> BestCurrentRun(const Analysis& analysis, size_t instance) {
 
 std::optional<SelectedProfile> ReadProfileOf(const Analysis& analysis, size_t instance,
                                              Iterate iterate) {
-  const Outcome outcome = analysis.selector.Select(SelectionRule::kC1, instance, analysis.solvers);
+  const Outcome outcome = analysis.Select(instance, analysis.solvers);
   if (!outcome.point) return std::nullopt;
-  const auto pair =
-      iterate == Iterate::kAverage ? outcome.point->pair : BestCurrentRun(analysis, instance);
-  if (!pair) return std::nullopt;
-  const auto stored = ReadBestProfile(analysis.results, *pair, iterate);
+  const auto solver =
+      iterate == Iterate::kAverage ? outcome.point->solver : BestCurrentSolver(analysis, instance);
+  if (!solver) return std::nullopt;
+  const auto stored = ReadBestProfile(analysis.results, {instance, *solver}, iterate);
   if (!stored) return std::nullopt;
   Game game = LoadGame(ReadInstance(analysis.results, instance));
   if (Fingerprint(game) != analysis.results.facts[instance].fingerprint) {
     throw InputError(
         fmt::format("{}: this build reads it as another game than the one that was run",
-                    Printable(analysis.Label(instance))));
+                    Printable(Spelling(analysis.instance(instance)))));
   }
   Profile profile = Unpack(game, stored->packed);
-  return SelectedProfile{std::move(game), std::move(profile), analysis.solver(pair->solver).name,
-                         analysis.Iteration({*pair, stored->checkpoint}), outcome.finished};
+  return SelectedProfile{std::move(game), std::move(profile), analysis.solver(*solver).name,
+                         analysis.Iteration({*solver, stored->checkpoint}), outcome.finished};
 }
 
 void ExportStrategies(std::ostream& out, const Analysis& analysis, Iterate iterate) {
@@ -172,31 +184,28 @@ Iterate ParseIterate(std::string_view name) {
       fmt::format("unknown iterate '{}'; the choices are average, current", Printable(name)));
 }
 
-void Export(std::ostream& out, const Results& results, std::string_view table,
-            const ReportOptions& options, Iterate iterate) {
-  const Analysis analysis(results, options);
+std::optional<std::string> Export(std::ostream& out, const Results& results, std::string_view table,
+                                  const ReportOptions& options, Iterate iterate) {
   if (iterate == Iterate::kCurrent && table != "strategies") {
     throw InputError("only the table 'strategies' has a choice of iterate");
   }
-  if (table == "checkpoints") return ExportCheckpoints(out, analysis);
-  if (table == "selected") return WriteTable(out, tables::Selected(analysis), TableFormat::kCsv);
-  if (table == "strategies") return ExportStrategies(out, analysis, iterate);
-  if (table == "costs") return ExportCosts(out, analysis);
-  throw InputError(
-      fmt::format("unknown table '{}'; the choices are checkpoints, selected, strategies, costs",
-                  Printable(table)));
-}
-
-std::optional<std::string> UnfinishedWarning(const Results& results) {
-  const auto finished = std::ranges::count(results.runs, true, &RunRecord::finished);
-  const auto assigned = std::ranges::count(results.runs, true, &RunRecord::assigned);
-  const std::string path = Printable(results.path.string());
-  if (results.shards > 1) {
-    return fmt::format("{} is shard {}/{} of an unfinished grid: {} of its own {} runs are done",
-                       path, results.shard, results.shards, finished, assigned);
+  if (table == "checkpoints" || table == "costs") {
+    const Scope scope(results, options);
+    return scope.Unfinished(table == "costs" ? ExportCosts(out, scope)
+                                             : ExportCheckpoints(out, scope));
   }
-  if (finished == assigned) return std::nullopt;
-  return fmt::format("{} is unfinished: {} of {} runs are done", path, finished, assigned);
+  if (table != "selected" && table != "strategies") {
+    throw InputError(
+        fmt::format("unknown table '{}'; the choices are checkpoints, selected, strategies, costs",
+                    Printable(table)));
+  }
+  const auto analysis = std::make_shared<Analysis>(results, options);
+  if (table == "selected") {
+    WriteTable(out, tables::Selected(*analysis), TableFormat::kCsv);
+  } else {
+    ExportStrategies(out, *analysis, iterate);
+  }
+  return analysis->Unfinished(analysis->digest.completion());
 }
 
 SelectedProfile ReadSelectedProfile(const Results& results, const ReportOptions& options,
@@ -206,7 +215,7 @@ SelectedProfile ReadSelectedProfile(const Results& results, const ReportOptions&
   if (analysis.instances.size() > 1) {
     throw InputError(fmt::format(
         "a profile is of one instance, but there are {}; choose one by its game and seed, as {}",
-        analysis.instances.size(), Printable(analysis.Label(analysis.instances[0]))));
+        analysis.instances.size(), Printable(Spelling(analysis.instance(analysis.instances[0])))));
   }
   auto selected = analysis.instances.empty()
                       ? std::nullopt

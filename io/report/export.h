@@ -18,12 +18,11 @@ namespace nearnash {
 Iterate ParseIterate(std::string_view name);
 
 // `table` is "checkpoints", "selected", "strategies" or "costs". `iterate` concerns strategies.
-// Throws InputError for options that the file cannot meet, before anything is written.
-void Export(std::ostream& out, const Results& results, std::string_view table,
-            const ReportOptions& options = {}, Iterate iterate = Iterate::kAverage);
-
-// How much of the file is done, unless all of it is.
-std::optional<std::string> UnfinishedWarning(const Results& results);
+// Throws InputError for options that the file cannot meet, before anything is written. Returns
+// how much of the view is done, unless all of it is.
+std::optional<std::string> Export(std::ostream& out, const Results& results, std::string_view table,
+                                  const ReportOptions& options = {},
+                                  Iterate iterate = Iterate::kAverage);
 
 struct SelectedProfile {
   Game game;

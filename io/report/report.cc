@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/analysis/rates.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/families/builtin.h"
@@ -11,6 +12,9 @@
 
 namespace nearnash {
 namespace {
+
+using reports::Analysis;
+namespace tables = reports::tables;
 
 constexpr size_t kShortListing = 16;
 
@@ -20,11 +24,11 @@ using Requirement = std::string_view (*)(const Analysis&);
 std::string_view Nothing(const Analysis& /*analysis*/) { return {}; }
 
 std::string_view Learner(const Analysis& analysis) {
-  return analysis.Learners().empty() ? "a solver other than path" : "";
+  return analysis.learners.empty() ? "a solver other than path" : "";
 }
 
 std::string_view Gap(const Analysis& analysis) {
-  return analysis.readings.Has(Column::kGap) ? "" : "the measure 'gap'";
+  return analysis.Has(Measure::kGap) ? "" : "the measure 'gap'";
 }
 
 std::string_view Sets(const Analysis& analysis) {
@@ -41,17 +45,16 @@ std::string_view Drawn(const Analysis& analysis) {
 }
 
 std::string_view Series(const Analysis& analysis) {
-  const bool recorded =
-      std::ranges::any_of(std::array{Column::kNashConv, Column::kCurrentNashConv,
-                                     Column::kPlayerRegretNorm, Column::kPlayerExternalRegret},
-                          [&](Column column) { return analysis.readings.Has(column); });
+  const bool recorded = analysis.Has(Measure::kGap) || analysis.Has(Measure::kCurrentGap) ||
+                        analysis.Has(Measure::kRegretNorm) ||
+                        analysis.Has(Measure::kExternalRegret);
   return recorded ? Learner(analysis)
                   : "one of the measures gap, current_gap, regret_norm and external_regret";
 }
 
 std::string_view Claimed(const Analysis& analysis) {
   const bool claimed = std::ranges::any_of(
-      analysis.solvers, [&](size_t s) { return tables::HasClaims(analysis.solver(s)); });
+      analysis.solvers, [&](size_t s) { return reports::HasClaims(analysis.solver(s)); });
   return claimed ? Series(analysis) : "runs of irprm+ with uniform weights, such as irprm+_sim_w0";
 }
 
@@ -73,11 +76,11 @@ const std::vector<Entry>& Entries() {
       {{"solver_thresholds", "each solver alone, at four thresholds"}, t::BySolverAndThreshold},
       {{"ablation", "the pool with only, and without, each solver family"}, t::Ablation},
       {{"comparisons", "exact McNemar tests between pools and between rules"}, t::Comparisons},
-      {{"rules", "every selection rule, for each pool"}, t::Rules},
-      {{"solver_rules", "every selection rule, for each solver"}, t::RulesBySolver, Gap},
+      {{"rules", "every selection rule, for each pool"}, t::ByCriterion},
+      {{"solver_rules", "every selection rule, for each solver"}, t::BySolverAndCriterion, Gap},
       {{"loss", "the selected gap over the oracle's"}, t::Loss, Gap},
       {{"certificates", "violations, and certificate over gap"}, t::Certificates, Learner},
-      {{"looseness", "which term makes each certificate loose"}, t::Looseness, Learner},
+      {{"looseness", "which term makes each certificate loose"}, t::LoosenessOfPool, Learner},
       {{"solver_looseness", "the same for each solver"}, t::LoosenessBySolver, Learner},
       {{"selected", "each instance's selected profile"}, t::Selected},
       {{"runs", "each run's selected, best and last checkpoint"}, t::Runs},
@@ -102,12 +105,13 @@ std::vector<std::string_view> Overview(const Analysis& analysis) {
       {"selected", analysis.instances.size() <= kShortListing},
       {"runs", one_instance},
       {"pools", !one_instance},
-      {"games", analysis.ByFamily().size() > 1 && analysis.instances.size() > kShortListing},
+      {"games", reports::ByFamily(analysis.grid, analysis.instances).size() > 1 &&
+                    analysis.instances.size() > kShortListing},
       {"sets", analysis.sets.size() > 1},
       {"solvers", !one_instance && analysis.solvers.size() > 1},
       {"certificates", learners},
       {"looseness", learners},
-      {"claims", Claimed(analysis).empty() && analysis.readings.Has(Column::kPlayerRegretNorm)},
+      {"claims", Claimed(analysis).empty() && analysis.Has(Measure::kRegretNorm)},
   };
   std::vector<std::string_view> names;
   for (const auto& [name, shown] : choices) {
@@ -128,6 +132,10 @@ Report::Report(const Results& results, const ReportOptions& options)
     : analysis_(std::make_shared<Analysis>(results, options)) {}
 
 std::vector<Field> Report::Fields() const { return tables::Fields(*analysis_); }
+
+std::optional<std::string> Report::Unfinished() const {
+  return analysis_->Unfinished(analysis_->digest.completion());
+}
 
 std::vector<std::string_view> Report::Available() const {
   std::vector<std::string_view> names;
@@ -158,7 +166,7 @@ std::vector<Table> Report::Tables(std::string_view names) const {
   const auto add = [&](std::string_view name, bool even_if_empty) {
     if (std::ranges::count(made, name, &Table::name) > 0) return;
     Table table = Get(name);
-    if (even_if_empty || !table.rows.empty()) made.push_back(std::move(table));
+    if (even_if_empty || !table.rows.empty() || table.more_rows) made.push_back(std::move(table));
   };
   const std::vector<std::string_view> asked = Split(names, ',');
   if (asked.empty()) {

@@ -37,18 +37,23 @@ struct ReportTableInfo {
 
 std::vector<ReportTableInfo> ReportTables();
 
+namespace reports {
 class Analysis;
+}
 
 // Never changes after construction, so any thread may call it.
 class Report {
  public:
-  // `results` must outlive this. Throws InputError for options that the file cannot meet.
+  // Reads the records once. `results` must outlive this and its tables. Throws InputError for
+  // options that the file cannot meet.
   explicit Report(const Results& results, const ReportOptions& options = {});
   explicit Report(Results&& results, const ReportOptions& options = {}) = delete;
 
   // The headline: complete, instances, solved, certified, violations and more. Only finished
   // instances are counted as solved, certified or unsolved.
   std::vector<Field> Fields() const;
+  // How much of the view is done, unless all of it is.
+  std::optional<std::string> Unfinished() const;
   // The names of the tables for which the file holds what is needed.
   std::vector<std::string_view> Available() const;
   // Throws InputError for an unknown name, or with what the file lacks for this table.
@@ -58,7 +63,7 @@ class Report {
   std::vector<Table> Tables(std::string_view names = {}) const;
 
  private:
-  std::shared_ptr<const Analysis> analysis_;
+  std::shared_ptr<const reports::Analysis> analysis_;
 };
 
 }  // namespace nearnash

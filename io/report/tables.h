@@ -6,7 +6,7 @@
 #include "io/report/analysis.h"
 #include "io/text/table.h"
 
-namespace nearnash::tables {
+namespace nearnash::reports::tables {
 
 // summary.cc
 std::vector<Field> Fields(const Analysis& analysis);
@@ -21,15 +21,15 @@ Table BySolver(const Analysis& analysis);
 Table BySolverAndThreshold(const Analysis& analysis);
 Table Ablation(const Analysis& analysis);
 
-// rules.cc
-Table Rules(const Analysis& analysis);
-Table RulesBySolver(const Analysis& analysis);
+// criteria.cc
+Table ByCriterion(const Analysis& analysis);
+Table BySolverAndCriterion(const Analysis& analysis);
 Table Loss(const Analysis& analysis);
 Table Comparisons(const Analysis& analysis);
 
 // certificates.cc
 Table Certificates(const Analysis& analysis);
-Table Looseness(const Analysis& analysis);
+Table LoosenessOfPool(const Analysis& analysis);
 Table LoosenessBySolver(const Analysis& analysis);
 Table Ratios(const Analysis& analysis);
 
@@ -46,8 +46,6 @@ Table Compute(const Analysis& analysis);
 // rates.cc
 Table Rates(const Analysis& analysis);
 Table Claims(const Analysis& analysis);
-// IR-PRM+ with uniform weights, of which the claims are made.
-bool HasClaims(const Solver& solver);
 
 inline Heading Short(const char* name) { return {name, Digits::kThree}; }
 inline Heading Percent(const char* name) { return {name, Digits::kPercent}; }
@@ -57,8 +55,24 @@ inline Cell Fraction(std::optional<double> count, size_t total) {
   return count && total > 0 ? Cell(*count / static_cast<double>(total)) : Cell();
 }
 
+using RowSink = std::function<void(std::vector<Cell>)>;
+
+// Has `make(analysis, visit)` give the rows whenever they are written. A short row ends in empty
+// cells.
+template <class Make>
+Table WithLateRows(Table table, const Analysis& analysis, Make make) {
+  table.more_rows = [shared = analysis.shared_from_this(), make,
+                     width = table.columns.size()](const RowVisitor& visit) {
+    make(*shared, [&](std::vector<Cell> row) {
+      row.resize(width);
+      visit(row);
+    });
+  };
+  return table;
+}
+
 inline void Append(std::vector<Cell>& row, const std::vector<Cell>& more) {
   row.insert(row.end(), more.begin(), more.end());
 }
 
-}  // namespace nearnash::tables
+}  // namespace nearnash::reports::tables

@@ -40,7 +40,10 @@ class HandMade {
     for (Pair pair{0, 0}; pair.instance < instances; ++pair.instance) {
       for (pair.solver = 0; pair.solver < results.grid.solvers.size(); ++pair.solver) {
         for (size_t k = count; k-- > 0;) Set(pair, k, {0.5, 0.5}, {1, 1});
-        if (results.grid.solvers[pair.solver].path) run(pair).checkpoints = 1;
+        if (results.grid.solvers[pair.solver].path) {
+          run(pair).checkpoints = 1;
+          Put(Column::kPlayerRegret, pair, 0, {NAN, NAN});
+        }
       }
     }
   }
@@ -73,7 +76,11 @@ class HandMade {
     return std::ranges::find(fields, key, &Field::first)->second;
   }
   Table Get(std::string_view name, const ReportOptions& options = {}) const {
-    return Report(results, options).Get(name);
+    Table table = Report(results, options).Get(name);
+    std::vector<std::vector<Cell>> rows;
+    table.ForEachRow([&](const std::vector<Cell>& row) { rows.push_back(row); });
+    table.rows = std::move(rows);
+    return table;
   }
   std::string Exported(std::string_view table) const {
     std::ostringstream out;
@@ -186,7 +193,7 @@ TEST_CASE("unfinished work is neither unsolved nor zero") {
 
   std::ranges::fill(file.results.runs, RunRecord());
   const Report empty(file.results);
-  for (const std::string_view name : empty.Available()) CHECK(empty.Get(name).name == name);
+  for (const std::string_view name : empty.Available()) CHECK(file.Get(name).name == name);
   CHECK(empty.Get("pools").at(0, "solved").empty());
 }
 
