@@ -55,7 +55,7 @@ struct TimedSink : FileSink {
 };
 
 // The file has its full size at any horizon. NEARNASH_BENCH_ITERATIONS=262144 gives the paper's.
-Plan PaperPlan() {
+PreparedGrid PaperGrid() {
   const char* iterations = std::getenv("NEARNASH_BENCH_ITERATIONS");
   const ExperimentOptions options{
       .games = {"biased_leduc"},
@@ -63,13 +63,13 @@ Plan PaperPlan() {
       .solvers = "pool16",
       .iterations = iterations != nullptr ? std::stoll(iterations) : 2048,
       .checkpoints = 128};
-  return PlanRun(MakeExperiment(options).grid, {.threads = 1}).value();
+  return PrepareRun(MakeExperiment(options).grid, {.threads = 1}).value();
 }
 
 // Writing is the wall time of creating the file, of the sink's calls and of closing, plus the CPU
 // time of the writer's thread.
 void StorePaperGrid(benchmark::State& state) {
-  const Plan plan = PaperPlan();
+  const PreparedGrid prepared = PaperGrid();
   // In the present folder, since a temporary one may not be on a disk.
   const WorkFolder folder("nearnash-bench-" + std::to_string(getpid()) + ".h5");
   for ([[maybe_unused]] auto step : state) {
@@ -77,11 +77,11 @@ void StorePaperGrid(benchmark::State& state) {
     double running = -Seconds(CLOCK_THREAD_CPUTIME_ID);
     {
       const Stopwatch watch(writing);
-      CreateResults(folder, MakeHeader(plan, "", 0, 1), kSlots, {}, nullptr);
+      CreateResults(folder, MakeHeader(prepared, "", 0, 1), kSlots, {}, nullptr);
     }
     SavedStates states(folder.path());
     TimedSink sink(Reader(folder.results()), states, FileSink::kCommitSeconds);
-    RunGrid(plan, sink, {.threads = 1});
+    RunGrid(prepared, sink, {.threads = 1});
     {
       const Stopwatch watch(writing);
       sink.Close();

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "engine/grid/grid.h"
-#include "engine/grid/plan.h"
+#include "engine/grid/facts.h"
 #include "engine/grid/records.h"
 
 namespace nearnash::reports {

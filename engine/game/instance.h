@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
@@ -15,8 +14,5 @@ struct Instance {
   // A file's contents, when they come from a results file or from memory and not from the path.
   std::shared_ptr<const std::string> text;
 };
-
-// Called from many threads. Throws InputError for a game that is refused.
-using GameLoader = std::function<Game(const Instance&)>;
 
 }  // namespace nearnash

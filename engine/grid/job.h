@@ -1,63 +1,62 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "engine/grid/cohort.h"
 #include "engine/grid/session.h"
-#include "engine/learn/batch.h"
-#include "engine/learn/trajectory.h"
 
 namespace nearnash {
 
-// A batch, and the pairs for which it reports to the sink.
+// A method, and the runs for which it reports to the sink.
 class Job {
  public:
   struct Run {
     Pair pair;
     size_t seat;  // In the cohort.
-    size_t lane;
-    size_t member;
+    RunIndex index;
     size_t recorded = 0;  // Checkpoints.
-    size_t best_checkpoint = 0;
-    double best_c1 = 0;
-    double best_current_gap = 0;
+    double best_score = NAN;
+    double best_current_gap = NAN;
+    std::vector<double> best_average;  // Packed.
     double cpu_seconds = 0;
-    Profile best_average;  // By the form's sequences.
+    std::optional<size_t> stops_at;  // The first checkpoint that met the grid's stop_at.
+    bool ended = false;
   };
 
-  // The jobs that take the trajectory's wanted pairs on from their saved states: one job, unless
-  // the states are from different iterations.
-  static std::vector<std::unique_ptr<Job>> Open(Session& session, Cohort& cohort,
-                                                const Trajectory& trajectory,
-                                                const std::vector<bool>& wanted);
+  // The jobs that take the wanted pairs of some lanes on from their histories: one job, unless
+  // their saved states are from different iterations.
+  static std::vector<std::unique_ptr<Job>> Open(Session& session, const Cohort& cohort,
+                                                const Lanes& lanes, const Trajectory& trajectory);
 
-  Job(Session& session, Cohort& cohort, const Arrangement& arrangement,
-      const std::vector<Solver>& members);
+  Job(Session& session, const Trajectory& trajectory) : session_(session), members_(trajectory) {}
 
   const std::vector<Run>& runs() const { return runs_; }
 
-  // Records the checkpoint, unless that is done already. Returns false if the session halted first.
+  // Records the checkpoint where that is still to do, and finishes the runs at their last one.
+  // Returns false if the session halted first.
   bool Reach(size_t checkpoint);
-  // Verifies and reports the runs in those seats, and goes on without them.
+  // Verifies and reports the run in each of those seats, and goes on without it.
   void Finish(const std::vector<bool>& seats);
   void Save();
 
  private:
-  void Adopt(Run run, double work);
-  bool Restore(Run& run, std::span<const double> state);
-  void Record(Run& run, std::vector<double>& row);
+  static Run Resume(const Session& session, Run run, RunHistory& history);
+  void Adopt(Run run);
+  void Record(Run& run);
+  void Finish(Run& run);
+  std::vector<double> StateOf(const Run& run) const;
   void Account();
-  Cost CostOf(const Run& run) const { return {run.cpu_seconds, batch_.gradients()}; }
-  const SequenceForm& FormOf(const Run& run) const { return *arrangement_.forms[run.lane]; }
+  double WorkIn(const Run& run, uint64_t iterations) const;
+  bool Iterates() const { return session_.grid.solvers[members_[0]].iterates; }
+  Cost CostOf(const Run& run) const { return {run.cpu_seconds, method_->gradients()}; }
 
   Session& session_;
-  Cohort& cohort_;
-  const Arrangement& arrangement_;
-  Batch batch_;
+  const Trajectory& members_;
+  std::unique_ptr<GridMethod> method_;  // Null once every run has ended.
   std::vector<Run> runs_;
-  double work_per_run_ = 0;  // In one iteration.
   uint64_t accounted_iteration_ = 0;
   double accounted_cpu_seconds_ = 0;
   std::chrono::steady_clock::time_point saved_ = std::chrono::steady_clock::now();

@@ -5,32 +5,37 @@
 
 #include <algorithm>
 #include <iterator>
+#include <mutex>
 
 #include "engine/base/threads.h"
 #include "engine/grid/job.h"
-#include "engine/grid/path_job.h"
 #include "kernels/targets.h"
 
 namespace nearnash {
 namespace {
 
+// Its games are built when the first task needs them.
+struct SharedCohort {
+  explicit SharedCohort(Cohort seats) : cohort(std::move(seats)) {}
+
+  Cohort cohort;
+  std::mutex mutex;
+};
+
 // One trajectory on a cohort or, under stop_at, all of them. The cohort's games are freed with its
 // last task.
 struct Task {
-  std::shared_ptr<Cohort> cohort;
+  std::shared_ptr<SharedCohort> shared;
   std::span<const Trajectory> trajectories;
   double work;
 };
 
 class Scheduler {
  public:
-  Scheduler(const Plan& plan, Sink& sink, const SchedulerOptions& options)
-      : session_(plan, sink, options),
-        grid_(plan.grid),
-        trajectories_(Trajectories(grid_.solvers)),
-        wanted_(options.wanted) {
-    wanted_.resize(plan.pairs(), options.wanted.empty());
-  }
+  Scheduler(const PreparedGrid& prepared, Sink& sink, const SchedulerOptions& options)
+      : session_(prepared, sink, options),
+        grid_(prepared.grid),
+        trajectories_(Trajectories(grid_.solvers)) {}
 
   // Each thread takes the next task until none is left. TBB then lends it to the passes of any
   // large game that is still running.
@@ -51,18 +56,12 @@ class Scheduler {
   }
 
  private:
-  bool Wanted(size_t instance, size_t solver) const {
-    return wanted_[instance * grid_.solvers.size() + solver];
-  }
-
-  std::vector<size_t> WantedInstances() {
+  std::vector<size_t> WantedInstances() const {
     std::vector<size_t> instances;
-    const auto solvers = static_cast<ptrdiff_t>(grid_.solvers.size());
     for (size_t i = 0; i < grid_.instances.size(); ++i) {
-      const auto own = wanted_.begin() + static_cast<ptrdiff_t>(i) * solvers;
-      if (std::find(own, own + solvers, true) == own + solvers) continue;
-      instances.push_back(i);
-      if (grid_.stop_at) std::fill_n(own, solvers, true);
+      size_t s = 0;
+      while (s < grid_.solvers.size() && !session_.Wanted({i, s})) ++s;
+      if (s < grid_.solvers.size()) instances.push_back(i);
     }
     return instances;
   }
@@ -71,11 +70,11 @@ class Scheduler {
   // first. So few games are in memory at once, threads build different ones, and the last tasks are
   // short.
   std::vector<Task> ListTasks(size_t threads) {
-    auto cohorts = Cohorts(session_.plan, WantedInstances(), CurrentSimdTarget().width);
+    auto cohorts = Cohorts(session_.prepared, WantedInstances(), CurrentSimdTarget().width);
     std::vector<Task> tasks;
     ptrdiff_t window = 0;
     for (size_t c = 0; c < cohorts.size(); ++c) {
-      const auto cohort = std::make_shared<Cohort>(session_.plan, std::move(cohorts[c]));
+      const auto cohort = std::make_shared<SharedCohort>(Cohort{grid_, session_.options.stop, std::move(cohorts[c])});
       const size_t together = grid_.stop_at ? trajectories_.size() : 1;
       for (size_t t = 0; t < trajectories_.size(); t += together) {
         Task task{cohort, std::span(trajectories_).subspan(t, together), 0};
@@ -94,10 +93,10 @@ class Scheduler {
   bool Expect(Task& task) {
     size_t pairs = 0;
     for (const Trajectory& trajectory : task.trajectories) {
-      for (const size_t i : task.cohort->instances()) {
+      for (const size_t i : task.shared->cohort.instances) {
         const size_t own =
-            std::ranges::count_if(trajectory, [&](size_t s) { return Wanted(i, s); });
-        task.work += Work(session_.plan, i, trajectory) * static_cast<double>(own) /
+            std::ranges::count_if(trajectory, [&](size_t s) { return session_.Wanted({i, s}); });
+        task.work += Work(session_.prepared, i, trajectory) * static_cast<double>(own) /
                      static_cast<double>(trajectory.size());
         pairs += own;
       }
@@ -106,34 +105,35 @@ class Scheduler {
     return pairs > 0;
   }
 
-  bool Stops(double bound) const { return grid_.stop_at && bound <= *grid_.stop_at; }
+  std::vector<Lanes> Prepare(SharedCohort& shared, const std::vector<Solver>& members) const {
+    const std::scoped_lock lock(shared.mutex);
+    Cohort& cohort = shared.cohort;
+    while (cohort.games.size() < cohort.instances.size()) {
+      cohort.games.push_back(session_.prepared.GameOf(cohort.instances[cohort.games.size()]));
+    }
+    return cohort.games[0]->Prepare(cohort, members);
+  }
 
   void Do(const Task& task) {
-    Cohort& cohort = *task.cohort;
-    std::vector<bool> ended(cohort.instances().size(), false);
+    const Cohort& cohort = task.shared->cohort;
+    std::vector<std::vector<Solver>> members(task.trajectories.size());
     std::vector<std::unique_ptr<Job>> jobs;
-    for (const Trajectory& trajectory : task.trajectories) {
-      if (!grid_.solvers[trajectory[0]].path) {
-        std::ranges::move(Job::Open(session_, cohort, trajectory, wanted_),
-                          std::back_inserter(jobs));
-        continue;
-      }
-      for (size_t seat = 0; seat < ended.size(); ++seat) {
-        const Pair pair{cohort.instances()[seat], trajectory[0]};
-        if (!Wanted(pair.instance, pair.solver)) continue;
-        const std::optional<double> gap = RunPath(session_, pair, cohort.game(seat));
-        if (!gap) return;
-        ended[seat] = Stops(*gap);
+    for (size_t t = 0; t < members.size(); ++t) {
+      const Trajectory& trajectory = task.trajectories[t];
+      for (const size_t s : trajectory) members[t].push_back(grid_.solvers[s]);
+      for (const Lanes& lanes : Prepare(*task.shared, members[t])) {
+        std::ranges::move(Job::Open(session_, cohort, lanes, trajectory), std::back_inserter(jobs));
       }
     }
-    if (!March(jobs, ended) && !session_.failed()) {
+    if (!March(jobs, cohort.instances.size()) && !session_.failed()) {
       for (const auto& job : jobs) job->Save();
     }
   }
 
   // The jobs pass each checkpoint together, so where an instance stops does not depend on timing.
-  bool March(std::vector<std::unique_ptr<Job>>& jobs, std::vector<bool>& ended) {
-    for (size_t k = 0; k < grid_.checkpoints.size() && !jobs.empty(); ++k) {
+  bool March(const std::vector<std::unique_ptr<Job>>& jobs, size_t seats) {
+    std::vector<bool> stopped(seats, false);
+    for (size_t k = 0; k < grid_.checkpoints.size(); ++k) {
       std::atomic<size_t> reached = 0;
       const auto reach = [&](size_t j) {
         session_.Guarded([&] { reached += jobs[j]->Reach(k) ? 1 : 0; });
@@ -145,14 +145,15 @@ class Scheduler {
       }
       if (reached < jobs.size()) return false;
 
-      if (k + 1 == grid_.checkpoints.size()) ended.assign(ended.size(), true);
+      bool running = false;
       for (const auto& job : jobs) {
         for (const Job::Run& run : job->runs()) {
-          if (run.best_checkpoint <= k && Stops(run.best_c1)) ended[run.seat] = true;
+          if (run.stops_at == k) stopped[run.seat] = true;
+          running = running || !run.ended;
         }
       }
-      for (const auto& job : jobs) job->Finish(ended);
-      std::erase_if(jobs, [](const auto& job) { return job->runs().empty(); });
+      if (!running) break;
+      for (const auto& job : jobs) job->Finish(stopped);
     }
     return true;
   }
@@ -160,14 +161,13 @@ class Scheduler {
   Session session_;
   const Grid& grid_;
   std::vector<Trajectory> trajectories_;
-  std::vector<bool> wanted_;
 };
 
 }  // namespace
 
-bool RunGrid(const Plan& plan, Sink& sink, const SchedulerOptions& options) {
+bool RunGrid(const PreparedGrid& prepared, Sink& sink, const SchedulerOptions& options) {
   bool complete = false;
-  WithThreads(options.threads, [&] { complete = Scheduler(plan, sink, options).Run(); });
+  WithThreads(options.threads, [&] { complete = Scheduler(prepared, sink, options).Run(); });
   return complete;
 }
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <vector>
 
-#include "engine/grid/plan.h"
+#include "engine/grid/prepared_grid.h"
 #include "engine/grid/sink.h"
 
 namespace nearnash {
@@ -30,6 +30,6 @@ struct SchedulerOptions {
 };
 
 // Returns whether every wanted pair finished.
-bool RunGrid(const Plan& plan, Sink& sink, const SchedulerOptions& options = {});
+bool RunGrid(const PreparedGrid& prepared, Sink& sink, const SchedulerOptions& options = {});
 
 }  // namespace nearnash

@@ -12,11 +12,21 @@ namespace nearnash {
 // What the threads of one RunGrid call share.
 class Session {
  public:
-  Session(const Plan& grid_plan, Sink& grid_sink, const SchedulerOptions& scheduler_options)
-      : plan(grid_plan),
+  Session(const PreparedGrid& prepared_grid, Sink& grid_sink, const SchedulerOptions& scheduler_options)
+      : prepared(prepared_grid),
+        grid(prepared.grid),
         sink(grid_sink),
         options(scheduler_options),
-        layout(plan.grid.measures, plan.players()) {}
+        layout(grid.measures, prepared.players()),
+        wanted_(options.wanted) {
+    wanted_.resize(prepared.pairs(), options.wanted.empty());
+    const auto solvers = std::ssize(grid.solvers);
+    for (auto own = wanted_.begin(); grid.stop_at && own != wanted_.end(); own += solvers) {
+      std::fill_n(own, solvers, std::find(own, own + solvers, true) != own + solvers);
+    }
+  }
+
+  bool Wanted(Pair pair) const { return wanted_[pair.instance * grid.solvers.size() + pair.solver]; }
 
   // Before the threads start.
   void Expect(double work, size_t pairs) {
@@ -53,12 +63,14 @@ class Session {
   bool halted() const { return failed_ || (options.stop != nullptr && *options.stop); }
   bool complete() const { return finished_ == pairs_; }
 
-  const Plan& plan;
+  const PreparedGrid& prepared;
+  const Grid& grid;
   Sink& sink;
   const SchedulerOptions& options;
   const RowLayout layout;
 
  private:
+  std::vector<bool> wanted_;
   size_t pairs_ = 0;
   std::atomic<size_t> finished_ = 0;
   std::atomic<double> total_work_ = 0;

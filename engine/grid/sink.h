@@ -16,6 +16,13 @@ struct Pair {
   size_t solver;
 };
 
+enum class Iterate { kAverage, kCurrent };
+
+struct StoredProfile {
+  size_t checkpoint = 0;
+  std::vector<double> packed;
+};
+
 // What a run has used so far. Runs that are computed together share the time equally.
 struct Cost {
   double cpu_seconds = 0;
@@ -25,7 +32,7 @@ struct Cost {
 struct CheckpointEvent {
   Pair pair;
   size_t checkpoint;
-  std::span<const double> row;  // As RowLayout(grid.measures, plan.players()).
+  std::span<const double> row;  // As RowLayout(grid.measures, players).
   Cost cost;
   // Packed profiles, empty unless this checkpoint is the run's best so far: the average by C1, and
   // the current iterate by its gap if that is recorded. Ties go to the earlier checkpoint.
@@ -35,16 +42,22 @@ struct CheckpointEvent {
 
 struct FinishEvent {
   Pair pair;
-  size_t checkpoints;  // Fewer than the grid's for the path, or after stop_at.
-  Score verified;      // Of the best average, on the game as given.
+  Score verified;  // Of the best average, on the game as given.
   Cost cost;
   std::string_view target;  // The SIMD target.
 };
 
-// Called from many threads; one pair's calls come in order. An exception ends the grid.
-//
-// A resumed run repeats the events that followed its saved state, with the same bits apart from
-// the time, so a best profile may be followed by an earlier and worse one.
+// What a sink already holds of a run.
+struct RunHistory {
+  bool finished = false;
+  std::vector<double> rows;  // Of the recorded checkpoints.
+  StoredProfile best_average;
+  double cpu_seconds = 0;     // At the last of those checkpoints.
+  std::vector<double> state;  // Any that was saved. Without one, the iterations are run again.
+};
+
+// Called from many threads; one pair's calls come in order, and go on from its history. An
+// exception ends the grid.
 class Sink {
  public:
   virtual ~Sink() = default;
@@ -52,10 +65,8 @@ class Sink {
   virtual void OnCheckpoint(const CheckpointEvent& event) = 0;
   virtual void OnFinish(const FinishEvent& event) = 0;
 
-  // A state may be handed back by Load only if all of the pair's earlier events are safe too.
   virtual void Save(Pair /*pair*/, std::vector<double>&& /*state*/) {}
-  // Any state saved for the pair, or nothing to start from the beginning.
-  virtual std::vector<double> Load(Pair /*pair*/) { return {}; }
+  virtual RunHistory Load(Pair /*pair*/) { return {}; }
 };
 
 }  // namespace nearnash

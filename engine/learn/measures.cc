@@ -97,7 +97,7 @@ std::string_view Name(Measure measure) { return kNames[static_cast<size_t>(measu
 std::string_view Description(Measure measure) { return Headline(measure).description; }
 
 bool IsBound(Column column, const Solver& solver, size_t players) {
-  if (solver.path) return column == Column::kC1;
+  if (!solver.iterates) return column == Column::kC1;
   switch (column) {
     case Column::kC1:
     case Column::kC0:

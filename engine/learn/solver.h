@@ -23,9 +23,10 @@ struct DirichletStart {
 struct Solver {
   std::string name;    // In one spelling, so that equal solvers have equal names.
   std::string family;  // The RULE part of the name.
-  // The barrier path has no iterations. A run of it has one checkpoint, whose bound is its verified
-  // gap, and the fields below mean nothing.
-  bool path = false;
+  std::string_view method = "learner";  // Its key among the methods of engine/grid.
+  // False for a method that goes to its answer in one step, as the barrier path does. A run of it
+  // has one checkpoint, whose bound is its verified gap, and the fields below mean nothing.
+  bool iterates = true;
   Dynamics dynamics;
   Schedule weights;  // The exponent p in w(t+1) = w(t) ((t+1)/t)^p.
   std::optional<DirichletStart> start;

@@ -10,7 +10,7 @@ namespace {
 // Beyond this, the sums would push the iterates out of the cache, and threads would go idle.
 constexpr size_t kMostMembers = 4;
 
-bool Steers(const Solver& solver) { return !solver.path && solver.dynamics.rule->steers; }
+bool Steers(const Solver& solver) { return solver.iterates && solver.dynamics.rule->steers; }
 
 // Equal for solvers with the same iterates, though their rules may have two names.
 auto Iterates(const Solver& solver) {
@@ -28,7 +28,7 @@ std::vector<Trajectory> Trajectories(const std::vector<Solver>& solvers) {
     const Solver& solver = solvers[s];
     size_t at = trajectories.size();
     // A rule steers by its weighted averages, so then its weights change its iterates.
-    if (!solver.path && !Steers(solver)) {
+    if (solver.iterates && !Steers(solver)) {
       size_t& latest = open.try_emplace(Iterates(solver), at).first->second;
       if (latest < at && trajectories[latest].size() == kMostMembers) latest = at;
       at = latest;

@@ -13,7 +13,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/parse.h"
-#include "io/formats/load.h"
+#include "io/experiment/grid_games.h"
 #include "io/store/create.h"
 #include "io/store/file_sink.h"
 #include "io/store/reader.h"
@@ -80,12 +80,12 @@ void NoteLayouts(const std::map<std::string, std::set<std::string>>& files_by_fo
 
 // From another working folder the same files have other paths. Those whose name and game are as
 // stored keep their stored paths, so that the run continues.
-void KeepStoredPaths(const Header& stored, Plan& plan) {
+void KeepStoredPaths(const Header& stored, PreparedGrid& prepared) {
   const auto key = [](const Instance& instance, const InstanceFacts& facts) {
     return std::tuple(fs::path(instance.game).filename(), instance.params, facts.fingerprint);
   };
   std::set<std::string> wanted;
-  for (const Instance& instance : plan.grid.instances) wanted.insert(instance.game);
+  for (const Instance& instance : prepared.grid.instances) wanted.insert(instance.game);
   std::set<std::string> known;
   std::multimap<std::tuple<fs::path, std::string, uint64_t>, std::string> unclaimed;
   for (size_t i = 0; i < stored.instances(); ++i) {
@@ -94,9 +94,9 @@ void KeepStoredPaths(const Header& stored, Plan& plan) {
     if (IsFile(old) && !wanted.contains(old.game))
       unclaimed.emplace(key(old, stored.facts[i]), old.game);
   }
-  for (size_t i = 0; i < plan.facts.size() && !unclaimed.empty(); ++i) {
-    Instance& instance = plan.grid.instances[i];
-    const auto [found, end] = unclaimed.equal_range(key(instance, plan.facts[i]));
+  for (size_t i = 0; i < prepared.facts.size() && !unclaimed.empty(); ++i) {
+    Instance& instance = prepared.grid.instances[i];
+    const auto [found, end] = unclaimed.equal_range(key(instance, prepared.facts[i]));
     if (found == end || known.contains(instance.game)) continue;
     instance.game = unclaimed.extract(found).mapped();
   }
@@ -145,10 +145,10 @@ std::vector<bool> UnfinishedPairs(const store::Reader& reader) {
   return wanted;
 }
 
-RunSummary RunUnfinished(const Plan& plan, const store::WorkFolder& folder,
+RunSummary RunUnfinished(const PreparedGrid& prepared, const store::WorkFolder& folder,
                          store::SavedStates& states, const RunOptions& options) {
   std::optional<store::Reader> reader(folder.results());
-  RunSummary summary{.refusals = plan.refusals};
+  RunSummary summary{.refusals = prepared.refusals};
   summary.pairs = std::ranges::count(reader->header().assigned, 1);
   summary.finished = summary.reused = CountFinished(*reader);
   if (summary.finished < summary.pairs) {
@@ -164,7 +164,7 @@ RunSummary RunUnfinished(const Plan& plan, const store::WorkFolder& folder,
         options.progress({progress.fraction, sink.finished(), summary.pairs});
       };
     }
-    RunGrid(plan, sink, scheduling);
+    RunGrid(prepared, sink, scheduling);
     sink.Close();
     summary.finished = sink.finished();
   }
@@ -187,7 +187,7 @@ Shard Shard::Parse(std::string_view text) {
   return shard;
 }
 
-std::optional<Plan> PlanRun(Grid grid, const RunOptions& options) {
+std::optional<PreparedGrid> PrepareRun(Grid grid, const RunOptions& options) {
   std::vector<std::string> refusals = ReadTexts(grid, options);
   if (Stopped(options)) return std::nullopt;
 
@@ -204,20 +204,20 @@ std::optional<Plan> PlanRun(Grid grid, const RunOptions& options) {
       const std::scoped_lock lock(mutex);
       tables[std::string(format)].insert(instance.game);
     };
-    return LoadGame(instance, {.warn = warn, .describe = describe});
+    return LoadGridGame(instance, {.warn = warn, .describe = describe});
   };
-  std::optional<Plan> plan = MakePlan(std::move(grid), load, options.threads, options.stop);
-  if (!plan) return std::nullopt;
-  plan->load = [](const Instance& instance) { return LoadGame(instance); };
-  plan->refusals.insert(plan->refusals.begin(), refusals.begin(), refusals.end());
-  if (plan->grid.instances.empty()) {
-    throw InputError(plan->refusals.empty() ? "no game was given"
-                                            : fmt::to_string(fmt::join(plan->refusals, "\n")));
+  std::optional<PreparedGrid> prepared = PrepareGrid(std::move(grid), load, options.threads, options.stop);
+  if (!prepared) return std::nullopt;
+  prepared->load = [](const Instance& instance) { return LoadGridGame(instance); };
+  prepared->refusals.insert(prepared->refusals.begin(), refusals.begin(), refusals.end());
+  if (prepared->grid.instances.empty()) {
+    throw InputError(prepared->refusals.empty() ? "no game was given"
+                                            : fmt::to_string(fmt::join(prepared->refusals, "\n")));
   }
   NoteLayouts(tables, options);
   for (const std::string& warning : warnings) Tell(options.warn, warning);
-  for (const std::string& refusal : plan->refusals) Tell(options.warn, "left out: " + refusal);
-  return plan;
+  for (const std::string& refusal : prepared->refusals) Tell(options.warn, "left out: " + refusal);
+  return prepared;
 }
 
 RunSummary RunToFile(Grid grid, const fs::path& path, const RunOptions& options) {
@@ -237,20 +237,20 @@ RunSummary RunToFile(Grid grid, const fs::path& path, const RunOptions& options)
       throw InputError(fmt::format("{}\n{}", error.what(), store::kOutputAdvice));
     }
   }
-  std::optional<Plan> plan = PlanRun(std::move(grid), options);
-  if (!plan) return {};
-  if (stored) KeepStoredPaths(stored->header(), *plan);
+  std::optional<PreparedGrid> prepared = PrepareRun(std::move(grid), options);
+  if (!prepared) return {};
+  if (stored) KeepStoredPaths(stored->header(), *prepared);
 
   const Shard shard = options.shard;
   if (!PrepareFile(folder, stored.get(),
-                   store::MakeHeader(*plan, options.experiment, shard.index, shard.count),
+                   store::MakeHeader(*prepared, options.experiment, shard.index, shard.count),
                    options)) {
-    return {.refusals = plan->refusals};
+    return {.refusals = prepared->refusals};
   }
   store::SavedStates states(folder.path());
   if (!std::exchange(stored, nullptr)) states.Clear();
   try {
-    return RunUnfinished(*plan, folder, states, options);
+    return RunUnfinished(*prepared, folder, states, options);
   } catch (const std::system_error& error) {
     throw std::runtime_error(fmt::format(
         "{}\nWhat {} holds is safe; run the same again to continue.", error.what(), path.string()));

@@ -56,7 +56,7 @@ Experiment OpenExperiment(const std::string& path_or_name, const ExperimentOptio
 
 // Reads each game's file once, so that what is stored is what is run, and builds every instance.
 // Returns nothing if `stop` was raised. Throws InputError if every game is refused.
-std::optional<Plan> PlanRun(Grid grid, const RunOptions& options = {});
+std::optional<PreparedGrid> PrepareRun(Grid grid, const RunOptions& options = {});
 
 // Creates the file, or continues it if it holds the same configuration, or enlarges it if the grid
 // only adds instances or solvers. Throws InputError, before any work and without changing the file,

@@ -139,11 +139,11 @@ void CheckOldShard(const fs::path& path, const std::string& grid_id, Shard shard
 
 }  // namespace
 
-fs::path WriteSlurmScript(const Plan& plan, const SlurmJob& job) {
-  if (!plan.refusals.empty()) {
+fs::path WriteSlurmScript(const PreparedGrid& prepared, const SlurmJob& job) {
+  if (!prepared.refusals.empty()) {
     throw InputError("the jobs would fail on the games that were left out; mend or remove them");
   }
-  const size_t most = std::min<size_t>(plan.pairs(), kMaxShards);
+  const size_t most = std::min<size_t>(prepared.pairs(), kMaxShards);
   if (job.shards < 1 || job.shards > most) {
     throw InputError(fmt::format("the number of shards must be from 1 to {} for this grid", most));
   }
@@ -154,7 +154,7 @@ fs::path WriteSlurmScript(const Plan& plan, const SlurmJob& job) {
         fmt::format("{}: Slurm cannot name logs in a path that has a backslash", folder.string()));
   }
   fs::create_directory(folder);
-  const std::string grid_id = store::GridId(plan);
+  const std::string grid_id = store::GridId(prepared);
   for (uint32_t shard = 0; shard < job.shards; ++shard) {
     CheckOldShard(folder / fmt::format("shard-{}.h5", shard), grid_id, {shard, job.shards},
                   job.force);

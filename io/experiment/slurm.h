@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/grid/plan.h"
+#include "engine/grid/prepared_grid.h"
 
 namespace nearnash {
 
@@ -22,6 +22,6 @@ struct SlurmJob {
 
 // Writes OUTPUT.shards/job.sh and returns its path. Running the script submits the jobs, which work
 // in the present folder. Throws InputError for anything that would make them fail later.
-std::filesystem::path WriteSlurmScript(const Plan& plan, const SlurmJob& job);
+std::filesystem::path WriteSlurmScript(const PreparedGrid& prepared, const SlurmJob& job);
 
 }  // namespace nearnash

@@ -103,7 +103,7 @@ Members SolversOf(const Grid& grid, const std::string& list) {
 }
 
 Members LearnersOf(const Grid& grid, Members solvers) {
-  std::erase_if(solvers, [&](size_t s) { return grid.solvers[s].path; });
+  std::erase_if(solvers, [&](size_t s) { return !grid.solvers[s].iterates; });
   return solvers;
 }
 
@@ -184,7 +184,7 @@ Scope::Scope(const Results& file, const ReportOptions& options)
       sets(SetsOf(grid, instances, options)) {}
 
 std::optional<uint64_t> Scope::Iteration(Point point) const {
-  if (solver(point.solver).path) return std::nullopt;
+  if (!solver(point.solver).iterates) return std::nullopt;
   return grid.checkpoints[point.checkpoint];
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "io/store/layout.h"
+#include "io/store/schema.h"
 #include "io/store/reader.h"
 #include "io/store/writer.h"
 
@@ -17,11 +17,11 @@ constexpr size_t kBlockBytes = 8 << 20;
 // How many instances, from `first`, to copy at a time.
 size_t BlockSize(const Reader& from, size_t first) {
   const Header& header = from.header();
-  const Layout& layout = from.layout();
+  const Schema& schema = from.schema();
   const size_t row = RowLayout(header.grid.measures, header.players).size();
   size_t end = first;
   for (size_t bytes = 0; end < header.instances() && bytes < kBlockBytes; ++end) {
-    const size_t profiles = layout.iterates().size() * layout.slots() * layout.ProfileSize(end);
+    const size_t profiles = schema.iterates().size() * schema.slots() * schema.ProfileSize(end);
     bytes += header.solvers() *
              (sizeof(RunUpdate) + (header.checkpoints() * row + profiles) * sizeof(double));
   }
@@ -33,13 +33,13 @@ class Block {
  public:
   Block(const Reader& from, size_t first, size_t count)
       : header_(from.header()),
-        layout_(from.layout()),
+        schema_(from.schema()),
         first_(first),
         slice_(from.ReadSlice(first, count)) {
-    const std::vector<uint64_t>& starts = layout_.profile_starts();
-    for (const Iterate iterate : layout_.iterates()) {
-      tags_.push_back(from.Read<int32_t>(Layout::TagsName(iterate), first, count));
-      profiles_.push_back(from.Read<double>(Layout::ProfilesName(iterate), starts[first],
+    const std::vector<uint64_t>& starts = schema_.profile_starts();
+    for (const Iterate iterate : schema_.iterates()) {
+      tags_.push_back(from.Read<int32_t>(Schema::TagsName(iterate), first, count));
+      profiles_.push_back(from.Read<double>(Schema::ProfilesName(iterate), starts[first],
                                             starts[first + count] - starts[first]));
     }
   }
@@ -80,18 +80,18 @@ class Block {
   }
 
   std::optional<StoredProfile> Best(Pair pair, size_t recorded, size_t iterate) const {
-    const size_t slots = layout_.slots();
+    const size_t slots = schema_.slots();
     const auto tags = std::span(tags_[iterate]).subspan(IndexOf(pair) * slots, slots);
     const std::optional<size_t> slot = ActiveSlot(tags, static_cast<int32_t>(recorded));
     if (!slot) return std::nullopt;
     const double* begin = profiles_[iterate].data() +
-                          (layout_.ProfileStart(pair, *slot) - layout_.profile_starts()[first_]);
+                          (schema_.ProfileStart(pair, *slot) - schema_.profile_starts()[first_]);
     return StoredProfile{static_cast<size_t>(tags[*slot]),
-                         {begin, begin + layout_.ProfileSize(pair.instance)}};
+                         {begin, begin + schema_.ProfileSize(pair.instance)}};
   }
 
   const Header& header_;
-  const Layout& layout_;
+  const Schema& schema_;
   size_t first_;
   Records slice_;
   std::vector<std::vector<int32_t>> tags_;  // By Iterate.
@@ -106,7 +106,7 @@ bool CopyRuns(const Source& source, const Header& header, Writer& writer,
     if (stop != nullptr && *stop) return false;
     count = BlockSize(from, first);
     const Block block(from, first, count);
-    Batch batch;
+    Updates updates;
     for (size_t i = first; i < first + count; ++i) {
       const auto runs = block.RunsOf(i);
       // Under stop_at an instance's runs end together, so they can only start again together.
@@ -119,10 +119,10 @@ bool CopyRuns(const Source& source, const Header& header, Writer& writer,
         }
         const size_t pair =
             source.placement.instances.at(i) * header.solvers() + source.placement.solvers.at(s);
-        batch[pair] = block.Take({i, s}, layout);
+        updates[pair] = block.Take({i, s}, layout);
       }
     }
-    writer.Commit(batch);
+    writer.Commit(updates);
   }
   return true;
 }

@@ -9,7 +9,7 @@
 namespace nearnash::store {
 namespace {
 
-// A batch is committed early at the first size, and runs wait for the disk at the second. Running
+// Updates are committed early at the first size, and runs wait for the disk at the second. Running
 // pairs' profiles and states do not count: each replaces its predecessor, so they cannot pile up.
 constexpr size_t kCommitBytes = 2 << 20;
 constexpr size_t kMostBytes = 4 << 20;
@@ -36,16 +36,15 @@ FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_ever
   }
   for (const Solver& solver : header.grid.solvers) solver_keys_.push_back(HashText(0, solver.name));
 
-  // The path's bits depend on the machine's linear algebra library, so two attempts never mix.
+  // A method without iterations cannot take up where it was. Nor need it find the same answer.
   const Counters& stored = writer_.counters();
   for (size_t pair = 0; pair < header.pairs(); ++pair) {
     if (stored.finished[pair] != 0) {
       ++finished_;
-    } else if (stored.recorded[pair] > 0 && header.grid.solvers[pair % header.solvers()].path) {
+    } else if (stored.recorded[pair] > 0 && !header.grid.solvers[pair % header.solvers()].iterates) {
       writer_.Restart(pair);
     }
   }
-  accepted_ = stored;
   thread_ = std::thread([this] { WriteUntilClosed(); });
 }
 
@@ -64,32 +63,25 @@ uint64_t FileSink::StateKey(size_t pair) const {
 
 std::unique_lock<std::mutex> FileSink::WaitForRoom() {
   std::unique_lock lock(mutex_);
-  has_room_.wait(lock, [&] { return failure_ || batch_bytes_ < kMostBytes; });
+  has_room_.wait(lock, [&] { return failure_ || pending_bytes_ < kMostBytes; });
   if (failure_) std::rethrow_exception(failure_);
   return lock;
 }
 
 RunUpdate& FileSink::UpdateOf(size_t pair) {
-  const auto [entry, added] = batch_.try_emplace(pair);
+  const auto [entry, added] = pending_.try_emplace(pair);
   if (added) AddBytes(sizeof(*entry));
   return entry->second;
 }
 
 void FileSink::AddBytes(size_t bytes) {
-  batch_bytes_ += bytes;
-  if (batch_bytes_ >= kCommitBytes) wake_writer_.notify_one();
+  pending_bytes_ += bytes;
+  if (pending_bytes_ >= kCommitBytes) wake_writer_.notify_one();
 }
 
 void FileSink::OnCheckpoint(const CheckpointEvent& event) {
   const size_t pair = IndexOf(event.pair);
   const auto lock = WaitForRoom();
-  int32_t& recorded = accepted_.recorded[pair];
-  // A resumed run first repeats what the file already holds.
-  if (accepted_.finished[pair] != 0 || std::cmp_less(event.checkpoint, recorded)) return;
-  if (std::cmp_greater(event.checkpoint, recorded)) {
-    throw std::logic_error("a run skipped a checkpoint");
-  }
-  ++recorded;
   RunUpdate& update = UpdateOf(pair);
   update.rows.insert(update.rows.end(), event.row.begin(), event.row.end());
   update.cost = event.cost;
@@ -107,13 +99,8 @@ void FileSink::OnCheckpoint(const CheckpointEvent& event) {
 void FileSink::OnFinish(const FinishEvent& event) {
   const size_t pair = IndexOf(event.pair);
   const auto lock = WaitForRoom();
-  if (accepted_.finished[pair] != 0) return;
-  if (std::cmp_not_equal(event.checkpoints, accepted_.recorded[pair])) {
-    throw std::logic_error("a run did not finish at its last checkpoint");
-  }
-  accepted_.finished[pair] = 1;
   ++finished_;
-  batch_states_.erase(StateKey(pair));
+  unsaved_states_.erase(StateKey(pair));
   RunUpdate& update = UpdateOf(pair);
   update.cost = event.cost;
   update.finished = true;
@@ -125,16 +112,14 @@ void FileSink::OnFinish(const FinishEvent& event) {
 void FileSink::Save(Pair pair, std::vector<double>&& state) {
   const size_t index = IndexOf(pair);
   const auto lock = WaitForRoom();
-  batch_states_[StateKey(index)] = {static_cast<uint64_t>(accepted_.recorded[index]),
-                                    std::move(state)};
+  unsaved_states_[StateKey(index)] = std::move(state);
 }
 
-std::vector<double> FileSink::Load(Pair pair) {
+RunHistory FileSink::Load(Pair pair) {
   const size_t index = IndexOf(pair);
-  std::unique_lock lock(mutex_);
-  const int32_t recorded = accepted_.recorded[index];
-  lock.unlock();
-  return states_.Load(StateKey(index), recorded);
+  RunHistory history = writer_.History(index);
+  history.state = states_.Load(StateKey(index));
+  return history;
 }
 
 void FileSink::WriteUntilClosed() {
@@ -142,14 +127,14 @@ void FileSink::WriteUntilClosed() {
     for (bool last = false; !last;) {
       std::unique_lock lock(mutex_);
       wake_writer_.wait_for(lock, interval_,
-                            [&] { return closing_ || batch_bytes_ >= kCommitBytes; });
+                            [&] { return closing_ || pending_bytes_ >= kCommitBytes; });
       last = closing_;
-      const Batch batch = std::exchange(batch_, {});
-      const StateBatch states = std::exchange(batch_states_, {});
-      batch_bytes_ = 0;
+      const Updates updates = std::exchange(pending_, {});
+      const States states = std::exchange(unsaved_states_, {});
+      pending_bytes_ = 0;
       lock.unlock();
       has_room_.notify_all();
-      Commit(batch, states);
+      Commit(updates, states);
     }
     writer_.Sync();
   } catch (...) {
@@ -160,9 +145,9 @@ void FileSink::WriteUntilClosed() {
 }
 
 // A state is saved only after the checkpoints that came before it.
-void FileSink::Commit(const Batch& batch, const StateBatch& states) {
-  writer_.Commit(batch);
-  for (const auto& [pair, update] : batch) {
+void FileSink::Commit(const Updates& updates, const States& states) {
+  writer_.Commit(updates);
+  for (const auto& [pair, update] : updates) {
     if (update.finished) states_.Drop(StateKey(pair));
   }
   states_.Save(states);

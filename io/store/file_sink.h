@@ -15,7 +15,7 @@
 
 namespace nearnash::store {
 
-// Events gather in a batch, which one thread commits every so often or when it grows large. They
+// Events gather in memory, and one thread commits them every so often or when they pile up. They
 // name instances by their place in the whole grid. A failure to write is thrown by the next call.
 class FileSink : public Sink {
  public:
@@ -29,7 +29,7 @@ class FileSink : public Sink {
   void OnCheckpoint(const CheckpointEvent& event) override;
   void OnFinish(const FinishEvent& event) override;
   void Save(Pair pair, std::vector<double>&& state) override;
-  std::vector<double> Load(Pair pair) override;
+  RunHistory Load(Pair pair) override;
 
   // Commits what is left.
   void Close();
@@ -43,7 +43,7 @@ class FileSink : public Sink {
   RunUpdate& UpdateOf(size_t pair);
   void AddBytes(size_t bytes);
   void WriteUntilClosed();
-  void Commit(const Batch& batch, const StateBatch& states);
+  void Commit(const Updates& updates, const States& states);
   void Join();
 
   Writer writer_;
@@ -57,11 +57,10 @@ class FileSink : public Sink {
   std::mutex mutex_;
   std::condition_variable wake_writer_;
   std::condition_variable has_room_;
-  Counters accepted_;  // Committed or on the way.
   size_t finished_ = 0;
-  Batch batch_;
-  StateBatch batch_states_;
-  size_t batch_bytes_ = 0;
+  Updates pending_;
+  States unsaved_states_;
+  size_t pending_bytes_ = 0;
   bool closing_ = false;
   std::exception_ptr failure_;
   std::thread thread_;

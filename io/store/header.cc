@@ -70,26 +70,26 @@ std::vector<size_t> PlaceInstances(const Header& stored, const Header& wanted,
 
 }  // namespace
 
-Header MakeHeader(const Plan& plan, std::string experiment, uint32_t shard, uint32_t shards) {
+Header MakeHeader(const PreparedGrid& prepared, std::string experiment, uint32_t shard, uint32_t shards) {
   Header header{.experiment = std::move(experiment),
                 .build = std::string(BuildDescription()),
                 .arithmetic = Arithmetic(),
                 .shard = shard,
                 .shards = shards,
-                .grid_id = GridId(plan),
-                .grid_instances = plan.grid.instances.size(),
-                .players = plan.players(),
-                .grid = {.solvers = plan.grid.solvers,
-                         .checkpoints = plan.grid.checkpoints,
-                         .measures = plan.grid.measures,
-                         .stop_at = plan.grid.stop_at}};
+                .grid_id = GridId(prepared),
+                .grid_instances = prepared.grid.instances.size(),
+                .players = prepared.players(),
+                .grid = {.solvers = prepared.grid.solvers,
+                         .checkpoints = prepared.grid.checkpoints,
+                         .measures = prepared.grid.measures,
+                         .stop_at = prepared.grid.stop_at}};
   const std::vector<uint32_t> owners =
-      shards > 1 ? AssignShards(plan, shards) : std::vector<uint32_t>(plan.pairs(), 0);
+      shards > 1 ? AssignShards(prepared, shards) : std::vector<uint32_t>(prepared.pairs(), 0);
   for (size_t i = 0; i < header.grid_instances; ++i) {
     const auto row = std::span(owners).subspan(i * header.solvers(), header.solvers());
     if (std::ranges::find(row, shard) == row.end()) continue;
-    header.grid.instances.push_back(plan.grid.instances[i]);
-    header.facts.push_back(plan.facts[i]);
+    header.grid.instances.push_back(prepared.grid.instances[i]);
+    header.facts.push_back(prepared.facts[i]);
     header.places.push_back(static_cast<int64_t>(i));
     for (const uint32_t owner : row) header.assigned.push_back(owner == shard);
   }
@@ -124,11 +124,11 @@ uint64_t HashInstance(uint64_t hash, const Instance& instance, const InstanceFac
   return Mix(HashText(HashText(hash, instance.game), instance.params), facts.fingerprint);
 }
 
-std::string GridId(const Plan& plan) {
-  uint64_t hash = HashSettings(plan.grid);
-  for (const Solver& solver : plan.grid.solvers) hash = HashText(hash, solver.name);
-  for (size_t i = 0; i < plan.facts.size(); ++i) {
-    hash = HashInstance(hash, plan.grid.instances[i], plan.facts[i]);
+std::string GridId(const PreparedGrid& prepared) {
+  uint64_t hash = HashSettings(prepared.grid);
+  for (const Solver& solver : prepared.grid.solvers) hash = HashText(hash, solver.name);
+  for (size_t i = 0; i < prepared.facts.size(); ++i) {
+    hash = HashInstance(hash, prepared.grid.instances[i], prepared.facts[i]);
   }
   return fmt::format("{:016x}", hash);
 }

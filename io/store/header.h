@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/grid/plan.h"
+#include "engine/grid/prepared_grid.h"
 
 namespace nearnash::store {
 
@@ -35,7 +35,7 @@ struct Header {
   size_t pairs() const { return instances() * solvers(); }
 };
 
-Header MakeHeader(const Plan& plan, std::string experiment, uint32_t shard, uint32_t shards);
+Header MakeHeader(const PreparedGrid& prepared, std::string experiment, uint32_t shard, uint32_t shards);
 
 // Programs with the same arithmetic compute the same bits, so one may finish the other's run.
 std::string Arithmetic();
@@ -47,7 +47,7 @@ std::string JoinBuilds(const std::string& builds, const std::string& more);
 uint64_t HashText(uint64_t hash, std::string_view text);
 uint64_t HashSettings(const Grid& grid);
 uint64_t HashInstance(uint64_t hash, const Instance& instance, const InstanceFacts& facts);
-std::string GridId(const Plan& plan);
+std::string GridId(const PreparedGrid& prepared);
 
 // The first difference in anything but instances and solvers, as "has ..., not ...".
 std::optional<std::string> SettingsDifference(const Grid& stored, const Grid& wanted);

@@ -46,7 +46,7 @@ void Reader::Open() {
   } catch (const InputError& error) {
     Refuse(error.what());  // A solver or a measure that this release does not know.
   }
-  layout_ = ReadLayout(*file_, *header_);
+  schema_ = ReadSchema(*file_, *header_);
 }
 
 // The writer stores values, then `recorded`, then `finished`. Reading in the opposite order means
@@ -94,7 +94,7 @@ std::vector<RunRecord> Reader::ReadRuns(size_t first_instance, size_t instances)
 Records Reader::ReadSlice(size_t first_instance, size_t instances) const {
   Records slice{.runs = ReadRuns(first_instance, instances)};
   const size_t checkpoints = header_->checkpoints();
-  for (const ColumnInfo& column : layout_->columns()) {
+  for (const ColumnInfo& column : schema_->columns()) {
     auto values = Read<double>(std::string(column.name), first_instance, instances);
     // A row that is not yet counted may be half written.
     const size_t width = column.per_player ? header_->players : 1;
@@ -115,7 +115,7 @@ Instance Reader::ReadInstance(size_t instance) const {
 }
 
 std::optional<StoredProfile> Reader::ReadBestProfile(Pair pair, Iterate iterate) const {
-  if (std::ranges::count(layout_->iterates(), iterate) == 0) return std::nullopt;
+  if (std::ranges::count(schema_->iterates(), iterate) == 0) return std::nullopt;
   const auto read_recorded = [&] {
     return Read<int32_t>(kRecorded, pair.instance, 1).at(pair.solver);
   };
@@ -123,13 +123,13 @@ std::optional<StoredProfile> Reader::ReadBestProfile(Pair pair, Iterate iterate)
   // that the profile was read whole.
   while (true) {
     const int32_t recorded = read_recorded();
-    const auto all_tags = Read<int32_t>(Layout::TagsName(iterate), pair.instance, 1);
-    const auto tags = std::span(all_tags).subspan(pair.solver * layout_->slots(), layout_->slots());
+    const auto all_tags = Read<int32_t>(Schema::TagsName(iterate), pair.instance, 1);
+    const auto tags = std::span(all_tags).subspan(pair.solver * schema_->slots(), schema_->slots());
     std::optional<StoredProfile> best;
     if (const std::optional<size_t> slot = ActiveSlot(tags, recorded)) {
       best = {static_cast<size_t>(tags[*slot]),
-              Read<double>(Layout::ProfilesName(iterate), layout_->ProfileStart(pair, *slot),
-                           layout_->ProfileSize(pair.instance))};
+              Read<double>(Schema::ProfilesName(iterate), schema_->ProfileStart(pair, *slot),
+                           schema_->ProfileSize(pair.instance))};
     }
     if (read_recorded() == recorded) return best;
   }
@@ -137,7 +137,7 @@ std::optional<StoredProfile> Reader::ReadBestProfile(Pair pair, Iterate iterate)
 
 std::optional<std::map<std::string, uint64_t>> Reader::Offsets() const {
   std::map<std::string, uint64_t> offsets;
-  for (const Dataset& dataset : layout_->datasets()) {
+  for (const Dataset& dataset : schema_->datasets()) {
     const auto extent = Checked([&] { return file_->ExtentOf(dataset.name, dataset.type); });
     if (!extent) return std::nullopt;
     offsets[dataset.name] = extent->offset;

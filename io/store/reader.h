@@ -10,7 +10,7 @@
 
 #include "io/store/hdf5.h"
 #include "io/store/header.h"
-#include "io/store/layout.h"
+#include "io/store/schema.h"
 #include "io/store/results.h"
 
 namespace nearnash::store {
@@ -28,7 +28,7 @@ class Reader {
 
   const std::filesystem::path& path() const { return path_; }
   const Header& header() const { return *header_; }
-  const Layout& layout() const { return *layout_; }
+  const Schema& schema() const { return *schema_; }
 
   Counters ReadCounters(size_t first_instance, size_t instances) const;
   Counters ReadCounters() const { return ReadCounters(0, header_->instances()); }
@@ -42,7 +42,7 @@ class Reader {
     return Checked([&] { return file_->Read<T>(name, first, count); });
   }
 
-  // The offset of each of the layout's datasets, or nothing if another program has rearranged them
+  // The offset of each of the schema's datasets, or nothing if another program has rearranged them
   // so that they cannot be written in place.
   std::optional<std::map<std::string, uint64_t>> Offsets() const;
 
@@ -62,7 +62,7 @@ class Reader {
   std::filesystem::path path_;
   std::optional<h5::File> file_;
   std::optional<Header> header_;
-  std::optional<Layout> layout_;
+  std::optional<Schema> schema_;
 };
 
 }  // namespace nearnash::store

@@ -11,7 +11,7 @@
 
 #include "engine/game/profile.h"
 #include "engine/grid/grid.h"
-#include "engine/grid/plan.h"
+#include "engine/grid/facts.h"
 #include "engine/grid/records.h"
 
 namespace nearnash {
@@ -19,8 +19,6 @@ namespace nearnash {
 namespace store {
 class Reader;
 }
-
-enum class Iterate { kAverage, kCurrent };
 
 struct Results {
   std::filesystem::path path;
@@ -54,11 +52,6 @@ Records ReadRecords(const Results& results, size_t first_instance, size_t instan
 
 // The instance, with the stored text of a game that came from a file.
 Instance ReadInstance(const Results& results, size_t instance);
-
-struct StoredProfile {
-  size_t checkpoint;
-  std::vector<double> packed;
-};
 
 // The run's best profile so far, if it has one.
 std::optional<StoredProfile> ReadBestProfile(const Results& results, Pair pair, Iterate iterate);

@@ -24,13 +24,12 @@ constexpr std::string_view kDraft = "states-draft";
 // Precedes each state's values.
 struct Record {
   uint64_t key = 0;
-  uint64_t recorded = 0;
   uint64_t size = 0;
   uint64_t checksum = 0;
 };
 
 uint64_t Checksum(const Record& record, std::span<const double> values) {
-  uint64_t hash = Mix(Mix(record.key, record.recorded), record.size);
+  uint64_t hash = Mix(record.key, record.size);
   for (const double value : values) hash = Mix(hash, std::bit_cast<uint64_t>(value));
   return hash;
 }
@@ -91,19 +90,19 @@ void SavedStates::Release(uint64_t file) {
   unlink(PathOf(file).c_str());
 }
 
-void SavedStates::Save(const StateBatch& batch) {
-  if (batch.empty()) return;
+void SavedStates::Save(const States& states) {
+  if (states.empty()) return;
   const uint64_t file = next_file_++;
   std::map<uint64_t, Location> written;
   try {
     RawFile out(folder_ / kDraft, O_WRONLY | O_CREAT | O_TRUNC);
     uint64_t offset = 0;
-    for (const auto& [key, state] : batch) {
-      Record record{.key = key, .recorded = state.recorded, .size = state.values.size()};
-      record.checksum = Checksum(record, state.values);
+    for (const auto& [key, state] : states) {
+      Record record{.key = key, .size = state.size()};
+      record.checksum = Checksum(record, state);
       written[key] = {file, offset};
       out.Write(offset, std::as_bytes(std::span(&record, 1)));
-      out.Write(offset + sizeof(Record), std::as_bytes(std::span(state.values)));
+      out.Write(offset + sizeof(Record), std::as_bytes(std::span(state)));
       offset += sizeof(Record) + record.size * sizeof(double);
     }
     out.Sync();
@@ -126,14 +125,14 @@ void SavedStates::Clear() {
   for (const auto& [key, location] : std::exchange(locations_, {})) Release(location.file);
 }
 
-std::vector<double> SavedStates::Load(uint64_t key, uint64_t recorded) const {
+std::vector<double> SavedStates::Load(uint64_t key) const {
   const std::scoped_lock lock(mutex_);
   const auto found = locations_.find(key);
   if (found == locations_.end()) return {};
   try {
     const RawFile in(PathOf(found->second.file), O_RDONLY);
     const Record record = ReadRecord(in, found->second.offset);
-    if (record.key != key || record.recorded > recorded) return {};
+    if (record.key != key) return {};
     std::vector<double> values(record.size);
     in.Read(found->second.offset + sizeof(Record), std::as_writable_bytes(std::span(values)));
     if (Checksum(record, values) != record.checksum) return {};

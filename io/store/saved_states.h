@@ -9,27 +9,21 @@
 
 namespace nearnash::store {
 
-struct SavedState {
-  // The results file must hold this many of the run's checkpoints for the state to be of use.
-  uint64_t recorded = 0;
-  std::vector<double> values;
-};
-
 // By a hash of everything that decides the run.
-using StateBatch = std::map<uint64_t, SavedState>;
+using States = std::map<uint64_t, std::vector<double>>;
 
-// A batch is one file, so that stopping a thousand runs takes one sync. A file is removed once all
+// Each call of Save makes one file, so that stopping a thousand runs takes one sync. A file is removed once all
 // of its states are superseded. Whatever is missing or damaged is taken as never saved.
 class SavedStates {
  public:
   explicit SavedStates(std::filesystem::path folder);
 
   // One thread at a time may call these three.
-  void Save(const StateBatch& batch);
+  void Save(const States& states);
   void Drop(uint64_t key);
   void Clear();
-  // From any thread. Empty if there is none, or if it is ahead of the `recorded` checkpoints.
-  std::vector<double> Load(uint64_t key, uint64_t recorded) const;
+  // From any thread. Empty if there is none.
+  std::vector<double> Load(uint64_t key) const;
 
  private:
   struct Location {

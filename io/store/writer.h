@@ -24,7 +24,7 @@ struct RunUpdate {
   std::string target;
 };
 
-using Batch = std::map<size_t, RunUpdate>;  // By pair, in the file's order.
+using Updates = std::map<size_t, RunUpdate>;  // By pair, in the file's order.
 
 // The caller must hold the file's WorkFolder. After an exception, drop the writer.
 class Writer {
@@ -33,20 +33,24 @@ class Writer {
   explicit Writer(const Reader& reader);
 
   const Counters& counters() const { return counters_; }
-  // When it returns, the batch would survive a power cut, but for `finished`, which needs Sync.
-  void Commit(const Batch& batch);
+  // When it returns, the updates would survive a power cut, but for `finished`, which needs Sync.
+  void Commit(const Updates& updates);
+  // Without a state. Any thread may ask, for a pair that no commit is changing.
+  RunHistory History(size_t pair) const;
   // Forgets what an unfinished run has recorded.
   void Restart(size_t pair);
   void Sync() { out_.Sync(); }
 
  private:
   uint64_t Base(const std::string& name) const { return offsets_.at(name); }
-  void WriteRows(const Batch& batch);
-  void WriteProfiles(const Batch& batch, Iterate iterate);
-  void WriteSummaries(const Batch& batch);
-  void WriteCounters(const Batch& batch);
+  std::vector<double> Read(const std::string& name, uint64_t first, size_t count) const;
+  std::optional<size_t> SlotOf(size_t pair, Iterate iterate) const;
+  void WriteRows(const Updates& updates);
+  void WriteProfiles(const Updates& updates, Iterate iterate);
+  void WriteSummaries(const Updates& updates);
+  void WriteCounters(const Updates& updates);
 
-  Layout layout_;
+  Schema schema_;
   RowLayout row_;
   size_t solvers_;
   size_t checkpoints_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/grid/scheduler.h"
+#include "engine/grid/tree_game.h"
 
 namespace nearnash::testing {
 
@@ -14,6 +15,7 @@ class MemorySink : public Sink {
  public:
   struct Run {
     std::vector<std::vector<double>> rows;
+    size_t best_checkpoint = 0;
     std::vector<double> best_average;
     std::vector<double> best_current;
     Score verified;
@@ -26,8 +28,11 @@ class MemorySink : public Sink {
     Run& run = at(event.pair);
     run.rows.resize(event.checkpoint + 1);
     run.rows.back().assign(event.row.begin(), event.row.end());
-    if (!event.best_average.empty())
+    run.cost = event.cost;
+    if (!event.best_average.empty()) {
+      run.best_checkpoint = event.checkpoint;
       run.best_average.assign(event.best_average.begin(), event.best_average.end());
+    }
     if (!event.best_current.empty())
       run.best_current.assign(event.best_current.begin(), event.best_current.end());
   }
@@ -38,7 +43,15 @@ class MemorySink : public Sink {
     run.finished = true;
   }
   void Save(Pair pair, std::vector<double>&& state) override { at(pair).state = std::move(state); }
-  std::vector<double> Load(Pair pair) override { return at(pair).state; }
+  RunHistory Load(Pair pair) override {
+    const Run& run = at(pair);
+    RunHistory history{.finished = run.finished,
+                       .best_average = {run.best_checkpoint, run.best_average},
+                       .cpu_seconds = run.cost.cpu_seconds,
+                       .state = run.state};
+    for (const auto& row : run.rows) history.rows.insert(history.rows.end(), row.begin(), row.end());
+    return history;
+  }
 
   Run& at(Pair pair) {
     const std::lock_guard lock(mutex_);
@@ -50,13 +63,13 @@ class MemorySink : public Sink {
   std::map<std::pair<size_t, size_t>, Run> runs_;
 };
 
-// A plan for games that are in memory.
-inline Plan PlanFor(std::vector<Game> games, Grid grid) {
+// A grid of games that are in memory.
+inline PreparedGrid PreparedFor(std::vector<Game> games, Grid grid) {
   for (size_t i = 0; i < games.size(); ++i) grid.instances.push_back({"game", std::to_string(i)});
   auto load = [games = std::move(games)](const Instance& instance) {
-    return games[std::stoul(instance.params)];
+    return std::make_shared<const TreeGame>(games[std::stoul(instance.params)]);
   };
-  return MakePlan(std::move(grid), std::move(load)).value_or(Plan{});
+  return PrepareGrid(std::move(grid), std::move(load)).value_or(PreparedGrid{});
 }
 
 }  // namespace nearnash::testing

@@ -18,7 +18,7 @@ namespace nearnash {
 namespace {
 
 using testing::MemorySink;
-using testing::PlanFor;
+using testing::PreparedFor;
 
 bool SameBits(const std::vector<double>& a, const std::vector<double>& b) {
   return a.size() == b.size() &&
@@ -34,9 +34,9 @@ void CheckSame(const MemorySink::Run& got, const MemorySink::Run& want) {
   CHECK(got.cost.gradients == want.cost.gradients);
 }
 
-void CheckSame(const Plan& plan, MemorySink& got, MemorySink& want) {
-  for (size_t i = 0; i < plan.facts.size(); ++i) {
-    for (size_t s = 0; s < plan.grid.solvers.size(); ++s)
+void CheckSame(const PreparedGrid& prepared, MemorySink& got, MemorySink& want) {
+  for (size_t i = 0; i < prepared.facts.size(); ++i) {
+    for (size_t s = 0; s < prepared.grid.solvers.size(); ++s)
       CheckSame(got.at({i, s}), want.at({i, s}));
   }
 }
@@ -67,20 +67,20 @@ Grid SmallGrid() {
 
 TEST_CASE("a run's bits depend on neither the threads, its neighbours nor its fellow solvers") {
   const std::vector<Game> games = MixedGames();
-  const Plan plan = PlanFor(games, SmallGrid());
+  const PreparedGrid prepared = PreparedFor(games, SmallGrid());
   MemorySink one;
   MemorySink many;
-  CHECK(RunGrid(plan, one, {.threads = 1}));
-  CHECK(RunGrid(plan, many));
-  CheckSame(plan, many, one);
+  CHECK(RunGrid(prepared, one, {.threads = 1}));
+  CHECK(RunGrid(prepared, many));
+  CheckSame(prepared, many, one);
   for (const size_t i : {5, 9, 12}) {
-    for (size_t s = 0; s < plan.grid.solvers.size(); ++s) {
-      INFO("instance ", i, ", ", plan.grid.solvers[s].name);
+    for (size_t s = 0; s < prepared.grid.solvers.size(); ++s) {
+      INFO("instance ", i, ", ", prepared.grid.solvers[s].name);
       Grid grid = SmallGrid();
-      grid.solvers = {plan.grid.solvers[s]};
+      grid.solvers = {prepared.grid.solvers[s]};
       // The last game keeps the rows as wide as they were.
       MemorySink alone;
-      RunGrid(PlanFor({games[i], games[12]}, grid), alone, {.wanted = {true, false}});
+      RunGrid(PreparedFor({games[i], games[12]}, grid), alone, {.wanted = {true, false}});
       CheckSame(alone.at({0, 0}), one.at({i, s}));
       CHECK(alone.at({1, 0}).rows.empty());
     }
@@ -146,20 +146,20 @@ TEST_CASE("a grid that is stopped again and again ends with the same bits") {
   for (const bool stop_early : {false, true}) {
     Grid grid = SmallGrid();
     if (stop_early) grid.stop_at = 0.02;
-    const Plan plan = PlanFor(MixedGames(), grid);
+    const PreparedGrid prepared = PreparedFor(MixedGames(), grid);
     MemorySink whole;
-    RunGrid(plan, whole);
+    RunGrid(prepared, whole);
 
     InterruptingSink cut;
-    SchedulerOptions options{.wanted = std::vector<bool>(plan.pairs(), true), .stop = &cut.stop};
+    SchedulerOptions options{.wanted = std::vector<bool>(prepared.pairs(), true), .stop = &cut.stop};
     int calls = 0;
     for (bool done = false; !done; ++calls) {
       REQUIRE(calls < 500);
       cut.left = 150;
       cut.stop = false;
       options.threads = 1 + calls % 2;
-      done = RunGrid(plan, cut, options);
-      for (size_t p = 0; p < plan.pairs(); ++p) {
+      done = RunGrid(prepared, cut, options);
+      for (size_t p = 0; p < prepared.pairs(); ++p) {
         MemorySink::Run& run = cut.at({p / grid.solvers.size(), p % grid.solvers.size()});
         options.wanted[p] = !run.finished;
         // Lost and damaged states cost only time.
@@ -167,7 +167,7 @@ TEST_CASE("a grid that is stopped again and again ends with the same bits") {
       }
     }
     CHECK(calls > 3);
-    CheckSame(plan, cut, whole);
+    CheckSame(prepared, cut, whole);
   }
 }
 
@@ -176,10 +176,10 @@ TEST_CASE("stop_at ends each instance at the first checkpoint that any solver ce
             .checkpoints = SpaceCheckpoints(2000, 20, Spacing::kLog)};
   const std::vector<Game> games = Family("sheriff", "", 9);
   MemorySink full;
-  RunGrid(PlanFor(games, grid), full);
+  RunGrid(PreparedFor(games, grid), full);
   grid.stop_at = 1e-4;
   MemorySink stopped;
-  CHECK(RunGrid(PlanFor(games, grid), stopped));
+  CHECK(RunGrid(PreparedFor(games, grid), stopped));
 
   const RowLayout layout(grid.measures, 2);
   std::set<size_t> lengths;
@@ -204,7 +204,7 @@ TEST_CASE(
     "the best average is the one with the smallest C1, and is verified on the game as given") {
   const Game game = BuildBuiltin({"biased_leduc", "seed=3"});
   MemorySink sink;
-  RunGrid(PlanFor({game}, {.solvers = ParseSolvers("pcfr+,path"),
+  RunGrid(PreparedFor({game}, {.solvers = ParseSolvers("pcfr+,path"),
                            .checkpoints = SpaceCheckpoints(300, 30, Spacing::kEven)}),
           sink);
   const RowLayout layout(Measures::Default(), 2);
@@ -223,20 +223,20 @@ TEST_CASE("a sink's failure ends the grid") {
   struct FullDisk : MemorySink {
     void OnFinish(const FinishEvent& /*event*/) override { throw std::runtime_error("full"); }
   } sink;
-  CHECK_THROWS_WITH(RunGrid(PlanFor(MixedGames(), SmallGrid()), sink), "full");
+  CHECK_THROWS_WITH(RunGrid(PreparedFor(MixedGames(), SmallGrid()), sink), "full");
 }
 
 TEST_CASE("shards are even, and keep vectors and trajectories whole") {
-  const Plan plan =
-      PlanFor(Family("sheriff", "", 64), {.solvers = ParseSolvers("pool16"), .checkpoints = {100}});
-  const std::vector<uint32_t> shard = AssignShards(plan, 5);
+  const PreparedGrid prepared =
+      PreparedFor(Family("sheriff", "", 64), {.solvers = ParseSolvers("pool16"), .checkpoints = {100}});
+  const std::vector<uint32_t> shard = AssignShards(prepared, 5);
   std::vector<double> costs(5);
   for (size_t i = 0; i < 64; ++i) {
-    for (const Trajectory& trajectory : Trajectories(plan.grid.solvers)) {
+    for (const Trajectory& trajectory : Trajectories(prepared.grid.solvers)) {
       for (const size_t s : trajectory)
         CHECK(shard[i * 16 + s] == shard[i / 8 * 8 * 16 + trajectory[0]]);
       costs[shard[i * 16 + trajectory[0]]] +=
-          RelativeCost(plan.grid.solvers[trajectory[0]], trajectory.size());
+          RelativeCost(prepared.grid.solvers[trajectory[0]], trajectory.size());
     }
   }
   CHECK(std::ranges::max(costs) < 1.2 * std::ranges::min(costs));

@@ -40,7 +40,7 @@ class HandMade {
     for (Pair pair{0, 0}; pair.instance < instances; ++pair.instance) {
       for (pair.solver = 0; pair.solver < results.grid.solvers.size(); ++pair.solver) {
         for (size_t k = count; k-- > 0;) Set(pair, k, {0.5, 0.5}, {1, 1});
-        if (results.grid.solvers[pair.solver].path) {
+        if (!results.grid.solvers[pair.solver].iterates) {
           run(pair).checkpoints = 1;
           Put(Column::kPlayerRegret, pair, 0, {NAN, NAN});
         }

@@ -42,9 +42,9 @@ bool SameBits(double a, double b) {
 // A file with one pair, four checkpoints and a profile of two values, which tests feed by hand.
 struct OnePair {
   OnePair() {
-    const Plan plan{.grid = {{{"game"}}, {ParseSolver("rm+")}, {1, 2, 3, 4}, Measures()},
+    const PreparedGrid prepared{.grid = {{{"game"}}, {ParseSolver("rm+")}, {1, 2, 3, 4}, Measures()},
                     .facts = {{.payoff_ranges = {1}, .packed_size = 2}}};
-    REQUIRE(CreateResults(work, MakeHeader(plan, "", 0, 1), kSlots, {}, nullptr));
+    REQUIRE(CreateResults(work, MakeHeader(prepared, "", 0, 1), kSlots, {}, nullptr));
   }
 
   template <class Events>
@@ -127,7 +127,7 @@ Grid MixedGrid(std::vector<std::string> games, const char* solvers) {
 TEST_CASE("a file holds exactly what the engine reported, however it was put together") {
   const Grid grid = MixedGrid({"kuhn:players=3", "sheriff", "biased_shapley"}, "rm+,pcfr+,dcfr");
   MemorySink expected;
-  REQUIRE(RunGrid(PlanRun(grid).value(), expected));
+  REQUIRE(RunGrid(PrepareRun(grid).value(), expected));
 
   const Folder folder;
   const fs::path path = folder.path / "grid.h5";
@@ -181,19 +181,21 @@ TEST_CASE("a run that is always stopped before its only checkpoint still gets th
         ReadResults(folder.path / "whole.h5").columns);
 }
 
-TEST_CASE_FIXTURE(OnePair, "a replayed best profile does not replace a later one") {
+TEST_CASE_FIXTURE(OnePair, "a run's history is what was recorded and saved of it") {
   Session([](Sink& sink) {
     Record(sink, 0, 5, {1, 0});
     sink.Save({0, 0}, {42});
     Record(sink, 1, 4, {0.5, 0.5});
-    Record(sink, 2, 3, {0, 1});
+    Record(sink, 2, 6);
   });
   Session([](Sink& sink) {
-    CHECK(sink.Load({0, 0}) == Values{42});
-    Record(sink, 1, 4, {0.5, 0.5});
+    const RunHistory history = sink.Load({0, 0});
+    CHECK(history.state == Values{42});
+    CHECK(history.rows.size() == 3 * RowLayout({}, 1).size());
+    CHECK(history.rows.back() == 6);
+    CHECK(history.best_average.checkpoint == 1);
+    CHECK(history.best_average.packed == Values{0.5, 0.5});
   });
-  CHECK(Best() == Values{0, 1});
-  CHECK(ReadResults(path).run({0, 0}).checkpoints == 3);
 }
 
 TEST_CASE_FIXTURE(OnePair, "what was written but not counted is invisible") {
@@ -210,8 +212,7 @@ TEST_CASE_FIXTURE(OnePair, "what was written but not counted is invisible") {
   CHECK(std::isnan(ReadResults(path).at(Column::kC1, {0, 0}, 1)));
 
   Session([](Sink& sink) {
-    CHECK(sink.Load({0, 0}).empty());
-    Record(sink, 0, 5, {1, 0});
+    CHECK(sink.Load({0, 0}).best_average.packed == Values{1, 0});
     Record(sink, 1, 4, {0, 1});
   });
   CHECK(Best() == Values{0, 1});
@@ -223,12 +224,12 @@ TEST_CASE_FIXTURE(OnePair, "a second writer in the same process is refused") {
 
 TEST_CASE("saved states outlive the process, and their files go when they are superseded") {
   const Folder folder;
-  SavedStates(folder.path).Save({{1, {3, {1.5, 2.5}}}, {2, {0, {7}}}});
-  SavedStates(folder.path).Save({{1, {4, {8, 9}}}});
+  SavedStates(folder.path).Save({{1, {1.5, 2.5}}, {2, {7}}});
+  SavedStates(folder.path).Save({{1, {8, 9}}});
   SavedStates states(folder.path);
-  CHECK(states.Load(1, 4) == Values{8, 9});
-  CHECK(states.Load(2, 0) == Values{7});
-  CHECK(states.Load(3, 9).empty());
+  CHECK(states.Load(1) == Values{8, 9});
+  CHECK(states.Load(2) == Values{7});
+  CHECK(states.Load(3).empty());
   CHECK(folder.files() == 2);
   states.Drop(2);
   CHECK(folder.files() == 1);
@@ -238,12 +239,12 @@ TEST_CASE("saved states outlive the process, and their files go when they are su
 
 TEST_CASE("any damaged byte of a saved state is noticed") {
   const Folder folder;
-  for (uint64_t offset = 0; offset < 48; ++offset) {
-    SavedStates(folder.path).Save({{1, {3, {1.5, 2.5}}}});
+  for (uint64_t offset = 0; offset < 40; ++offset) {
+    SavedStates(folder.path).Save({{1, {1.5, 2.5}}});
     const std::byte damage{0x55};
     RawFile(fs::directory_iterator(folder.path)->path(), O_RDWR).Write(offset, {&damage, 1});
     SavedStates states(folder.path);
-    CHECK(states.Load(1, UINT64_MAX).empty());
+    CHECK(states.Load(1).empty());
     states.Clear();
   }
 }

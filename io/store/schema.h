@@ -44,10 +44,10 @@ struct Dataset {
   std::string description;
 };
 
-class Layout {
+class Schema {
  public:
   // A file that is born finished needs only one slot.
-  Layout(const Header& header, size_t slots);
+  Schema(const Header& header, size_t slots);
 
   static std::string ProfilesName(Iterate iterate);
   static std::string TagsName(Iterate iterate);
@@ -84,7 +84,7 @@ bool CreateEmpty(const std::filesystem::path& path, const Header& header, size_t
 std::optional<int64_t> ReadFormatVersion(const h5::File& file);
 // Without the games' text. These three throw h5::Error if the file is not as CreateEmpty left it.
 Header ReadHeader(const h5::File& file);
-Layout ReadLayout(const h5::File& file, const Header& header);
+Schema ReadSchema(const h5::File& file, const Header& header);
 std::shared_ptr<const std::string> ReadGameText(const h5::File& file, size_t instance);
 
 }  // namespace nearnash::store

@@ -1,4 +1,4 @@
-#include "io/store/layout.h"
+#include "io/store/schema.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -85,7 +85,7 @@ void WriteAxes(h5::File& file, const Header& header) {
   AddAxis(file, "player", players, "player");
 }
 
-void WriteInstances(h5::File& file, const Header& header, const Layout& layout) {
+void WriteInstances(h5::File& file, const Header& header, const Schema& schema) {
   file.Add("game", Collect<std::string>(header.grid.instances, &Instance::game));
   Label(file, "game", {"instance"}, "a built-in family or a file's path");
   file.Add("params", Collect<std::string>(header.grid.instances, &Instance::params));
@@ -103,7 +103,7 @@ void WriteInstances(h5::File& file, const Header& header, const Layout& layout) 
   file.Add("games/fingerprint", Collect<uint64_t>(header.facts, &InstanceFacts::fingerprint));
   file.Add("games/terminals", Collect<uint64_t>(header.facts, &InstanceFacts::terminals));
   file.Add("profiles/size", Collect<int64_t>(header.facts, &InstanceFacts::packed_size));
-  file.Add("profiles/start", Collect<int64_t>(layout.profile_starts(), std::identity()));
+  file.Add("profiles/start", Collect<int64_t>(schema.profile_starts(), std::identity()));
 }
 
 h5::Extent ReserveTexts(h5::File& file, const Header& header) {
@@ -188,7 +188,7 @@ std::optional<size_t> ActiveSlot(std::span<const int32_t> tags, int32_t recorded
   return active;
 }
 
-Layout::Layout(const Header& header, size_t slots)
+Schema::Schema(const Header& header, size_t slots)
     : solvers_(header.solvers()), slots_(slots), iterates_{Iterate::kAverage}, starts_{0} {
   for (const InstanceFacts& facts : header.facts) {
     starts_.push_back(starts_.back() + solvers_ * slots * facts.packed_size);
@@ -225,24 +225,24 @@ Layout::Layout(const Header& header, size_t slots)
   }
 }
 
-std::string Layout::ProfilesName(Iterate iterate) {
+std::string Schema::ProfilesName(Iterate iterate) {
   return iterate == Iterate::kAverage ? "profiles/average" : "profiles/current";
 }
 
-std::string Layout::TagsName(Iterate iterate) { return ProfilesName(iterate) + "_checkpoint"; }
+std::string Schema::TagsName(Iterate iterate) { return ProfilesName(iterate) + "_checkpoint"; }
 
 bool CreateEmpty(const fs::path& path, const Header& header, size_t slots,
                  const std::atomic<bool>* stop) {
-  const Layout layout(header, slots);
+  const Schema schema(header, slots);
   h5::File file(path, h5::File::Mode::kCreate);
   file.AddGroup("games");
   file.AddGroup("profiles");
   WriteAttributes(file, header);
   WriteAxes(file, header);
-  WriteInstances(file, header, layout);
+  WriteInstances(file, header, schema);
   uint64_t text_offset = ReserveTexts(file, header).offset;
   std::vector<h5::Extent> extents;
-  for (const Dataset& dataset : layout.datasets()) {
+  for (const Dataset& dataset : schema.datasets()) {
     extents.push_back(file.Reserve(dataset.name, dataset.type, dataset.shape));
     Label(file, dataset.name, AxesOf(dataset), dataset.description);
   }
@@ -257,7 +257,7 @@ bool CreateEmpty(const fs::path& path, const Header& header, size_t slots,
     text_offset += instance.text->size();
   }
   for (size_t d = 0; d < extents.size(); ++d) {
-    const std::vector<std::byte> blank = Blank(layout.datasets()[d]);
+    const std::vector<std::byte> blank = Blank(schema.datasets()[d]);
     for (uint64_t done = 0; done < extents[d].bytes; done += kFillBytes) {
       if (stop != nullptr && *stop) return false;
       if (done > 0 && done % kSyncBytes == 0) raw.Sync();
@@ -298,14 +298,14 @@ Header ReadHeader(const h5::File& file) {
   return header;
 }
 
-Layout ReadLayout(const h5::File& file, const Header& header) {
-  const uint64_t slots = file.ShapeOf(Layout::TagsName(Iterate::kAverage)).back();
+Schema ReadSchema(const h5::File& file, const Header& header) {
+  const uint64_t slots = file.ShapeOf(Schema::TagsName(Iterate::kAverage)).back();
   Require(slots > 0 && slots <= kSlots, "profiles");
-  Layout layout(header, slots);
-  for (const Dataset& dataset : layout.datasets()) {
+  Schema schema(header, slots);
+  for (const Dataset& dataset : schema.datasets()) {
     Require(file.ShapeOf(dataset.name) == dataset.shape, dataset.name);
   }
-  return layout;
+  return schema;
 }
 
 std::shared_ptr<const std::string> ReadGameText(const h5::File& file, size_t instance) {

@@ -1,0 +1,121 @@
+// The learning rules, with a game in each SIMD lane.
+#include <array>
+#include <map>
+
+#include "engine/grid/tree_game.h"
+#include "engine/learn/batch.h"
+#include "engine/learn/trajectory.h"
+
+namespace nearnash {
+namespace {
+
+struct ArrangedSeats {
+  Arrangement arrangement;
+  std::vector<size_t> seats;  // By lane.
+};
+
+// What a cohort's trajectories share.
+struct Arrangements {
+  std::vector<SequenceForm> unmerged;                       // By seat.
+  std::array<std::vector<ArrangedSeats>, 2> by_symmetries;  // Empty until they are needed.
+};
+
+class LearnerMethod : public GridMethod {
+ public:
+  LearnerMethod(const Cohort& cohort, const ArrangedSeats& arranged,
+                const std::vector<Solver>& members)
+      : cohort_(cohort),
+        arranged_(arranged),
+        batch_(arranged.arrangement, members, cohort.grid.iterations(), cohort.grid.measures) {}
+
+  bool AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) override {
+    return batch_.AdvanceTo(iteration, stop);
+  }
+  uint64_t iteration() const override { return batch_.iteration(); }
+  uint64_t gradients() const override { return batch_.gradients(); }
+  double TakeBorrowedSeconds() override { return batch_.TakeBorrowedSeconds(); }
+
+  Checkpoint Read(RunIndex run, const RowLayout& layout) override {
+    const SequenceForm& form = *arranged_.arrangement.forms[run.lane];
+    RunMeans means = batch_.Read(run.lane, run.member);
+    std::vector<double> row(layout.size());
+    Certify(form, means, layout, row);
+    auto pack = [&game = GameOf(run), &form, means = std::move(means)](Iterate iterate) {
+      const Profile& profile = iterate == Iterate::kAverage ? means.average : means.current;
+      return Pack(game, Expand(game, form, profile));
+    };
+    return {std::move(row), std::move(pack)};
+  }
+  Score Verify(RunIndex run, std::span<const double> packed) override {
+    return ScoreProfile(GameOf(run), Unpack(GameOf(run), packed));
+  }
+
+  void Save(RunIndex run, std::vector<double>& state) const override {
+    batch_.Save(run.lane, run.member, state);
+  }
+  bool Restore(RunIndex run, uint64_t iteration, std::span<const double> state) override {
+    return batch_.Restore(run.lane, run.member, iteration, state);
+  }
+
+ private:
+  const Game& GameOf(RunIndex run) const {
+    return TreeGame::At(cohort_, arranged_.seats[run.lane]).game;
+  }
+
+  const Cohort& cohort_;
+  const ArrangedSeats& arranged_;
+  Batch batch_;
+};
+
+// A random start breaks the symmetries.
+Symmetries SymmetriesOf(const Solver& solver) {
+  return solver.start ? Symmetries::kKeep : Symmetries::kMerge;
+}
+
+// One arrangement, unless the games' shapes differ once their symmetries are kept.
+std::vector<ArrangedSeats> ArrangeSeats(const Cohort& cohort, Symmetries symmetries,
+                                        std::vector<SequenceForm>& unmerged) {
+  const bool merged = symmetries == Symmetries::kMerge;
+  while (!merged && unmerged.size() < cohort.games.size()) {
+    unmerged.push_back(Compile(TreeGame::At(cohort, unmerged.size()).game, symmetries));
+  }
+  const auto form = [&](size_t seat) {
+    return merged ? &TreeGame::At(cohort, seat).form : &unmerged[seat];
+  };
+  std::map<uint64_t, std::vector<size_t>> by_shape;
+  for (size_t seat = 0; seat < cohort.games.size(); ++seat) {
+    by_shape[merged ? 0 : Shape(unmerged[seat])].push_back(seat);
+  }
+
+  const Extras extras = ExtrasFor(cohort.grid.solvers, cohort.grid.measures, form(0)->players());
+  std::vector<ArrangedSeats> arranged;
+  for (const auto& [shape, seats] : by_shape) {
+    std::vector<const SequenceForm*> forms;
+    for (const size_t seat : seats) forms.push_back(form(seat));
+    const Spread spread = forms.size() > 1 ? Spread::kRuns : SpreadAlone(*forms[0]);
+    arranged.push_back({Arrange(std::move(forms), spread, extras), seats});
+  }
+  return arranged;
+}
+
+std::vector<Lanes> PrepareLearners(Cohort& cohort, const std::vector<Solver>& members) {
+  if (!cohort.shared.has_value()) cohort.shared = std::make_shared<Arrangements>();
+  Arrangements& shared = *std::any_cast<std::shared_ptr<Arrangements>>(cohort.shared);
+  const Symmetries symmetries = SymmetriesOf(members[0]);
+  std::vector<ArrangedSeats>& all = shared.by_symmetries[static_cast<size_t>(symmetries)];
+  if (all.empty()) all = ArrangeSeats(cohort, symmetries, shared.unmerged);
+
+  std::vector<Lanes> lanes;
+  lanes.reserve(all.size());
+  for (const ArrangedSeats& arranged : all) {
+    lanes.push_back({arranged.seats,
+                     [&] { return std::make_unique<LearnerMethod>(cohort, arranged, members); }});
+  }
+  return lanes;
+}
+
+}  // namespace
+
+extern const TreeMethod kLearnerMethod = {.prepare = PrepareLearners};
+
+}  // namespace nearnash
