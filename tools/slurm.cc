@@ -40,7 +40,8 @@ int Slurm(const Arguments& arguments) {
   job.shards = std::clamp<int64_t>(shards, 0, kMaxShards + 1);
 
   CheckOutputPath(job.output, job.force);
-  const std::optional<PreparedGrid> prepared = PrepareRun(ExperimentOf(*parsed).grid, {.warn = Warn});
+  const std::optional<PreparedGrid> prepared =
+      PrepareRun(ExperimentOf(*parsed).grid, {.warn = Warn});
   const std::filesystem::path script = WriteSlurmScript(*prepared, job);
   fmt::print("{}\n", script.string());
   if (!submit) return kDone;

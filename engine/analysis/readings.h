@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/grid/grid.h"
 #include "engine/grid/facts.h"
+#include "engine/grid/grid.h"
 #include "engine/grid/records.h"
 
 namespace nearnash::reports {

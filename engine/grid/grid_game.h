@@ -37,6 +37,11 @@ class GridGame {
   // Throws InputError, with the reason, if the grid has a solver or measure that the game cannot
   // take.
   virtual InstanceFacts Facts(const Grid& grid) const = 0;
+  // At least the numbers that the solver's method saves of a run. With 0, a finished run keeps no
+  // state in the results file, and starts again to go further.
+  virtual size_t StateSize(const Solver& /*solver*/, const Measures& /*measures*/) const {
+    return 0;
+  }
   // Called on a cohort's first game, one call at a time, for solvers that share a trajectory.
   // `members` outlives the result.
   virtual std::vector<Lanes> Prepare(Cohort& cohort, const std::vector<Solver>& members) const = 0;

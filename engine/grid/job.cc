@@ -57,8 +57,9 @@ std::vector<std::unique_ptr<Job>> Job::Open(Session& session, const Cohort& coho
       if (run.ended || iteration > checkpoints[std::min(run.recorded, checkpoints.size() - 1)]) {
         iteration = 0;
       }
-      if (iteration > 0 && job_at(iteration, true)
-                               .method_->Restore(run.index, iteration, state.subspan(kStateFields))) {
+      if (iteration > 0 &&
+          job_at(iteration, true)
+              .method_->Restore(run.index, iteration, state.subspan(kStateFields))) {
         run.cpu_seconds = std::max(run.cpu_seconds, state[kCpuSeconds]);
       } else {
         iteration = 0;
@@ -74,7 +75,8 @@ Job::Run Job::Resume(const Session& session, Run run, RunHistory& history) {
   const size_t width = session.layout.size();
   while (run.recorded * width < history.rows.size()) {
     const auto row = std::span(history.rows).subspan(run.recorded * width, width);
-    if (run.recorded == history.best_average.checkpoint) run.best_score = ScoreOf(session, run, row);
+    if (run.recorded == history.best_average.checkpoint)
+      run.best_score = ScoreOf(session, run, row);
     Note(session, run, row);
   }
   run.best_average = std::move(history.best_average.packed);

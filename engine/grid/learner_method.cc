@@ -1,5 +1,4 @@
 // The learning rules, with a game in each SIMD lane.
-#include <array>
 #include <map>
 
 #include "engine/grid/tree_game.h"
@@ -14,11 +13,8 @@ struct ArrangedSeats {
   std::vector<size_t> seats;  // By lane.
 };
 
-// What a cohort's trajectories share.
-struct Arrangements {
-  std::vector<SequenceForm> unmerged;                       // By seat.
-  std::array<std::vector<ArrangedSeats>, 2> by_symmetries;  // Empty until they are needed.
-};
+// What a cohort's trajectories share, by the form of its first game that they learn on.
+using Arrangements = std::map<const SequenceForm*, std::vector<ArrangedSeats>>;
 
 class LearnerMethod : public GridMethod {
  public:
@@ -67,24 +63,12 @@ class LearnerMethod : public GridMethod {
   Batch batch_;
 };
 
-// A random start breaks the symmetries.
-Symmetries SymmetriesOf(const Solver& solver) {
-  return solver.start ? Symmetries::kKeep : Symmetries::kMerge;
-}
-
 // One arrangement, unless the games' shapes differ once their symmetries are kept.
-std::vector<ArrangedSeats> ArrangeSeats(const Cohort& cohort, Symmetries symmetries,
-                                        std::vector<SequenceForm>& unmerged) {
-  const bool merged = symmetries == Symmetries::kMerge;
-  while (!merged && unmerged.size() < cohort.games.size()) {
-    unmerged.push_back(Compile(TreeGame::At(cohort, unmerged.size()).game, symmetries));
-  }
-  const auto form = [&](size_t seat) {
-    return merged ? &TreeGame::At(cohort, seat).form : &unmerged[seat];
-  };
+std::vector<ArrangedSeats> ArrangeSeats(const Cohort& cohort, const Solver& solver) {
+  const auto form = [&](size_t seat) { return &TreeGame::At(cohort, seat).FormFor(solver); };
   std::map<uint64_t, std::vector<size_t>> by_shape;
   for (size_t seat = 0; seat < cohort.games.size(); ++seat) {
-    by_shape[merged ? 0 : Shape(unmerged[seat])].push_back(seat);
+    by_shape[solver.start ? Shape(*form(seat)) : 0].push_back(seat);
   }
 
   const Extras extras = ExtrasFor(cohort.grid.solvers, cohort.grid.measures, form(0)->players());
@@ -101,9 +85,8 @@ std::vector<ArrangedSeats> ArrangeSeats(const Cohort& cohort, Symmetries symmetr
 std::vector<Lanes> PrepareLearners(Cohort& cohort, const std::vector<Solver>& members) {
   if (!cohort.shared.has_value()) cohort.shared = std::make_shared<Arrangements>();
   Arrangements& shared = *std::any_cast<std::shared_ptr<Arrangements>>(cohort.shared);
-  const Symmetries symmetries = SymmetriesOf(members[0]);
-  std::vector<ArrangedSeats>& all = shared.by_symmetries[static_cast<size_t>(symmetries)];
-  if (all.empty()) all = ArrangeSeats(cohort, symmetries, shared.unmerged);
+  std::vector<ArrangedSeats>& all = shared[&TreeGame::At(cohort, 0).FormFor(members[0])];
+  if (all.empty()) all = ArrangeSeats(cohort, members[0]);
 
   std::vector<Lanes> lanes;
   lanes.reserve(all.size());
@@ -114,8 +97,13 @@ std::vector<Lanes> PrepareLearners(Cohort& cohort, const std::vector<Solver>& me
   return lanes;
 }
 
+size_t LearnerStateSize(const TreeGame& tree, const Solver& solver, const Measures& measures) {
+  return Batch::StateSize(tree.FormFor(solver), solver, measures);
+}
+
 }  // namespace
 
-extern const TreeMethod kLearnerMethod = {.prepare = PrepareLearners};
+extern const TreeMethod kLearnerMethod = {.prepare = PrepareLearners,
+                                          .state_size = LearnerStateSize};
 
 }  // namespace nearnash

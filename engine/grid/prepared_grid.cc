@@ -9,6 +9,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/threads.h"
+#include "engine/families/builtin.h"
 
 namespace nearnash {
 namespace {
@@ -26,6 +27,11 @@ constexpr size_t kKeptTerminals = 20'000;
 
 }  // namespace
 
+bool InPayoffUnits(const Instance& instance) {
+  const Family* family = FindFamily(instance.game);
+  return family != nullptr && family->from_papers;
+}
+
 size_t PreparedGrid::players() const {
   size_t most = 0;
   for (const InstanceFacts& instance : facts) most = std::max(most, instance.players());
@@ -33,7 +39,7 @@ size_t PreparedGrid::players() const {
 }
 
 std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threads,
-                             const std::atomic<bool>* stop) {
+                                        const std::atomic<bool>* stop) {
   PreparedGrid prepared{.grid = std::move(grid), .load = std::move(load)};
   std::vector<Instance>& instances = prepared.grid.instances;
   prepared.facts.resize(instances.size());
@@ -47,6 +53,7 @@ std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threa
       try {
         const std::shared_ptr<const GridGame> game = prepared.load(instances[i]);
         prepared.facts[i] = game->Facts(prepared.grid);
+        prepared.facts[i].in_payoff_units = InPayoffUnits(instances[i]);
         const bool small = i < kKeptInstances && prepared.facts[i].terminals < kKeptTerminals;
         if (small || instances.size() == 1) prepared.kept[i] = game;
       } catch (const InputError& error) {
@@ -72,10 +79,11 @@ std::shared_ptr<const GridGame> PreparedGrid::GameOf(size_t instance) const {
   return instance < kept.size() && kept[instance] ? kept[instance] : load(grid.instances[instance]);
 }
 
-std::vector<std::vector<size_t>> Cohorts(const PreparedGrid& prepared, const std::vector<size_t>& instances,
-                                         size_t width) {
+std::vector<std::vector<size_t>> Cohorts(const PreparedGrid& prepared,
+                                         const std::vector<size_t>& instances, size_t width) {
   std::map<std::pair<double, uint64_t>, std::vector<size_t>, std::greater<>> by_shape;
-  for (const size_t i : instances) by_shape[{prepared.facts[i].work, prepared.facts[i].shape}].push_back(i);
+  for (const size_t i : instances)
+    by_shape[{prepared.facts[i].work, prepared.facts[i].shape}].push_back(i);
   std::vector<std::vector<size_t>> cohorts;
   for (const auto& [key, alike] : by_shape) {
     for (auto next = alike.begin(); next != alike.end();) {

@@ -30,6 +30,9 @@ struct PreparedGrid {
 std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threads = 0,
                                         const std::atomic<bool>* stop = nullptr);
 
+// Whether it is of one of the papers' families.
+bool InPayoffUnits(const Instance& instance);
+
 // Splits instances into cohorts that can share a vector of `width` lanes, dearest first.
 std::vector<std::vector<size_t>> Cohorts(const PreparedGrid& prepared,
                                          const std::vector<size_t>& instances, size_t width);

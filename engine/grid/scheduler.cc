@@ -74,7 +74,8 @@ class Scheduler {
     std::vector<Task> tasks;
     ptrdiff_t window = 0;
     for (size_t c = 0; c < cohorts.size(); ++c) {
-      const auto cohort = std::make_shared<SharedCohort>(Cohort{grid_, session_.options.stop, std::move(cohorts[c])});
+      const auto cohort = std::make_shared<SharedCohort>(
+          Cohort{grid_, session_.options.stop, std::move(cohorts[c])});
       const size_t together = grid_.stop_at ? trajectories_.size() : 1;
       for (size_t t = 0; t < trajectories_.size(); t += together) {
         Task task{cohort, std::span(trajectories_).subspan(t, together), 0};
@@ -94,8 +95,9 @@ class Scheduler {
     size_t pairs = 0;
     for (const Trajectory& trajectory : task.trajectories) {
       for (const size_t i : task.shared->cohort.instances) {
-        const size_t own =
-            std::ranges::count_if(trajectory, [&](size_t s) { return session_.Wanted({i, s}); });
+        const size_t own = std::ranges::count_if(trajectory, [&](size_t s) {
+          return session_.Wanted({i, s});
+        });
         task.work += Work(session_.prepared, i, trajectory) * static_cast<double>(own) /
                      static_cast<double>(trajectory.size());
         pairs += own;

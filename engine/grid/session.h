@@ -12,7 +12,8 @@ namespace nearnash {
 // What the threads of one RunGrid call share.
 class Session {
  public:
-  Session(const PreparedGrid& prepared_grid, Sink& grid_sink, const SchedulerOptions& scheduler_options)
+  Session(const PreparedGrid& prepared_grid, Sink& grid_sink,
+          const SchedulerOptions& scheduler_options)
       : prepared(prepared_grid),
         grid(prepared.grid),
         sink(grid_sink),
@@ -26,7 +27,9 @@ class Session {
     }
   }
 
-  bool Wanted(Pair pair) const { return wanted_[pair.instance * grid.solvers.size() + pair.solver]; }
+  bool Wanted(Pair pair) const {
+    return wanted_[pair.instance * grid.solvers.size() + pair.solver];
+  }
 
   // Before the threads start.
   void Expect(double work, size_t pairs) {

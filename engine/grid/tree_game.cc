@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/game/stakes.h"
+
 namespace nearnash {
 
 extern const TreeMethod kLearnerMethod;
@@ -14,6 +16,9 @@ namespace {
 // one opponent's factor in a terminal's term.
 constexpr double kPassWork = 16;
 constexpr double kFactorWork = 0.15;
+// A learner's arrays, and its saved state on the way to the disk, for each player.
+constexpr uint64_t kBytesBySequence = 160;
+constexpr uint64_t kBytesByTerminal = 16;
 
 const TreeMethod& MethodOf(const Solver& solver) {
   static const std::map<std::string_view, const TreeMethod*> methods = {
@@ -26,7 +31,8 @@ const TreeMethod& MethodOf(const Solver& solver) {
 }  // namespace
 
 InstanceFacts TreeGame::Facts(const Grid& /*grid*/) const {
-  InstanceFacts facts{.fingerprint = Fingerprint(game),
+  InstanceFacts facts{.stakes = Stakes(game),
+                      .fingerprint = Fingerprint(game),
                       .terminals = game.terminals(),
                       .packed_size = PackedSize(game),
                       .shape = Shape(form)};
@@ -35,8 +41,21 @@ InstanceFacts TreeGame::Facts(const Grid& /*grid*/) const {
     facts.payoff_ranges.push_back(game.players[i].payoff_range());
     facts.work += kPassWork + static_cast<double>(form.sides[i].sequences()) +
                   kFactorWork * opponents * static_cast<double>(form.terminals());
+    facts.memory +=
+        kBytesBySequence * form.sides[i].sequences() + kBytesByTerminal * form.terminals();
   }
   return facts;
+}
+
+const SequenceForm& TreeGame::FormFor(const Solver& solver) const {
+  if (!solver.start) return form;
+  std::call_once(unmerged_once_, [&] { unmerged_ = Compile(game, Symmetries::kKeep); });
+  return unmerged_;
+}
+
+size_t TreeGame::StateSize(const Solver& solver, const Measures& measures) const {
+  const auto size = MethodOf(solver).state_size;
+  return size == nullptr ? 0 : size(*this, solver, measures);
 }
 
 std::vector<Lanes> TreeGame::Prepare(Cohort& cohort, const std::vector<Solver>& members) const {

@@ -1,6 +1,7 @@
 // A game with a term for each terminal, as a grid sees it, and the methods that run on one.
 #pragma once
 
+#include <mutex>
 #include <vector>
 
 #include "engine/form/sequence_form.h"
@@ -8,7 +9,8 @@
 
 namespace nearnash {
 
-struct TreeGame : GridGame {
+class TreeGame : public GridGame {
+ public:
   explicit TreeGame(Game given) : game(std::move(given)), form(Compile(game)) {}
 
   static const TreeGame& At(const Cohort& cohort, size_t seat) {
@@ -16,15 +18,26 @@ struct TreeGame : GridGame {
   }
 
   InstanceFacts Facts(const Grid& grid) const override;
+  size_t StateSize(const Solver& solver, const Measures& measures) const override;
   std::vector<Lanes> Prepare(Cohort& cohort, const std::vector<Solver>& members) const override;
+
+  // The form that a solver learns on. A random start breaks the symmetries.
+  const SequenceForm& FormFor(const Solver& solver) const;
 
   Game game;
   SequenceForm form;
+
+ private:
+  mutable std::once_flag unmerged_once_;
+  mutable SequenceForm unmerged_;
 };
 
 // Each method has a file that defines one of these, and a line in tree_game.cc.
 struct TreeMethod {
   std::vector<Lanes> (*prepare)(Cohort& cohort, const std::vector<Solver>& members);
+  // As GridGame::StateSize; null for 0.
+  size_t (*state_size)(const TreeGame& tree, const Solver& solver,
+                       const Measures& measures) = nullptr;
 };
 
 }  // namespace nearnash

@@ -145,7 +145,10 @@ Solver ParseSolver(std::string_view name) {
   const SolverFamily& family = FindFamily(name, rule);
   if (rule == kPath) {
     if (name != kPath) Refuse(name, "path takes no order or parameters");
-    return {.name = std::string(kPath), .family = std::string(kPath), .method = kPath, .iterates = false};
+    return {.name = std::string(kPath),
+            .family = std::string(kPath),
+            .method = kPath,
+            .iterates = false};
   }
 
   const Settings defaults = ParseSettings(name, family, family.defaults);

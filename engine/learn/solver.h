@@ -21,8 +21,8 @@ struct DirichletStart {
 };
 
 struct Solver {
-  std::string name;    // In one spelling, so that equal solvers have equal names.
-  std::string family;  // The RULE part of the name.
+  std::string name;                     // In one spelling, so that equal solvers have equal names.
+  std::string family;                   // The RULE part of the name.
   std::string_view method = "learner";  // Its key among the methods of engine/grid.
   // False for a method that goes to its answer in one step, as the barrier path does. A run of it
   // has one checkpoint, whose bound is its verified gap, and the fields below mean nothing.

@@ -45,7 +45,7 @@ std::vector<Trajectory> Trajectories(const std::vector<Solver>& solvers) {
 double RelativeCost(const Solver& solver, size_t members) {
   // Measured on Leduc.
   constexpr double kSecondState = 0.5, kLookAhead = 1.8, kSteering = 4, kFurtherMember = 0.25;
-  if (solver.path) return 1;
+  if (!solver.iterates) return 1;
   const Rule& rule = *solver.dynamics.rule;
   double cost = rule.steers ? kSteering : 1 + kSecondState * static_cast<double>(rule.states - 1);
   if (rule.looks_ahead) cost *= kLookAhead;

@@ -206,13 +206,15 @@ std::optional<PreparedGrid> PrepareRun(Grid grid, const RunOptions& options) {
     };
     return LoadGridGame(instance, {.warn = warn, .describe = describe});
   };
-  std::optional<PreparedGrid> prepared = PrepareGrid(std::move(grid), load, options.threads, options.stop);
+  std::optional<PreparedGrid> prepared =
+      PrepareGrid(std::move(grid), load, options.threads, options.stop);
   if (!prepared) return std::nullopt;
   prepared->load = [](const Instance& instance) { return LoadGridGame(instance); };
   prepared->refusals.insert(prepared->refusals.begin(), refusals.begin(), refusals.end());
   if (prepared->grid.instances.empty()) {
-    throw InputError(prepared->refusals.empty() ? "no game was given"
-                                            : fmt::to_string(fmt::join(prepared->refusals, "\n")));
+    throw InputError(prepared->refusals.empty()
+                         ? "no game was given"
+                         : fmt::to_string(fmt::join(prepared->refusals, "\n")));
   }
   NoteLayouts(tables, options);
   for (const std::string& warning : warnings) Tell(options.warn, warning);

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "io/store/schema.h"
 #include "io/store/reader.h"
+#include "io/store/schema.h"
 #include "io/store/writer.h"
 
 namespace nearnash::store {

@@ -41,7 +41,8 @@ FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_ever
   for (size_t pair = 0; pair < header.pairs(); ++pair) {
     if (stored.finished[pair] != 0) {
       ++finished_;
-    } else if (stored.recorded[pair] > 0 && !header.grid.solvers[pair % header.solvers()].iterates) {
+    } else if (stored.recorded[pair] > 0 &&
+               !header.grid.solvers[pair % header.solvers()].iterates) {
       writer_.Restart(pair);
     }
   }

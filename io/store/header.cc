@@ -70,7 +70,8 @@ std::vector<size_t> PlaceInstances(const Header& stored, const Header& wanted,
 
 }  // namespace
 
-Header MakeHeader(const PreparedGrid& prepared, std::string experiment, uint32_t shard, uint32_t shards) {
+Header MakeHeader(const PreparedGrid& prepared, std::string experiment, uint32_t shard,
+                  uint32_t shards) {
   Header header{.experiment = std::move(experiment),
                 .build = std::string(BuildDescription()),
                 .arithmetic = Arithmetic(),

@@ -35,7 +35,8 @@ struct Header {
   size_t pairs() const { return instances() * solvers(); }
 };
 
-Header MakeHeader(const PreparedGrid& prepared, std::string experiment, uint32_t shard, uint32_t shards);
+Header MakeHeader(const PreparedGrid& prepared, std::string experiment, uint32_t shard,
+                  uint32_t shards);
 
 // Programs with the same arithmetic compute the same bits, so one may finish the other's run.
 std::string Arithmetic();

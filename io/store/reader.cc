@@ -73,7 +73,10 @@ std::vector<RunRecord> Reader::ReadRuns(size_t first_instance, size_t instances)
   const auto gains = Read<double>(kVerifiedGain, first_instance, instances);
   const auto targets = Read<h5::ShortName>(kTarget, first_instance, instances);
 
+  const auto tags = Read<int32_t>(Schema::TagsName(Iterate::kAverage), first_instance, instances);
+
   const size_t solvers = header_->solvers();
+  const size_t slots = schema_->slots();
   std::vector<RunRecord> runs(instances * solvers);
   for (size_t r = 0; r < runs.size(); ++r) {
     RunRecord& run = runs[r];
@@ -81,6 +84,9 @@ std::vector<RunRecord> Reader::ReadRuns(size_t first_instance, size_t instances)
     run.finished = counters.finished[r] != 0;
     run.checkpoints = counters.recorded[r];
     if (run.checkpoints > 0) run.cost = {seconds[r], gradients[r]};
+    const auto own_tags = std::span(tags).subspan(r * slots, slots);
+    if (const auto slot = ActiveSlot(own_tags, counters.recorded[r]))
+      run.best_checkpoint = own_tags[*slot];
     if (!run.finished) continue;
     const size_t first = r * header_->players;
     const size_t players = header_->facts[first_instance + r / solvers].players();

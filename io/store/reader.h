@@ -10,8 +10,8 @@
 
 #include "io/store/hdf5.h"
 #include "io/store/header.h"
-#include "io/store/schema.h"
 #include "io/store/results.h"
+#include "io/store/schema.h"
 
 namespace nearnash::store {
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "engine/game/profile.h"
-#include "engine/grid/grid.h"
 #include "engine/grid/facts.h"
+#include "engine/grid/grid.h"
 #include "engine/grid/records.h"
 
 namespace nearnash {

@@ -12,8 +12,9 @@ namespace nearnash::store {
 // By a hash of everything that decides the run.
 using States = std::map<uint64_t, std::vector<double>>;
 
-// Each call of Save makes one file, so that stopping a thousand runs takes one sync. A file is removed once all
-// of its states are superseded. Whatever is missing or damaged is taken as never saved.
+// Each call of Save makes one file, so that stopping a thousand runs takes one sync. A file is
+// removed once all of its states are superseded. Whatever is missing or damaged is taken as never
+// saved.
 class SavedStates {
  public:
   explicit SavedStates(std::filesystem::path folder);

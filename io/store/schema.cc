@@ -169,6 +169,8 @@ void ReadInstances(const h5::File& file, Header& header) {
     Require(end != row.begin(), "payoff_range");
     header.grid.instances.push_back({std::move(games[i]), std::move(params[i])});
     header.facts.push_back({.payoff_ranges = {row.begin(), end},
+                            .stakes = {row.begin(), end},
+                            .in_payoff_units = InPayoffUnits(header.grid.instances.back()),
                             .fingerprint = fingerprints[i],
                             .terminals = terminals[i],
                             .packed_size = sizes[i]});

@@ -41,7 +41,8 @@ std::vector<double> Writer::Read(const std::string& name, uint64_t first, size_t
 
 std::optional<size_t> Writer::SlotOf(size_t pair, Iterate iterate) const {
   const std::span tags = tags_[static_cast<size_t>(iterate)];
-  return ActiveSlot(tags.subspan(pair * schema_.slots(), schema_.slots()), counters_.recorded[pair]);
+  return ActiveSlot(tags.subspan(pair * schema_.slots(), schema_.slots()),
+                    counters_.recorded[pair]);
 }
 
 RunHistory Writer::History(size_t pair) const {
@@ -52,7 +53,8 @@ RunHistory Writer::History(size_t pair) const {
                      .cpu_seconds = Read(kCpuSeconds, pair, 1)[0]};
   for (const ColumnInfo& column : schema_.columns()) {
     const size_t width = column.per_player ? players_ : 1;
-    const auto values = Read(std::string(column.name), pair * checkpoints_ * width, recorded * width);
+    const auto values =
+        Read(std::string(column.name), pair * checkpoints_ * width, recorded * width);
     for (size_t k = 0; k < recorded; ++k) {
       const auto row = std::span(history.rows).subspan(k * row_.size(), row_.size());
       std::copy_n(&values[k * width], width, row_.Of(row, column.column).begin());

@@ -49,7 +49,8 @@ class MemorySink : public Sink {
                        .best_average = {run.best_checkpoint, run.best_average},
                        .cpu_seconds = run.cost.cpu_seconds,
                        .state = run.state};
-    for (const auto& row : run.rows) history.rows.insert(history.rows.end(), row.begin(), row.end());
+    for (const auto& row : run.rows)
+      history.rows.insert(history.rows.end(), row.begin(), row.end());
     return history;
   }
 

@@ -151,7 +151,8 @@ TEST_CASE("a grid that is stopped again and again ends with the same bits") {
     RunGrid(prepared, whole);
 
     InterruptingSink cut;
-    SchedulerOptions options{.wanted = std::vector<bool>(prepared.pairs(), true), .stop = &cut.stop};
+    SchedulerOptions options{.wanted = std::vector<bool>(prepared.pairs(), true),
+                             .stop = &cut.stop};
     int calls = 0;
     for (bool done = false; !done; ++calls) {
       REQUIRE(calls < 500);
@@ -205,7 +206,7 @@ TEST_CASE(
   const Game game = BuildBuiltin({"biased_leduc", "seed=3"});
   MemorySink sink;
   RunGrid(PreparedFor({game}, {.solvers = ParseSolvers("pcfr+,path"),
-                           .checkpoints = SpaceCheckpoints(300, 30, Spacing::kEven)}),
+                               .checkpoints = SpaceCheckpoints(300, 30, Spacing::kEven)}),
           sink);
   const RowLayout layout(Measures::Default(), 2);
   for (const size_t s : {0, 1}) {
@@ -227,8 +228,8 @@ TEST_CASE("a sink's failure ends the grid") {
 }
 
 TEST_CASE("shards are even, and keep vectors and trajectories whole") {
-  const PreparedGrid prepared =
-      PreparedFor(Family("sheriff", "", 64), {.solvers = ParseSolvers("pool16"), .checkpoints = {100}});
+  const PreparedGrid prepared = PreparedFor(
+      Family("sheriff", "", 64), {.solvers = ParseSolvers("pool16"), .checkpoints = {100}});
   const std::vector<uint32_t> shard = AssignShards(prepared, 5);
   std::vector<double> costs(5);
   for (size_t i = 0; i < 64; ++i) {
