@@ -6,7 +6,7 @@
 #include "engine/game/game_builder.h"
 #include "io/formats/game_file.h"
 #include "io/formats/load.h"
-#include "io/formats/payoffs.h"
+#include "io/text/payoffs.h"
 #include "io/formats/profile_file.h"
 #include "python/bindings.h"
 #include "python/job.h"

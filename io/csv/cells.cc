@@ -1,62 +1,35 @@
 #include "io/csv/cells.h"
 
-#include <fmt/core.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
 #include <array>
 #include <string>
 
 #include "engine/base/error.h"
+#include "io/text/source.h"
 
 namespace nearnash::formats {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
+constexpr std::string_view kNarrowSpace = "\u202f";  // Between thousands, in French.
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
-// For telling cells apart, a number past the limits is no number; reading it gives the cause.
-std::optional<Rational> Quietly(std::string_view text) {
-  try {
-    return Rational::Parse(text);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
-std::string Without(std::string_view text, char mark) {
-  std::string rest(text);
-  std::erase(rest, mark);
-  return rest;
-}
-
-// With a point as the decimal mark, and nothing between the thousands.
-std::string Plain(std::string_view text, Comma comma, bool comma_given) {
-  if (comma != Comma::kDecimal && GroupsThousands(text, ',')) return Without(text, ',');
-  if (comma == Comma::kThousands) return std::string(text);
-  const bool grouped = (comma_given || text.find(',') != kNowhere) && GroupsThousands(text, '.');
-  std::string plain = grouped ? Without(text, '.') : std::string(text);
-  std::ranges::replace(plain, ',', '.');
-  return plain;
-}
-
-// Like 1,234 or 1.234, and unlike 1,234.5 or 1,234,567.
-bool CouldBeEither(std::string_view text, char mark) {
-  return text.size() > 4 && text.find_first_of(".,") == text.size() - 4 &&
-         GroupsThousands(text, mark);
-}
 
 }  // namespace
 
 std::string_view Unbracketed(std::string_view text) {
-  return text.starts_with('(') && text.ends_with(')') ? text.substr(1, text.size() - 2) : text;
+  const bool enclosed = (text.starts_with('(') && text.ends_with(')')) ||
+                        (text.starts_with('[') && text.ends_with(']'));
+  return enclosed ? Trimmed(text.substr(1, text.size() - 2)) : text;
 }
 
 bool GroupsThousands(std::string_view text, char mark) {
   for (const std::string_view sign : {"-", "+", "−"}) {
     if (text.starts_with(sign)) text.remove_prefix(sign.size());
   }
-  text = text.substr(0, text.find(mark == ',' ? '.' : ','));
+  text = text.substr(0, text.find_first_of(mark == ',' ? "." : mark == '.' ? "," : ".,"));
   if (text.size() < 5 || text.size() % 4 == 0 || text[0] == '0') return false;
   for (size_t at = 0; at < text.size(); ++at) {
     if ((text.size() - at) % 4 == 0 ? text[at] != mark : !IsDigit(text[at])) return false;
@@ -71,8 +44,9 @@ bool IsName(std::string_view text) {
   if (std::ranges::find(kNoValue, LowerCase(text)) != kNoValue.end()) return false;
   if (std::ranges::none_of(text, IsDigit)) return !text.empty();
   // What people put around digits: signs, brackets, currencies, exponents and the like.
-  constexpr std::array<std::string_view, 6> kWideMarks = {"−", "–", "€", "£", "¥", kNoBreakSpace};
-  constexpr std::string_view kMarks = "0123456789+-.,;/()%$' ";
+  constexpr std::array<std::string_view, 7> kWideMarks = {"−", "–",           "€",         "£",
+                                                          "¥", kNoBreakSpace, kNarrowSpace};
+  constexpr std::string_view kMarks = "0123456789+-.,;/()[]%$' ";
   for (size_t at = 0; at < text.size();) {
     const auto wide = std::ranges::find_if(
         kWideMarks, [&](std::string_view mark) { return text.substr(at).starts_with(mark); });
@@ -83,84 +57,43 @@ bool IsName(std::string_view text) {
   return false;
 }
 
-CellReader::CellReader(const Sheet& sheet, const Layout& layout)
-    : sheet_(sheet),
-      comma_(layout.comma.value_or(sheet.separator() == ';' ? Comma::kDecimal : Comma::kUnknown)),
-      comma_given_(layout.comma.has_value()),
-      pairs_given_(layout.pairs == true) {}
-
-std::optional<Rational> CellReader::Peek(std::string_view text) const {
-  return Quietly(Plain(text, comma_, comma_given_));
-}
-
-std::optional<CellReader::Pair> CellReader::Split(std::string_view text) const {
-  const bool bracketed = Unbracketed(text) != text;
-  text = Unbracketed(text);
-  size_t at = text.find(';');
-  if (at == kNowhere) at = text.find(", ");
-  if (at == kNowhere) {
-    at = text.find(',');
-    if (at == kNowhere || at != text.rfind(',')) return std::nullopt;
-    // Accountants write a negative number as (3,000).
-    const bool one = !bracketed || (comma_ == Comma::kThousands && GroupsThousands(text, ','));
-    if (comma_ != Comma::kUnknown && one && !pairs_given_ && Peek(text)) return std::nullopt;
-  }
-  return Pair(Trimmed(text.substr(0, at)), Trimmed(text.substr(at + 1)));
-}
-
-bool CellReader::IsPair(std::string_view text) const {
-  const std::optional<Pair> halves = Split(text);
-  return halves && Peek(halves->first) && Peek(halves->second);
-}
-
-Rational CellReader::Read(size_t row, size_t column, std::string_view text,
-                          std::string_view advice) {
-  std::optional<Rational> number;
+std::optional<Rational> AnyNumber(std::string_view text) {
   try {
-    if (!comma_given_) number = Rational::Parse(text);
-    if (!number) number = Rational::Parse(Plain(text, comma_, comma_given_));
-  } catch (const InputError& error) {
-    sheet_.Fail(row, column, error.what());
+    std::optional<Rational> number = NumberWith(DecimalMark::kPoint, text);
+    return number ? number : NumberWith(DecimalMark::kComma, text);
+  } catch (const InputError&) {
+    return std::nullopt;
   }
-  if (!number) {
-    const std::string found = text.empty() ? "nothing" : Quoted(text);
-    if (Peek(Unbracketed(text))) advice = "; if it is negative, write it with a minus sign";
-    sheet_.Fail(row, column, fmt::format("expected a finite number, found {}{}", found, advice));
-  }
-  if (!comma_given_) CheckMarks(row, column, text);
-  return std::move(*number);
 }
 
-void CellReader::CheckPoints() const {
-  if (sheet_.separator() != ';' || !dotted_ || saw_decimal_point_) return;
-  sheet_.Fail(dotted_->first, dotted_->second,
-              fmt::format("{} is ambiguous in a semicolon file: its point may separate thousands "
-                          "(--layout decimal-comma) or be the decimal mark (--layout thousands, "
-                          "which leaves that job to commas)",
-                          Quoted(sheet_.at(dotted_->first, dotted_->second))));
+std::optional<std::pair<std::string_view, std::string_view>> Halves(std::string_view text) {
+  text = Unbracketed(text);
+  // In this order, since the halves may hold the later ones.
+  for (const std::string_view between : {";", ", ", " ,", " ", "\t", ","}) {
+    const size_t at = text.find(between);
+    if (at == kNowhere) continue;
+    if (between == "," && at != text.rfind(',')) break;
+    return std::pair(Trimmed(text.substr(0, at)), Trimmed(text.substr(at + between.size())));
+  }
+  return std::nullopt;
 }
 
-void CellReader::CheckMarks(size_t row, size_t column, std::string_view text) {
-  if (text.find(',') != kNowhere) {
-    if (comma_ == Comma::kUnknown && CouldBeEither(text, ',')) {
-      sheet_.Fail(row, column,
-                  fmt::format("{} is ambiguous: its comma may separate thousands (--layout "
-                              "thousands) or be the decimal mark (--layout decimal-comma)",
-                              Quoted(text)));
-    }
-    if (comma_ == Comma::kDecimal || !GroupsThousands(text, ',')) saw_decimal_comma_ = true;
-  } else if (CouldBeEither(text, '.')) {
-    if (!dotted_) dotted_ = {row, column};
-  } else if (!saw_decimal_point_) {
-    saw_decimal_point_ = text.find('.') != kNowhere;
+bool IsPair(std::string_view text) {
+  const auto halves = Halves(text);
+  return halves && AnyNumber(halves->first) && AnyNumber(halves->second);
+}
+
+std::optional<Rational> NumberWith(DecimalMark mark, std::string_view text) {
+  const char between_thousands = mark == DecimalMark::kPoint ? ',' : '.';
+  std::string plain(text);
+  for (const std::string_view space : {kNoBreakSpace, kNarrowSpace}) {
+    if (text.find(space) != kNowhere) boost::replace_all(plain, space, " ");
   }
-  if (saw_decimal_comma_ && dotted_) {
-    sheet_.Fail(dotted_->first, dotted_->second,
-                fmt::format("{} is ambiguous among numbers with decimal commas: its point may "
-                            "separate thousands (--layout decimal-comma) or be a decimal mark too "
-                            "(then write a comma)",
-                            Quoted(sheet_.at(dotted_->first, dotted_->second))));
+  for (const char separator : {' ', between_thousands}) {
+    if (GroupsThousands(plain, separator)) std::erase(plain, separator);
   }
+  if (mark == DecimalMark::kComma) std::ranges::replace(plain, ',', '.');
+  return Rational::Parse(plain);
 }
 
 }  // namespace nearnash::formats

@@ -1,355 +1,346 @@
-// A payoff table with one row for each action profile: n actions, then n payoffs.
-#include <fmt/core.h>
+// A payoff table with one row for each action profile. Some n columns list every combination of
+// actions once, n others hold the payoffs, and the rest are left out.
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <cctype>
+#include <map>
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
-#include <utility>
 
 #include "engine/base/limits.h"
-#include "engine/base/parse.h"
-#include "io/csv/payoff_table.h"
+#include "io/csv/readings.h"
 
 namespace nearnash::formats {
 namespace {
 
-// Any odd column out is an index, and comes first.
-size_t FirstActionColumn(const Sheet& sheet) { return sheet.columns() % 2; }
-size_t FirstPayoffColumn(const Sheet& sheet) { return sheet.columns() - sheet.columns() / 2; }
+using Columns = std::vector<size_t>;
 
-// The n columns before the payoffs, taken as actions.
-class ActionColumns {
+template <class Test>
+Columns Those(Columns columns, Test test) {
+  std::erase_if(columns, std::not_fn(test));
+  return columns;
+}
+
+// In lower case, so that "Ann's payoff", "payoff_ann" and "uAnn" share a word, as a1 and u1 do.
+std::set<std::string> WordsOf(std::string_view heading) {
+  const auto kind = [](uint8_t c) { return c > 127 || std::isalpha(c) ? 2 : std::isdigit(c) != 0; };
+  const auto apart = [&](uint8_t a, uint8_t b) {
+    return kind(a) != kind(b) || (std::islower(a) && std::isupper(b));
+  };
+  std::set<std::string> words;
+  for (std::string_view rest = heading; !rest.empty();) {
+    const auto word = rest.substr(0, std::ranges::adjacent_find(rest, apart) - rest.begin() + 1);
+    if (kind(word[0]) != 0 && word != "s") words.insert(Composed(LowerCase(word)));
+    rest.remove_prefix(word.size());
+  }
+  return words;
+}
+
+bool SaysPayoff(const std::set<std::string>& words) {
+  const auto says = [](const std::string& word) {
+    return word.starts_with("payoff") || word.starts_with("utilit") || word.starts_with("profit");
+  };
+  return (words.size() == 2 && words.contains("u")) || std::ranges::any_of(words, says);
+}
+
+// A column, taken as one player's actions.
+struct ActionColumn {
+  std::vector<std::string> labels;  // By first appearance.
+  std::vector<Index> label_of;      // By row of the sheet.
+  std::vector<Index> uses;          // By label.
+};
+
+// What some columns list, taken as the players' actions.
+struct Listing {
+  Columns columns;
+  std::unordered_map<uint64_t, size_t> row_of;  // By profile, as Matrix counts them.
+  double combinations = 1;
+  size_t conflicts = 0;  // Repeats with another last cell, unlike a row that was pasted twice.
+  size_t row = 0;        // To blame for the fault.
+  std::string fault;     // Empty if every combination is there once.
+};
+
+class LongTable {
  public:
-  ActionColumns(const Sheet& sheet, size_t first_row)
-      : sheet_(sheet),
-        first_row_(first_row),
-        players_(sheet.columns() / 2),
-        labels_(players_),
-        chosen_(rows() * players_),
-        order_(rows()) {
-    for (size_t i = 0; i < players_; ++i) NumberActions(i);
-    std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::stable_sort(order_, [&](Index a, Index b) {
-      return std::ranges::lexicographical_compare(profile(a), profile(b));
+  LongTable(const Sheet& sheet, TableReadings& readings)
+      : sheet_(sheet), readings_(readings), hints_(readings.hints) {
+    Columns all(sheet.columns());
+    std::ranges::generate(all, [next = size_t{0}]() mutable { return next++; });
+    const size_t last = sheet.rows() - 1;
+    const Columns end_in_numbers =
+        Those(all, [&](size_t c) { return AnyNumber(sheet.at(last, c)); });
+    const size_t named =
+        Those(end_in_numbers, [&](size_t c) { return IsName(sheet.at(0, c)); }).size();
+    header_ = hints_.header.value_or(named > 0 && 2 * named >= end_in_numbers.size());
+    rows_ = sheet.rows() - header_;
+    for (const size_t c : all) words_.push_back(WordsOf(header_ ? sheet.at(0, c) : ""));
+    indexed_ = header_ && sheet.at(0, 0).empty();
+    indexed_ |=
+        rows_ > 3 && !SaysPayoff(words_[0]) && IsNumbered(0) && Column(0).uses.size() == rows_;
+    all.erase(all.begin(), all.begin() + indexed_);
+    numeric_ = Those(all, [&](size_t c) { return Mostly(c, AnyNumber); });
+    names_ = Those(all, [&](size_t c) { return Mostly(c, IsName); });
+    announced_ = hints_.payoffs ? Hinted(*hints_.payoffs)
+                                : Those(numeric_, [&](size_t c) { return SaysPayoff(words_[c]); });
+    others_ = Those(all, [&](size_t c) { return std::ranges::count(announced_, c) == 0; });
+    announces_ = announced_.size() >= 2 && announced_.size() <= others_.size();
+    certain_ = hints_.shape || (!names_.empty() && names_.back() > 0 && sheet.columns() > 2);
+  }
+
+  bool Try() {
+    const auto is_pair = [](std::string_view cell) { return IsPair(cell) && !AnyNumber(cell); };
+    const auto holds_pairs = [&](size_t c) {
+      return Mostly(c, sheet_.separator() == ';' ? +is_pair : IsPair);
+    };
+    const bool pairs = std::ranges::any_of(others_, holds_pairs);
+    const bool like_a_grid = certain_ ? pairs && numeric_.size() < 2
+                                      : pairs || rows_ < 2 || (indexed_ && !Mostly(0, AnyNumber));
+    if (rows_ == 0 || others_.empty() || (like_a_grid && !announces_ && !hints_.shape))
+      return false;
+
+    // The usual table has n columns of actions and then n of payoffs.
+    const size_t n = announces_ ? announced_.size() : (others_.size() + announced_.size()) / 2;
+    Columns first = others_;
+    first.resize(std::clamp<size_t>(n, 1, first.size()));
+    const Listing usual = List(hints_.actions       ? Hinted(*hints_.actions)
+                               : names_.size() == n ? names_
+                                                    : first);
+    const bool plain = IsPlain(usual.columns);
+    if (hints_.actions || (plain && usual.fault.empty())) {
+      return Offer(usual) || (!indexed_ && Choosers(usual) >= 2 && !LooksLikePayoffs(usual));
+    }
+    // In any other, the actions are among the columns whose values all recur equally often.
+    const Columns even = Those(others_, [&](size_t c) { return IsEven(c); });
+    const Columns owners = Those(even, [&](size_t c) {
+      return std::ranges::any_of(numeric_,
+                                 [&](size_t paid) { return paid != c && Owner(paid, even) == c; });
     });
-    for (size_t k = 1; k < rows(); ++k) {
-      if (!Repeats(k)) continue;
-      ++repeats_;
-      conflicts_ += !SamePayoffs(RowOf(k), RowOf(k - 1));
+    const Columns named = Those(even, [&](size_t c) { return std::ranges::count(names_, c); });
+    const auto before = [&](const Columns& payoffs) {
+      return Those(even, [&](size_t c) { return !payoffs.empty() && c < payoffs[0]; });
+    };
+    for (const Columns& columns : {owners, named, before(numeric_), even, before(announced_)}) {
+      if (columns.size() < 2) continue;
+      const Listing other = List(columns);
+      if (other.fault.empty() && (certain_ || announces_ || !LooksLikePayoffs(other)))
+        return Offer(other);
     }
-  }
-
-  size_t rows() const { return sheet_.rows() - first_row_; }
-  // Once the table is complete, the row that holds this profile.
-  size_t RowOf(size_t profile) const { return first_row_ + order_[profile]; }
-  const std::vector<std::vector<std::string>>& labels() const { return labels_; }
-
-  bool complete() const { return repeats_ == 0 && combinations() == static_cast<double>(rows()); }
-  // As a table that was meant to be complete would be.
-  bool nearly_complete() const {
-    return 2.0 * static_cast<double>(rows() - repeats_) > combinations() &&
-           conflicts_ <= std::max<size_t>(1, rows() / 4);
-  }
-  // Whether mending one row would complete a table whose actions count from 0 or 1.
-  bool one_row_amiss() const {
-    if (repeats_ > 0) return false;
-    std::vector<std::vector<Index>> uses(players_);
-    for (size_t i = 0; i < players_; ++i) uses[i] = Uses(i);
-    for (size_t r = 0; r < rows(); ++r) {
-      const auto stray = [&](size_t i) { return uses[i][profile(r)[i]] == 1; };
-      const auto others = [&](size_t i) { return labels_[i].size() - stray(i); };
-      double product = 1;
-      for (size_t i = 0; i < players_; ++i) product *= static_cast<double>(others(i));
-      bool counted = product == static_cast<double>(rows());
-      for (size_t i = 0; i < players_ && counted; ++i) {
-        counted = others(i) > 1;
-        for (size_t a = 0; a < labels_[i].size() && counted; ++a) {
-          counted = (stray(i) && a == profile(r)[i]) ||
-                    ParseNumber<size_t>(labels_[i][a]).value_or(SIZE_MAX) <= others(i);
-        }
-      }
-      if (counted) return true;
-    }
-    return false;
-  }
-  // As when someone lists profiles: in order, or with the same actions for every player.
-  bool regular() const {
-    const std::unordered_set<std::string_view> first(labels_[0].begin(), labels_[0].end());
-    return std::ranges::is_sorted(order_) || std::ranges::all_of(labels_, [&](const auto& own) {
-             return first == std::unordered_set<std::string_view>(own.begin(), own.end());
-           });
-  }
-  // Whether the last columns hold nothing but what the first do, as in a grid of wins and losses.
-  bool payoffs_look_alike() const {
-    std::unordered_set<std::string_view> actions = {"0"};
-    for (const auto& own : labels_) actions.insert(own.begin(), own.end());
-    for (size_t row = first_row_; row < sheet_.rows(); ++row) {
-      for (size_t column = FirstPayoffColumn(sheet_); column < sheet_.columns(); ++column) {
-        if (!actions.contains(sheet_.at(row, column))) return false;
-      }
-    }
-    return true;
-  }
-  size_t players_with_a_choice() const {
-    return std::ranges::count_if(labels_, [](const auto& own) { return own.size() > 1; });
-  }
-
-  // For a table that is not complete: the row to blame, and a repeated or missing profile.
-  std::pair<size_t, std::string> Fault() const {
-    for (size_t k = 1; k < rows(); ++k) {
-      if (!Repeats(k)) continue;
-      return {RowOf(k), fmt::format("the profile {} is also on line {}", Show(profile(order_[k])),
-                                    sheet_.line(RowOf(k - 1)))};
-    }
-    std::vector<Index> wanted(players_);
-    for (size_t k = 0; k < rows() && std::ranges::equal(wanted, profile(order_[k])); ++k) {
-      for (size_t i = players_; i-- > 0 && ++wanted[i] == labels_[i].size();) wanted[i] = 0;
-    }
-    return {sheet_.rows() - 1, fmt::format("the profile {} is missing", Show(wanted)) + Rarest()};
+    return (certain_ || announces_ || (plain && IsNearlyComplete(usual))) && Offer(usual);
   }
 
  private:
-  void NumberActions(size_t player) {
-    std::unordered_map<std::string_view, Index> as_written;
-    std::unordered_map<std::string, Index> composed;
-    for (size_t r = 0; r < rows(); ++r) {
-      const std::string_view label = sheet_.at(first_row_ + r, FirstActionColumn(sheet_) + player);
-      const auto [known, fresh] = as_written.try_emplace(label);
-      if (fresh) {
-        known->second = composed.try_emplace(Composed(label), composed.size()).first->second;
-        if (composed.size() > labels_[player].size()) labels_[player].emplace_back(label);
+  // By a vote of the first rows, so that one faulty cell is blamed and not its column.
+  template <class Test>
+  bool Mostly(size_t column, Test test) const {
+    const size_t voters = std::min<size_t>(rows_, 100);
+    size_t votes = 0;
+    for (size_t r = 0; r < voters; ++r)
+      votes += static_cast<bool>(test(sheet_.at(header_ + r, column)));
+    return 2 * votes > voters;
+  }
+
+  const ActionColumn& Column(size_t at) {
+    const auto [entry, is_new] =
+        columns_.try_emplace(at, ActionColumn{.label_of = std::vector<Index>(header_)});
+    ActionColumn& made = entry->second;
+    std::unordered_map<std::string, Index> known;
+    for (size_t row = header_; is_new && row < sheet_.rows(); ++row) {
+      const auto [label, fresh] = known.try_emplace(Composed(sheet_.at(row, at)), known.size());
+      if (fresh) made.labels.emplace_back(sheet_.at(row, at));
+      made.uses.resize(known.size());
+      ++made.uses[made.label_of.emplace_back(label->second)];
+    }
+    return made;
+  }
+
+  bool IsEven(size_t at) {
+    const auto [fewest, most] = std::ranges::minmax(Column(at).uses);
+    return fewest == most && most > 1 && most < rows_ &&
+           std::ranges::count(Column(at).labels, "") == 0;
+  }
+
+  // Whether its values first appear as 0, 1, 2, ... or as 1, 2, 3, ...
+  bool IsNumbered(size_t at) {
+    size_t next = Column(at).labels[0] == "0" ? 0 : 1;
+    return std::ranges::all_of(Column(at).labels,
+                               [&](auto& label) { return label == fmt::to_string(next++); });
+  }
+
+  Columns Hinted(Columns numbers) const {
+    for (size_t& number : numbers) number -= sheet_.number(0);
+    if (std::ranges::max(numbers) < sheet_.columns()) return numbers;
+    sheet_.Fail(0, "the layout names a column that is empty");
+  }
+
+  Listing List(const Columns& columns) {
+    Listing listing{.columns = columns, .row = sheet_.rows() - 1};
+    std::vector<uint64_t> profiles(sheet_.rows());
+    for (const size_t c : columns) {
+      const ActionColumn& own = Column(c);
+      listing.combinations *= static_cast<double>(own.labels.size());
+      for (size_t row = header_; row < sheet_.rows(); ++row) {
+        profiles[row] = profiles[row] * own.labels.size() + own.label_of[row];
+        if (own.uses[own.label_of[row]] == 1) listing.row = row;  // As a misspelt action is.
+        if (!sheet_.at(row, c).empty()) continue;
+        return {.columns = columns,
+                .row = row,
+                .fault = fmt::format("column {} is empty", sheet_.number(c))};
       }
-      chosen_[r * players_ + player] = known->second;
     }
-  }
-
-  std::span<const Index> profile(size_t r) const {
-    return std::span(chosen_).subspan(r * players_, players_);
-  }
-  bool Repeats(size_t k) const {
-    return std::ranges::equal(profile(order_[k]), profile(order_[k - 1]));
-  }
-  bool SamePayoffs(size_t row, size_t other) const {
-    for (size_t column = FirstPayoffColumn(sheet_); column < sheet_.columns(); ++column) {
-      if (sheet_.at(row, column) != sheet_.at(other, column)) return false;
-    }
-    return true;
-  }
-  std::vector<Index> Uses(size_t player) const {
-    std::vector<Index> uses(labels_[player].size());
-    for (size_t r = 0; r < rows(); ++r) ++uses[profile(r)[player]];
-    return uses;
-  }
-  double combinations() const {
-    double product = 1;
-    for (const auto& own : labels_) product *= static_cast<double>(own.size());
-    return product;
-  }
-
-  std::string Show(std::span<const Index> actions) const {
-    std::string text;
-    for (size_t i = 0; i < players_; ++i)
-      text += (i == 0 ? "(" : ", ") + Quoted(labels_[i][actions[i]]);
-    return text + ")";
-  }
-
-  // A misspelt action makes many profiles seem missing, and is itself used once.
-  std::string Rarest() const {
-    for (size_t i = 0; i < players_; ++i) {
-      const std::vector<Index> uses = Uses(i);
-      if (std::ranges::max(uses) == 1) continue;
-      for (size_t r = 0; r < rows(); ++r) {
-        if (uses[profile(r)[i]] != 1) continue;
-        return fmt::format(" (the action {} is on line {} alone)",
-                           Quoted(labels_[i][profile(r)[i]]), sheet_.line(first_row_ + r));
+    const auto show = [&](uint64_t profile) {
+      std::vector<std::string> labels(columns.size());
+      for (size_t i = columns.size(); i-- > 0; profile /= Column(columns[i]).labels.size()) {
+        labels[i] = Quoted(Column(columns[i]).labels[profile % Column(columns[i]).labels.size()]);
       }
+      return fmt::format("the profile ({})", fmt::join(labels, ", "));
+    };
+    for (size_t row = header_, end = sheet_.columns() - 1; row < sheet_.rows(); ++row) {
+      const size_t earlier = listing.row_of.try_emplace(profiles[row], row).first->second;
+      listing.conflicts += sheet_.at(row, end) != sheet_.at(earlier, end);
+      if (earlier == row || !listing.fault.empty()) continue;
+      listing.row = row;
+      listing.fault =
+          fmt::format("{} is also on line {}", show(profiles[row]), sheet_.line(earlier));
     }
-    return "";
+    if (listing.fault.empty() && listing.combinations > static_cast<double>(rows_)) {
+      uint64_t missing = 0;
+      while (listing.row_of.contains(missing)) ++missing;
+      listing.fault = show(missing) + " is missing, or an action is misspelt";
+    }
+    return listing;
+  }
+
+  size_t Choosers(const Listing& listing) {
+    return Those(listing.columns, [&](size_t c) { return Column(c).labels.size() > 1; }).size();
+  }
+
+  // Negative actions speak for a grid, and so do wins and losses: the same few values everywhere.
+  bool LooksLikePayoffs(const Listing& listing, bool negatives_count = true) {
+    std::set<std::string_view> actions = {"0"};
+    for (const size_t c : listing.columns)
+      actions.insert(Column(c).labels.begin(), Column(c).labels.end());
+    const auto negative = [](std::string_view label) { return label.starts_with('-'); };
+    const auto alike = [&](size_t c) {
+      return std::ranges::all_of(Column(c).labels,
+                                 [&](auto& label) { return actions.contains(label); });
+    };
+    return (negatives_count && std::ranges::any_of(actions, negative)) ||
+           std::ranges::all_of(numeric_, alike);
+  }
+
+  // As a table would be that has a row missing, mistyped or repeated.
+  bool IsNearlyComplete(const Listing& listing) {
+    const double share = static_cast<double>(listing.row_of.size()) / listing.combinations;
+    if (Choosers(listing) < 2 || rows_ < 3 || listing.conflicts > std::max<size_t>(1, rows_ / 4))
+      return false;
+    const auto numbered = [&](size_t c) { return IsNumbered(c); };
+    if (std::ranges::all_of(listing.columns, numbered)) return share > 1.0 / 3;
+    const bool same_actions =
+        Column(listing.columns[0]).labels == Column(listing.columns[1]).labels;
+    return share > 0.5 && (header_ || !LooksLikePayoffs(listing, !same_actions));
+  }
+
+  bool IsPlain(const Columns& actions) {
+    const size_t n = actions.size();
+    const Columns payoffs = Payoffs(actions);
+    // Under a header, a column that never changes may as well be the game's name as a player.
+    const bool idle = header_ && n > 2 && !announces_ && Choosers({.columns = actions}) < n;
+    return n >= (hints_.shape ? 1 : 2) && sheet_.columns() == 2 * n + indexed_ && !idle &&
+           payoffs.size() == n && std::ranges::max(actions) < std::ranges::min(payoffs);
+  }
+
+  // The column of the only player with whose heading this one shares a word of that player's own.
+  std::optional<size_t> Owner(size_t column, const Columns& actions) const {
+    std::set<size_t> owners;
+    for (const std::string& word : words_[column]) {
+      const Columns sharing =
+          Those(actions, [&](size_t c) { return c != column && words_[c].contains(word); });
+      if (sharing.size() == 1) owners.insert(sharing[0]);
+    }
+    return owners.size() == 1 ? std::optional(*owners.begin()) : std::nullopt;
+  }
+
+  // The columns that may be payoffs beside these actions, by player if their headings tell.
+  Columns Payoffs(const Columns& actions) const {
+    if (hints_.payoffs) return announced_;
+    Columns payoffs =
+        Those(numeric_, [&](size_t c) { return std::ranges::count(actions, c) == 0; });
+    const auto owned = [&](size_t c) { return Owner(c, actions).has_value(); };
+    if (!announced_.empty() &&
+        (payoffs.size() != actions.size() || !std::ranges::all_of(payoffs, owned))) {
+      payoffs =
+          Those(announced_, owned).size() == actions.size() ? Those(announced_, owned) : announced_;
+    }
+    for (size_t i = 0; i < actions.size() && payoffs.size() == actions.size(); ++i) {
+      const auto own =
+          std::ranges::find(payoffs, actions[i], [&](size_t c) { return Owner(c, actions); });
+      if (own != payoffs.end()) std::swap(payoffs[i], *own);
+    }
+    return payoffs;
+  }
+
+  std::string Show(Columns columns) const {
+    for (size_t& column : columns) column = sheet_.number(column);
+    return fmt::to_string(fmt::join(columns, "/"));
+  }
+
+  // A long table with a fault is offered too, so that it is not taken for a grid unasked.
+  bool Offer(const Listing& listing) {
+    const Columns& actions = listing.columns;
+    const Columns payoffs = Payoffs(actions);
+    const std::string where = fmt::format("actions={}+payoffs={}", Show(actions), Show(payoffs));
+    const bool plain = IsPlain(actions) && std::ranges::is_sorted(payoffs);
+    std::string fault = listing.fault;
+    if (fault.empty() && payoffs.size() != actions.size()) {
+      fault = fmt::format("{} players need as many columns of payoffs", actions.size());
+    }
+    if (!fault.empty() && !plain)
+      fault += fmt::format("; if {} is wrong, give the right columns as --layout", where);
+    if (!fault.empty() && certain_) sheet_.Fail(listing.row, "in this long table, " + fault);
+    readings_.Try(sheet_, [&](TableReading& reading) {
+      reading.words = {"long"};
+      reading.description = fmt::format("long table{}{}", header_ ? " with a header" : "",
+                                        !fault.empty() ? " in which " + fault
+                                        : plain        ? ""
+                                                       : ", " + where);
+      if (!fault.empty()) reading.Doubt(listing.row, "in this long table, " + fault);
+      if (!fault.empty()) return true;
+      reading.matrix = {};
+      for (const size_t c : actions) {
+        const std::string seat = fmt::format("Player {}", reading.matrix.players.size() + 1);
+        reading.matrix.players.emplace_back(header_ ? sheet_.at(0, c) : seat);
+        reading.matrix.actions.push_back(Column(c).labels);
+      }
+      for (size_t profile = 0; profile < rows_; ++profile) {
+        for (size_t i = 0, row = listing.row_of.at(profile); i < actions.size(); ++i) {
+          reading.Set(profile, i, reading.Number(row, payoffs[i], sheet_.at(row, payoffs[i])));
+        }
+      }
+      return true;
+    });
+    return fault.empty() && (certain_ || announces_);
   }
 
   const Sheet& sheet_;
-  size_t first_row_;
-  size_t players_;
-  std::vector<std::vector<std::string>> labels_;
-  std::vector<Index> chosen_;  // [row][player]
-  std::vector<Index> order_;   // The rows, sorted by profile.
-  size_t repeats_ = 0;
-  size_t conflicts_ = 0;  // Repeats with other payoffs, unlike a row that was pasted twice.
+  TableReadings& readings_;
+  const TableHints& hints_;
+  bool header_ = false;
+  size_t rows_ = 0;
+  bool indexed_ =
+      false;  // The first column has no name or numbers the rows, as pandas and R write.
+  bool announces_ = false;  // Several columns are called payoffs, with as many left for actions.
+  bool certain_ = false;    // The user says that it is long, or names stand where no grid has them.
+  Columns numeric_, names_, announced_, others_;  // The last are those not announced as payoffs.
+  std::vector<std::set<std::string>> words_;      // Of each heading.
+  std::map<size_t, ActionColumn> columns_;        // Each is made when it is first needed.
 };
-
-bool HasHeader(const CellReader& cells) {
-  const Sheet& sheet = cells.sheet();
-  for (size_t column = sheet.columns() / 2; column < sheet.columns(); ++column) {
-    const std::string_view cell = sheet.at(0, column);
-    if (!cell.empty() && !IsName(cell)) return false;
-  }
-  return true;
-}
-
-// As pandas and R write by default: an unnamed first column of row numbers.
-bool HasIndex(const Sheet& sheet) {
-  if (sheet.columns() % 2 == 0 || sheet.columns() < 5 || !sheet.at(0, 0).empty()) return false;
-  for (size_t row = 1; row < sheet.rows(); ++row) {
-    if (!ParseNumber<size_t>(sheet.at(row, 0))) return false;
-  }
-  return true;
-}
-
-// Whether the header calls the last n columns payoffs, and no others: "Ann's payoff", u1 or uAnn.
-bool NamesPayoffs(const Sheet& sheet) {
-  const auto says_payoff = [](const std::string& name) {
-    return name.find("payoff") != name.npos || name.find("utility") != name.npos ||
-           name.find("profit") != name.npos;
-  };
-  for (size_t i = 0; i < sheet.columns() / 2; ++i) {
-    const std::string action = LowerCase(sheet.at(0, FirstActionColumn(sheet) + i));
-    std::string payoff = LowerCase(sheet.at(0, FirstPayoffColumn(sheet) + i));
-    std::erase(payoff, '_');
-    const bool symbol = payoff == fmt::format("u{}", i + 1) || payoff == "u" + action;
-    if (says_payoff(action) || !(symbol || says_payoff(payoff))) return false;
-  }
-  return true;
-}
-
-template <class Test>
-bool MostOfColumn(const Sheet& sheet, size_t first_row, size_t column, Test&& test) {
-  size_t passed = 0;
-  for (size_t row = first_row; row < sheet.rows(); ++row) passed += test(sheet.at(row, column));
-  return 2 * passed > sheet.rows() - first_row;
-}
-
-// Actions may be numbered from 0 or 1, or be quantities; a negative number speaks for a payoff.
-bool HasNegative(const ActionColumns& actions) {
-  return std::ranges::any_of(actions.labels(), [](const auto& own) {
-    return std::ranges::any_of(own,
-                               [](const std::string& label) { return label.starts_with('-'); });
-  });
-}
-
-// For a table whose second column holds numbers.
-bool IsLong(const Sheet& sheet, const ActionColumns& actions, bool header) {
-  constexpr std::string_view kBoth =
-      "the table is ambiguous: it may be a zero-sum grid (--layout grid), or a long table with "
-      "numbered actions (--layout long)";
-  const bool announced = header && NamesPayoffs(sheet);
-  // With one player to choose, any grid that has a constant column would pass.
-  const bool choices = actions.players_with_a_choice() >= 2;
-  if (actions.complete()) {
-    const bool indexed = FirstActionColumn(sheet) > 0;
-    if (indexed ? choices || announced : !choices) sheet.Fail(0, kBoth);
-    return !indexed;
-  }
-  const auto like_actions = [&] {
-    return header || !HasNegative(actions) || (actions.regular() && !actions.payoffs_look_alike());
-  };
-  if (announced || (choices && actions.rows() > 2 &&
-                    (actions.nearly_complete() ? like_actions() : actions.one_row_amiss()))) {
-    const auto [row, fault] = actions.Fault();
-    sheet.Fail(row, fmt::format("{} in which {}", kBoth, fault));
-  }
-  return false;
-}
-
-// As when a zero-sum matrix is melted into row, column and payoff.
-bool ListsPairsOfActions(const Sheet& sheet) {
-  std::set<std::string_view> first;
-  std::set<std::string_view> second;
-  std::set<std::pair<std::string_view, std::string_view>> both;
-  for (size_t row = 1; row < sheet.rows(); ++row) {
-    if (sheet.at(row, 0).starts_with('-') || sheet.at(row, 1).starts_with('-')) return false;
-    first.insert(sheet.at(row, 0));
-    second.insert(sheet.at(row, 1));
-    if (!both.emplace(sheet.at(row, 0), sheet.at(row, 1)).second) return false;
-  }
-  return first.size() > 1 && second.size() > 1 && both.size() == first.size() * second.size();
-}
-
-void CheckRowsAreFull(const Sheet& sheet, size_t first_row) {
-  if (first_row == sheet.rows()) sheet.Fail(0, "found no payoffs before the end of file");
-  for (size_t row = first_row; row < sheet.rows(); ++row) {
-    for (size_t column = 0; column < sheet.columns(); ++column) {
-      if (!sheet.at(row, column).empty()) continue;
-      sheet.Fail(row, column,
-                 fmt::format("the cell is empty; each row of this long table needs {0} actions and "
-                             "{0} payoffs",
-                             sheet.columns() / 2));
-    }
-  }
-}
-
-bool AnyRowIsShort(const Sheet& sheet, size_t first_row) {
-  for (size_t row = first_row; row < sheet.rows(); ++row) {
-    if (sheet.width(row) < sheet.columns()) return true;
-  }
-  return false;
-}
 
 }  // namespace
 
-std::optional<PayoffTable> ReadLongTable(CellReader& cells, const Layout& layout,
-                                         Rounder& rounder) {
-  if (layout.grid == true) return std::nullopt;
-  const Sheet& sheet = cells.sheet();
-  const size_t n = sheet.columns() / 2;
-  const bool indexed = layout.header != false && HasIndex(sheet);
-  const bool header = indexed || layout.header.value_or(HasHeader(cells));
-  const size_t first_row = header ? 1 : 0;
-  const bool named = n >= 2 && (MostOfColumn(sheet, first_row, 1, IsName) ||
-                                (indexed && MostOfColumn(sheet, first_row, 2, IsName)));
-  const bool certain = layout.grid == false || named;
-  if ((sheet.columns() % 2 != 0 && !indexed) || n > kMaxPlayers) {
-    if (!certain && header && ListsPairsOfActions(sheet)) {
-      sheet.Fail(
-          0,
-          "the table is ambiguous: it may be a zero-sum grid (--layout grid), or a long table "
-          "whose two columns of actions need exactly two columns of payoffs");
-    }
-    if (!certain) return std::nullopt;
-    sheet.Fail(0, fmt::format("a long table has a column of actions for each player (at most {}), "
-                              "then a column of payoffs for each, but this one has {} columns",
-                              kMaxPlayers, sheet.columns()));
-  }
-  if (!certain) {
-    const auto is_pair = [&](std::string_view cell) { return cells.IsPair(cell); };
-    if (n < 2 || first_row == sheet.rows() ||
-        (indexed ? !HasHeader(cells) : sheet.at(0, 0).empty()) || AnyRowIsShort(sheet, first_row) ||
-        MostOfColumn(sheet, first_row, 1, is_pair)) {
-      return std::nullopt;
-    }
-  } else {
-    CheckRowsAreFull(sheet, first_row);
-  }
-
-  const ActionColumns actions(sheet, first_row);
-  const size_t payoffs = FirstPayoffColumn(sheet);
-  if (!certain && !IsLong(sheet, actions, header)) return std::nullopt;
-  if (!actions.complete()) {
-    // A row that is no profile at all, such as a second header, is the likelier cause.
-    for (size_t row = first_row; row < sheet.rows(); ++row) {
-      cells.Read(row, payoffs, sheet.at(row, payoffs));
-    }
-    const auto [row, fault] = actions.Fault();
-    sheet.Fail(row, "in this long table, " + fault);
-  }
-
-  Matrix matrix{.actions = actions.labels()};
-  for (size_t i = 0; i < n; ++i) {
-    matrix.players.push_back(header ? std::string(sheet.at(0, FirstActionColumn(sheet) + i))
-                                    : fmt::format("Player {}", i + 1));
-  }
-  Allocate(sheet, matrix, rounder);
-  for (size_t profile = 0; profile < actions.rows(); ++profile) {
-    const size_t row = actions.RowOf(profile);
-    for (size_t i = 0; i < n; ++i) {
-      SetPayoff(sheet, row, matrix, rounder, profile, i,
-                cells.Read(row, payoffs + i, sheet.at(row, payoffs + i)));
-    }
-  }
-  return PayoffTable{std::move(matrix), indexed  ? "long table with a header and an index"
-                                        : header ? "long table with a header"
-                                                 : "long table"};
+bool TryLongTable(const Sheet& sheet, TableReadings& readings) {
+  // Room for every player's two columns, and as many again for notes.
+  return sheet.columns() <= 4 * kMaxPlayers && LongTable(sheet, readings).Try();
 }
 
 }  // namespace nearnash::formats

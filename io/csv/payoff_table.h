@@ -1,28 +1,34 @@
-// The two layouts of a CSV payoff table. The sheet has no title rows, and is not empty.
+// Payoff tables as spreadsheets save them, and what a user can say of one that is in doubt.
 #pragma once
 
 #include <optional>
-#include <string>
+#include <string_view>
+#include <vector>
 
+#include "engine/game/game.h"
 #include "io/csv/cells.h"
-#include "io/csv/layout.h"
-#include "io/formats/payoffs.h"
+#include "io/text/source.h"
 
 namespace nearnash::formats {
 
-struct PayoffTable {
-  Matrix matrix;
-  std::string description;  // Of how it was read.
+enum class TableShape { kGrid, kLong, kMatrices };
+
+// Each hint that is set rules out the readings that differ from it.
+struct TableHints {
+  std::optional<TableShape> shape;
+  std::optional<bool> pairs;   // Otherwise a grid's cell is one zero-sum payoff.
+  std::optional<bool> header;  // The first row holds names.
+  std::optional<bool> labels;  // A grid's first column holds names.
+  std::optional<char> separator;
+  std::optional<DecimalMark> mark;
+  // A long table's columns by player, counted from 1 as in the file.
+  std::optional<std::vector<size_t>> actions, payoffs;
 };
 
-// Returns nothing for a table that is a grid. Throws InputError if it could be either.
-std::optional<PayoffTable> ReadLongTable(CellReader& cells, const Layout& layout, Rounder& rounder);
+// Reads words joined by '+', such as "grid+header". Throws InputError with the valid choices.
+TableHints ParseLayout(std::string_view words);
 
-PayoffTable ReadGrid(CellReader& cells, const Layout& layout, Rounder& rounder);
-
-// Matrix::Allocate and Matrix::Set, with a place in their errors.
-void Allocate(const Sheet& sheet, Matrix& matrix, Rounder& rounder);
-void SetPayoff(const Sheet& sheet, size_t row, Matrix& matrix, Rounder& rounder, size_t profile,
-               size_t player, const Rational& payoff);
+// The game, and how it was read. Throws InputError unless exactly one reading fits the hints.
+std::pair<Game, std::string> ReadPayoffTable(Source source, const TableHints& hints, bool exact);
 
 }  // namespace nearnash::formats

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
+
+#include "engine/base/error.h"
+#include "io/csv/cells.h"
 
 namespace nearnash::formats {
 namespace {
 
 // RFC 4180, but spaces may surround a quoted cell and a bare cell may hold a quote, as in 12" tray.
+// Numbers in brackets are one cell without quotes. The separator ' ' stands for any run of blanks.
 class Splitter {
  public:
   Splitter(const Source& source, std::string_view text, char separator, size_t line)
@@ -20,7 +23,7 @@ class Splitter {
 
   // Good until the next call.
   std::string_view TakeCell() {
-    while (!done() && rest_[0] != separator_ && (rest_[0] == ' ' || rest_[0] == '\t')) Take(1);
+    while (!done() && IsBlank(rest_[0]) && (separator_ == ' ' || rest_[0] != separator_)) Take(1);
     if (!rest_.starts_with('"')) return TakeBare();
     cell_.clear();
     while (true) {
@@ -41,7 +44,7 @@ class Splitter {
 
   // Takes what ends a cell.
   bool ContinuesRow() {
-    if (rest_.starts_with(separator_)) return !Take(1).empty();
+    if (!done() && Separates(rest_[0])) return !Take(1).empty();
     TakeLine(rest_);
     ++line_;
     return false;
@@ -54,9 +57,17 @@ class Splitter {
     return taken;
   }
 
+  static bool IsBlank(char c) { return c == ' ' || c == '\t'; }
+  bool Separates(char c) const { return c == separator_ || (separator_ == ' ' && c == '\t'); }
+
   std::string_view TakeBare() {
-    const auto ends = [&](char c) { return c == separator_ || c == '\n' || c == '\r'; };
-    return Take(std::ranges::find_if(rest_, ends) - rest_.begin());
+    size_t size = 0;
+    if (rest_.starts_with('(') || rest_.starts_with('[')) {
+      const size_t close = rest_.find_first_of("()[]\r\n", 1);
+      if (close != rest_.npos && IsPair(rest_.substr(0, close + 1))) size = close;
+    }
+    const auto ends = [&](char c) { return Separates(c) || c == '\n' || c == '\r'; };
+    return Take(std::find_if(rest_.begin() + size, rest_.end(), ends) - rest_.begin());
   }
 
   const Source& source_;
@@ -66,58 +77,39 @@ class Splitter {
   std::string cell_;
 };
 
-// In this order, since a file may hold the later ones inside its cells without quotes.
-constexpr std::string_view kChoices = "\t;,";
-using Counts = std::array<size_t, kChoices.size()>;
-
-// Of the separators outside quotes, on each of the first lines that are not blank.
-std::vector<Counts> CountSeparators(std::string_view text) {
-  constexpr size_t kSampleLines = 200;
-  std::vector<Counts> lines;
-  bool quoted = false;
-  while (lines.size() < kSampleLines && !text.empty()) {
-    Counts counts{};
-    bool filled = false;
-    char before = ',';
-    for (const char c : TakeLine(text)) {
-      const size_t choice = kChoices.find(c);
-      if (c == '"') {
-        // A quote opens only at the start of a cell, or as the second of a doubled pair.
-        quoted = !quoted && (before == '"' || kChoices.find(before) != std::string_view::npos);
-      } else if (choice == std::string_view::npos) {
-        filled = filled || c != ' ';
-      } else if (!quoted) {
-        ++counts[choice];
-      }
-      if (c != ' ') before = c;
+// How many of the first rows the separator divides. The very first may be a title with its own
+// punctuation, and so counts for less than any other.
+size_t DividedRows(const Source& source, std::string_view text, char separator) {
+  constexpr size_t kSampleRows = 20;
+  Splitter splitter(source, text, separator, 1);
+  size_t first = 0;
+  size_t later = 0;
+  try {
+    for (size_t row = 0; row < kSampleRows && !splitter.done();) {
+      bool filled = !Trimmed(splitter.TakeCell()).empty();
+      bool divided = false;
+      for (; splitter.ContinuesRow(); divided = true) filled |= !splitter.TakeCell().empty();
+      if (filled) (row++ == 0 ? first : later) += divided;
     }
-    if (filled) lines.push_back(counts);
+  } catch (const InputError&) {
+    return later;  // Quotes go wrong with another separator than the file's.
   }
-  return lines;
+  return later > 0 ? later + 1 : first;
 }
 
 }  // namespace
 
-std::string Separators(std::string_view text) {
-  std::vector<Counts> lines = CountSeparators(text);
-  // Commas in the first line are a title's punctuation if the second line has another number of
-  // them, or more semicolons than its cells could hold as pairs.
-  if (lines.size() > 1) {
-    const auto [tabs, semicolons, commas] = lines[1];
-    const bool unlike = commas > 0 && lines[0].back() != commas;
-    if (unlike || tabs + semicolons > commas + 1) lines[0].back() = 0;
-  }
-  Counts votes{};
-  for (const Counts& counts : lines) {
-    for (size_t i = 0; i < votes.size(); ++i) votes[i] += counts[i] > 0;
-  }
-  const size_t most = std::ranges::max(votes);
-  if (most == 0) return ",";
+std::string Separators(const Source& source, std::string_view text) {
   std::string separators;
-  for (size_t i = 0; i < votes.size(); ++i) {
-    if (votes[i] == most) separators += kChoices[i];
+  size_t most = 1;
+  // In this order, since a file may hold the later ones inside its cells without quotes.
+  for (const char separator : {'\t', ';', ','}) {
+    const size_t rows = DividedRows(source, text, separator);
+    if (rows < most) continue;
+    if (rows > std::exchange(most, rows)) separators.clear();
+    separators += separator;
   }
-  return separators;
+  return !separators.empty() ? separators : DividedRows(source, text, ' ') > 1 ? " " : ",";
 }
 
 Sheet::Sheet(const Source& source, std::string_view text, char separator, size_t first_line)
@@ -176,7 +168,7 @@ void Sheet::Measure() {
 void Sheet::Fail(size_t row, std::string_view cause) const { source_.Fail(line(row), cause); }
 
 void Sheet::Fail(size_t row, size_t column, std::string_view cause) const {
-  Fail(row, fmt::format("column {}: {}", margin_ + column + 1, cause));
+  Fail(row, fmt::format("column {}: {}", number(column), cause));
 }
 
 }  // namespace nearnash::formats

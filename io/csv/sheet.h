@@ -12,7 +12,7 @@
 namespace nearnash::formats {
 
 // The separators that `text` may be using, the likeliest first. There is at least one.
-std::string Separators(std::string_view text);
+std::string Separators(const Source& source, std::string_view text);
 
 // Cells are trimmed. Blank rows, and empty columns at either side, are left out.
 class Sheet {
@@ -30,6 +30,8 @@ class Sheet {
     return column < width(row) ? cells_[rows_[row].first + margin_ + column] : std::string_view();
   }
   size_t line(size_t row) const { return rows_[row].line; }
+  // Of the column in the file, from 1.
+  size_t number(size_t column) const { return margin_ + column + 1; }
 
   void DropRows(size_t count);
   void DropFirstColumn();

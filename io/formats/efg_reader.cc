@@ -8,7 +8,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/game/game_builder.h"
-#include "io/formats/payoffs.h"
+#include "io/text/payoffs.h"
 #include "io/formats/reading.h"
 #include "io/formats/tokens.h"
 

@@ -9,6 +9,7 @@
 #include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "engine/holdem/expand.h"
+#include "io/csv/payoff_table.h"
 #include "io/formats/reading.h"
 #include "io/formats/spot_file.h"
 #include "io/formats/tokens.h"
@@ -64,12 +65,13 @@ Instance FileInstance(std::string_view path, std::string_view layout) {
   return instance;
 }
 
-formats::Layout LayoutOf(const Instance& instance) {
-  if (instance.params.empty()) return {};
-  if (!instance.params.starts_with(kLayoutKey)) {
-    throw InputError(fmt::format("{}: the only parameter of a file is layout", instance.game));
+// The parameters of a game that was built in memory only describe it.
+formats::TableHints HintsOf(const Instance& instance) {
+  if (instance.params.starts_with(kLayoutKey) && MayBeTable(instance.game)) {
+    return formats::ParseLayout(std::string_view(instance.params).substr(kLayoutKey.size()));
   }
-  return formats::ParseLayout(std::string_view(instance.params).substr(kLayoutKey.size()));
+  if (instance.params.empty() || instance.text) return {};
+  throw InputError(fmt::format("{}: the only parameter of a file is layout", instance.game));
 }
 
 formats::Reading ExpandSpot(const Instance& instance) {
@@ -82,9 +84,13 @@ formats::Reading ExpandSpot(const Instance& instance) {
 formats::Reading ReadFile(const Instance& instance, bool exact) {
   if (IsSpot(instance)) return ExpandSpot(instance);
   const std::string& name = instance.game;
-  const formats::Layout layout = LayoutOf(instance);
+  const formats::TableHints hints = HintsOf(instance);
   formats::Source source(name, WithText(instance).text);
-  if (IsTableName(name)) return formats::ReadPayoffTable(std::move(source), layout, exact);
+  const auto read_table = [&] {
+    auto [game, layout] = formats::ReadPayoffTable(std::move(source), hints, exact);
+    return formats::Reading{std::move(game), "csv, " + layout};
+  };
+  if (IsTableName(name)) return read_table();
   const std::string_view tag = formats::ReadTokens(source, [&](formats::Tokens& tokens) {
     const std::string_view first = tokens.peek();
     if (first != "EFG" && first != "NFG" && !MayBeTable(name)) {
@@ -95,7 +101,7 @@ formats::Reading ReadFile(const Instance& instance, bool exact) {
   });
   if (tag == "EFG") return formats::ReadEfg(source, exact);
   if (tag == "NFG") return formats::ReadNfg(std::move(source), exact);
-  return formats::ReadPayoffTable(std::move(source), layout, exact);
+  return read_table();
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/game/game_builder.h"
-#include "io/formats/payoffs.h"
+#include "io/text/payoffs.h"
 #include "io/formats/reading.h"
 #include "io/formats/tokens.h"
 

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "engine/game/game.h"
-#include "io/csv/layout.h"
 #include "io/text/source.h"
 
 namespace nearnash::formats {
@@ -18,6 +17,5 @@ struct Reading {
 // With `exact`, the file's own numbers are kept in Game::exact.
 Reading ReadEfg(const Source& source, bool exact);
 Reading ReadNfg(Source source, bool exact);
-Reading ReadPayoffTable(Source source, const Layout& layout, bool exact);
 
 }  // namespace nearnash::formats

@@ -138,7 +138,8 @@ std::string Composed(std::string_view text) {
   // Putting a run of accents in order takes quadratic time, and no real label is this long.
   constexpr size_t kLongest = 1000;
   utf8proc_uint8_t* composed = nullptr;
-  if (text.empty() || text.size() > kLongest ||
+  const bool ascii = std::ranges::all_of(text, [](uint8_t c) { return c < 0x80; });
+  if (ascii || text.size() > kLongest ||
       utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
                    &composed, utf8proc_option_t(UTF8PROC_STABLE | UTF8PROC_COMPOSE)) < 0) {
     return std::string(text);

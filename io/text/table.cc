@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
+#include <utf8proc.h>
 #include <boost/locale/utf.hpp>
 
 #include <algorithm>
@@ -108,9 +109,14 @@ std::string Json(const Cell& cell) {
   return number != nullptr && std::isfinite(*number) ? fmt::to_string(*number) : "null";
 }
 
-// In terminal cells, as fmt counts them when it pads.
-size_t DisplayWidth(const std::string& text) {
-  return 2 * text.size() - fmt::formatted_size("{:<{}}", text, text.size());
+// In terminal cells: none for a combining accent, and two for a wide character.
+size_t DisplayWidth(std::string_view text) {
+  size_t width = 0;
+  for (auto next = text.begin(); next != text.end();) {
+    const auto code = boost::locale::utf::utf_traits<char>::decode_valid(next);
+    width += utf8proc_charwidth(static_cast<utf8proc_int32_t>(code));
+  }
+  return width;
 }
 
 // Writes the header and the rows with each cell padded to its column's width.

@@ -3,7 +3,7 @@
 #include "engine/families/builtin.h"
 #include "engine/learn/measures.h"
 #include "engine/learn/solver.h"
-#include "io/csv/layout.h"
+#include "io/csv/payoff_table.h"
 #include "io/experiment/experiment.h"
 #include "tests/fuzz/checks.h"
 

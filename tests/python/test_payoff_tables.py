@@ -1,11 +1,14 @@
 """CSV payoff tables: what each is read as, and which are refused."""
 
 import json
+import random
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 CASES = Path(__file__).resolve().parents[1] / "data" / "cases"
+FAULTS = CASES.parent / "faults"
 
 # Payoffs as an .nfg file lists them: the first player's action changes fastest.
 PAIRS = "3 1|0 2|-1 4|2.5 0"
@@ -57,7 +60,6 @@ def test_a_table_equals_its_twin(nearnash, stem):
         ("a1,a2,u1,u2\n1,U,L,3,1\n2,U,R,-1,4\n3,D,L,0,2\n4,D,R,2.5,0\n", PAIRS),
         ("3,-1\n0,2.5\n", ZERO_SUM),
         ("3;-1\n0;2,5\n", ZERO_SUM),
-        ("3,0;-1,0\n0,0;2,5\n", ZERO_SUM),
         ("Gains, 2024\n\n3,0;-1,0\n0;2,5\n", ZERO_SUM),
         ("sep=;\r\n3;-1\r\n0;2.5E+00\r\n", ZERO_SUM),
         ("U,3,-1\nD,0,5/2\n", ZERO_SUM),
@@ -74,6 +76,16 @@ def test_a_table_equals_its_twin(nearnash, stem):
         (",a1,a2,u1,u2\n0,U,L,3,1\n1,U,R,-1,4\n2,D,L,0,2\n3,D,R,2.5,0\n", PAIRS),
         ("Left,Middle,Right\n1,5,3\n4,2,0\n", "1 -1|4 -4|5 -5|2 -2|3 -3|0 0"),
         ("r1,2,3\nr2,1,0\nr3,5,4\n", "2 -2|1 -1|5 -5|3 -3|0 0|4 -4"),
+        (",a1,a2,u1,u2\n0,1,1,3,1\n1,1,2,-1,4\n2,2,1,0,2\n3,2,2,2.5,0\n", PAIRS),
+        ("L,R\n[3,1],[-1,4]\n(0, 2),(2.5, 0)\n", PAIRS),
+        ("Dues, L, R\nU, 3 1, -1 4\nD, 0 2, 2.5 0\n", PAIRS),
+        (";L;R\nU;3 1;-1 4\nD;0 2;2,5 0\n", PAIRS),
+        ("(3;1);(-1;4)\n(0;2);(2,5;0)\n", PAIRS),
+        ("2 2\n\n3 -1\n0 2.5\n\n1 4\n2 0\n", PAIRS),
+        ("2\t2\r\n\r\n  3\t-1\r\n0 5/2\r\n1 4 2 0", PAIRS),
+        ("3 -1\n0   2.5\n", ZERO_SUM),
+        (",2,1\n2,3,-1\n1,0,2.5\n", ZERO_SUM),
+        ("1\u202f234,5;2\n", "1234.5 -1234.5|2 -2"),
         ("1.125;2.5\n", "1.125 -1.125|2.5 -2.5"),
         ("0.125;7\n", "0.125 -0.125|7 -7"),
         (",A,B,C\nU,1,5,3\nD,1,2,0\n", "1 -1|1 -1|5 -5|2 -2|3 -3|0 0"),
@@ -100,9 +112,17 @@ def test_ordinary_forms(read, text, payoffs):
         ("Stake,1,2,5\nlow,1,-2,3\nhigh,-3,4,0\n", {"header": "1 -1|-3 3|", "no-header": "1 -1|"}),
         ("Row/Col,2,3\nlow,3,-1\nhigh,0,2.5\n", {"header": ZERO_SUM, "no-header": "2 -2|"}),
         (
-            ",a1,a2,u1,u2\n0,1,1,3,1\n1,1,2,-1,4\n2,2,1,0,2\n3,2,2,2.5,0\n",
+            ",A,B,x,y\n0,1,1,3,1\n1,1,2,-1,4\n2,2,1,0,2\n3,2,2,2.5,0\n",
             {"long": PAIRS, "grid": "1 -1|1 -1|2 -2|2 -2|"},
         ),
+        (
+            "A,B,x,y,z\n1,1,9,3,1\n1,2,7,-1,4\n2,1,8,0,2\n2,2,6,2.5,0\n",
+            {"grid": "1 -1|1 -1|2 -2|2 -2|"},
+        ),
+        ("0,0,1,0\n0,1,0,1\n1,0,0,0\n1,1,1,1\n", {"long": "1 0|0 0|0 1|1 1", "grid": "0 0|0 0|"}),
+        (";C;D\nC;3,3;0,5\nD;5,0;1,1\n", {"pairs": "3 3|5 0|0 5|1 1", "decimal-comma": "3.3 -3.3|"}),
+        ("1 500;2 250\n", {"pairs": "1 500|2 250", "zero-sum": "1500 -1500|2250 -2250"}),
+        ("2 2\n3 -1\n0 2.5\n1 4\n2 0\n", {"matrices": PAIRS, "grid": "2 -2|3 -3|0 0|"}),
         ("1.000;-500\n", {"decimal-comma": "1000 -1000|-500 500", "thousands": "1 -1|-500 500"}),
         ('"2,05","1,5"\n', {"decimal-comma": "2.05 -2.05|1.5 -1.5", "pairs": "2 5|1 5"}),
         ('"-0,5","1,5"\n', {"decimal-comma": "-0.5 0.5|1.5 -1.5", "pairs": "0 5|1 5"}),
@@ -137,7 +157,9 @@ def test_doubt_is_refused_and_the_layout_decides(read, text, readings):
         ("1,1e200\n", "too large"),
         ("U,L,3,1\nD,R,2,0\nU,R,1,4\n", "('D', 'L') is missing"),
         ("U,L,3,1\nU,L,2,0\n", ":2: in this long table, the profile ('U', 'L') is also on line 1"),
-        ("U,L,3,1,9\n", "5 columns"),
+        ("U,L,3\nU,R,1\nD,L,0\nD,R,2\n", "2 players need as many columns of payoffs"),
+        ("2 2\n\n4 -2\n0 3\n\n1 0\n", "two 2 by 2 matrices should follow"),
+        ("A,B,x,A payoff,B payoff\n0,0,7,3,1\n0,1,8,1,4\n1,0,9,0,2\n", "('1', '1') is missing"),
         (NUMBERED, "('2', '2') is missing"),
         (NUMBERED + "2,2,1,1\n" + NUMBERED, "is also on line"),
         (NUMBERED + "3,3,1,1\n", "is missing"),
@@ -149,6 +171,56 @@ def test_doubt_is_refused_and_the_layout_decides(read, text, readings):
 )
 def test_refusals_name_the_cause(read, text, message):
     assert message in read(text, status=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "payoffs"),
+    [
+        ("long_with_extra_columns.csv", "41 38|50 52|55 47|36 33"),
+        ("pairs_with_spaces.csv", "4 1|0 -1|-2 0|3 5"),
+        ("pairs_in_square_brackets.csv", "4 1|0 -1|-2 0|3 5"),
+        ("two_matrices.txt", "4 1|0 -1|-2 0|3 5"),
+    ],
+)
+def test_tables_as_people_write_them(read, name, payoffs):
+    assert read((FAULTS / name).read_bytes()) == payoffs
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_extra_columns_in_any_order_leave_the_game_alone(nearnash, tmp_path, seed):
+    draw = random.Random(seed)
+    players = ["Ann", "Bob", "Cy"][: draw.choice([2, 3])]
+    actions = draw.choice([["hi", "lo", "out"], ["0", "1", "2"], ["15", "10", "30"]])
+    profiles = list(product(*(actions[: draw.choice([2, 3])] for _ in players)))
+    draw.shuffle(profiles)
+    columns = dict(zip(players, zip(*profiles, strict=True), strict=True))
+    heading = draw.choice(["{} payoff", "utility_{}", "{}'s profit", "u{}"])
+    columns |= {heading.format(p): [draw.choice([-1, 1]) for _ in profiles] for p in players}
+    extras = {
+        "note": [draw.choice(["", "fair", "odd one"]) for _ in profiles],
+        "even": [("yes", "no")[sum(map(actions.index, profile)) % 2] for profile in profiles],
+        "Ann cost": [draw.random() for _ in profiles],
+        "year": [2020] * len(profiles),
+        "id": range(len(profiles)),
+    }
+    order = [*columns, *draw.sample(list(extras), draw.randint(1, 4))]
+    draw.shuffle(order)
+    seats = [name for name in order if name in players]
+
+    def described(names):
+        rows = zip(*((columns | extras)[name] for name in names), strict=True)
+        (tmp_path / "g.csv").write_text("".join(",".join(map(str, r)) + "\n" for r in [names, *rows]))
+        found = json.loads(nearnash("check", tmp_path / "g.csv", "--json").stdout)
+        return found["player_names"], found["fingerprint"]
+
+    assert described(order) == described([*seats, *map(heading.format, seats)])
+
+
+def test_columns_that_no_heading_explains_are_given_by_number(read):
+    text = "U,L,9,1,3\nU,R,7,4,-1\nD,L,8,2,0\nD,R,6,0,2.5\n"
+    assert "actions=1/2+payoffs=3/4/5 is wrong" in read(text, status=2)
+    assert read(text, "--layout", "actions=1/2+payoffs=5/4") == PAIRS
+    assert "empty" in read(text, "--layout", "payoffs=5/6", status=2)
 
 
 def test_accountants_negatives_are_no_pairs(read):

@@ -1,4 +1,4 @@
-#include "io/formats/payoffs.h"
+#include "io/text/payoffs.h"
 
 #include <fmt/format.h>
 
