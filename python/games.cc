@@ -1,13 +1,15 @@
 // Games and profiles.
 #include <sstream>
 
+#include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "engine/families/tree.h"
 #include "engine/game/game_builder.h"
 #include "io/formats/game_file.h"
 #include "io/formats/load.h"
-#include "io/text/payoffs.h"
+#include "io/formats/other_readers.h"
 #include "io/formats/profile_file.h"
+#include "io/text/payoffs.h"
 #include "python/bindings.h"
 #include "python/job.h"
 
@@ -37,8 +39,10 @@ nb::tuple ToText(const Game& game) {
 
 // A file's own numbers are always kept, since the game may later be saved or verified exactly.
 // With it comes how it was read.
-std::pair<Game, std::string> Load(const Path& name, const std::optional<nb::bytes>& text) {
-  const Instance instance = text ? InMemory(name.string(), *text) : ParseInstance(name.string());
+std::pair<Game, std::string> Load(const Path& name, const std::optional<nb::bytes>& text,
+                                  const std::string& params) {
+  Instance instance = text ? InMemory(name.string(), *text) : ParseInstance(name.string());
+  if (text) instance.params = params;
   Job job;
   std::string format;
   const auto describe = [&](std::string_view said) { format = said; };
@@ -57,6 +61,23 @@ Game FromArrays(const std::vector<std::vector<std::string>>& actions,
       formats::CheckRange(i, range);
   }
   return game;
+}
+
+// From integers and fractions as text, in the same order.
+Game FromExactArrays(const std::vector<std::vector<std::string>>& actions, const Names& payoffs) {
+  const size_t n = actions.size();
+  formats::Matrix matrix{.players = games::NumberedPlayers(n), .actions = actions};
+  formats::Rounder rounder(true);
+  formats::ReadCentred(formats::Source("payoffs", ""), rounder, [&] {
+    matrix.Allocate(rounder);
+    for (size_t at = 0; at < payoffs.size(); ++at) {
+      const std::optional<Rational> payoff = Rational::Parse(payoffs[at]);
+      if (!payoff) throw InputError("a payoff is not a finite number");
+      matrix.Set(rounder, at / n, at % n, *payoff);
+    }
+    return true;
+  });
+  return std::move(matrix).Finish(rounder);
 }
 
 // A list for each of the player's infosets.
@@ -83,13 +104,19 @@ void BindGame(nb::module_& module) {
       .def_prop_ro("fingerprint", Fingerprint)
       .def("action_labels", ActionLabels)
       .def("to_text", ToText)
+      .def("with_gambit_labels",
+           [](Game game) {
+             FitLabelsToGambit(game);
+             return game;
+           })
       .def(
           "save",
           [](const Game& game, const Path& path, bool force) { WriteGame(path, force, game); },
           WithoutGil());
   module.def("is_builtin", [](const Path& name) { return IsBuiltin(name.string()); });
-  module.def("load", Load, "name"_a, "text"_a = nb::none());
+  module.def("load", Load, "name"_a, "text"_a = nb::none(), "params"_a = "");
   module.def("matrix_game", FromArrays);
+  module.def("exact_matrix_game", FromExactArrays);
 }
 
 // Only the package's own walk calls this, in depth-first order.

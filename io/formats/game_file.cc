@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/game/exact.h"
+#include "io/formats/tokens.h"
 #include "io/text/output_file.h"
 #include "io/text/source.h"
 
@@ -23,13 +24,15 @@ class TokenWriter {
     return *this;
   }
   TokenWriter& Integer(uint64_t number) { return Word(fmt::format_int(number).c_str()); }
+  // Gambit and OpenSpiel take a backslash as it stands, so it is doubled only where it must be.
   TokenWriter& Label(std::string_view label) {
     Word("\"");
-    for (const char c : label) {
-      if (c == '"' || c == '\\') line_ += '\\';
-      line_ += c;
+    for (size_t at = 0; at < label.size(); ++at) {
+      const std::string_view two = label.substr(at, 2);
+      if (two[0] == '"' || two == "\\\\" || two == "\\\"") line_ += '\\';
+      line_ += two[0];
     }
-    line_ += '"';
+    line_ += formats::EndsInBackslash(label) ? " \"" : "\"";
     return *this;
   }
   TokenWriter& Payoffs(std::span<const Rational> payoffs) {

@@ -31,9 +31,10 @@ bool IsGambitName(std::string_view name) {
   return extension == ".efg" || extension == ".nfg";
 }
 
-// Spreadsheets save tab-separated tables as .txt.
+// Spreadsheets save tab-separated tables as .txt, and Python hands over a workbook's sheet as text.
 bool MayBeTable(std::string_view name) {
-  return IsTableName(name) || formats::Extension(name) == ".txt";
+  const std::string extension = formats::Extension(name);
+  return IsTableName(name) || extension == ".txt" || extension == ".xlsx";
 }
 
 bool IsFolder(std::string_view path) {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "engine/game/game_builder.h"
-#include "io/text/payoffs.h"
 #include "io/formats/reading.h"
 #include "io/formats/tokens.h"
+#include "io/text/payoffs.h"
 
 namespace nearnash::formats {
 namespace {

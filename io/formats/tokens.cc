@@ -127,6 +127,10 @@ bool HasEscapes(std::string_view raw) {
   return std::ranges::any_of(raw, [](char c) { return c == '\\' || c == '\r'; });
 }
 
+bool EndsInBackslash(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(' ') + 1).ends_with('\\');
+}
+
 std::string Unescaped(std::string_view raw) {
   std::string text;
   for (size_t at = 0; at < raw.size(); ++at) {
@@ -134,6 +138,7 @@ std::string Unescaped(std::string_view raw) {
     if (two == "\\\"" || two == "\\\\" || two == "\r\n") ++at;
     text += raw[at] == '\r' ? '\n' : raw[at];
   }
+  if (text.ends_with(' ') && EndsInBackslash(text)) text.pop_back();
   return text;
 }
 

@@ -58,6 +58,9 @@ class Tokens {
 
 // Whether a raw label differs from its text.
 bool HasEscapes(std::string_view raw);
+// Apart from spaces. Gambit would take the closing quote after any backslash for an escaped one, so
+// such a string is written with one more space, and read with one less.
+bool EndsInBackslash(std::string_view text);
 // Resolves \" and \\, and turns CRLF and CR into LF.
 std::string Unescaped(std::string_view raw);
 

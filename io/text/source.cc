@@ -64,7 +64,8 @@ Source::Source(std::string name, std::string_view bytes) : name_(std::move(name)
   if (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
   if (const size_t nul = text_.find('\0'); nul != std::string_view::npos) {
     Fail(LineOf(text_.data() + nul),
-         "the file has a NUL byte, as UTF-16 and workbooks do; save it as UTF-8 text");
+         "the file has a NUL byte, as UTF-16 and workbooks do; save it as UTF-8 text, or read a "
+         "workbook with nearnash.load in Python");
   }
 }
 

@@ -13,6 +13,8 @@ from ._core import InputError
 MAX_NODES = 10_000_000
 
 _PLAYOUTS = 100
+_FEWEST_PLAYOUTS = 10  # Enough for an order of magnitude, once a game is known to be too large.
+_COUNTLESS = 1e100  # Ends the long plays of games such as chess.
 # The estimate is unbiased, so a game of n nodes is wrongly refused with a probability of at most
 # n / (_MARGIN * max_nodes).
 _MARGIN = 4
@@ -42,6 +44,10 @@ class Imported:
             self.tree = self._walk(max_nodes)
         except InputError as error:
             raise InputError(f"{game}: {error}") from None
+        except MemoryError:
+            raise
+        except Exception as error:  # Some games lack part of the interface, or need a set-up.
+            raise InputError(f"{game}: OpenSpiel fails to play it: {error!r}") from error
 
     def _walk(self, max_nodes: int) -> _core.Game:
         builder = _core.Builder(str(self.game), len(self._infosets))
@@ -194,7 +200,7 @@ def _check_estimate(game: Any, max_nodes: int) -> None:
     """Refuses a huge game at once, by Knuth's (1975) estimate of a tree's size from random play."""
     choose = random.Random(0).choice
     total = 0
-    for _ in range(_PLAYOUTS):
+    for playouts in range(1, _PLAYOUTS + 1):
         state, width = game.new_initial_state(), 1
         while not state.is_terminal():
             if state.is_simultaneous_node():
@@ -206,8 +212,10 @@ def _check_estimate(game: Any, max_nodes: int) -> None:
                 width *= len(actions)
                 state.apply_action(choose(actions))
             total += width
-            if total > _PLAYOUTS * _MARGIN * max_nodes:
-                raise _too_large(f"over {_MARGIN * max_nodes:,} nodes, by an estimate", max_nodes)
+            if total > _COUNTLESS:
+                raise _too_large(f"over {_COUNTLESS:.0e} nodes, by an estimate", max_nodes)
+        if playouts >= _FEWEST_PLAYOUTS and total > _PLAYOUTS * _MARGIN * max_nodes:
+            raise _too_large(f"some {total / playouts:.0e} nodes, by an estimate", max_nodes)
     if not game.get_type().provides_information_state_string:
         raise InputError("it has no information state strings, so its infosets are not known")
 

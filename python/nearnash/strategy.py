@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _openspiel
+from . import _core, _gambit, _openspiel
 from ._arguments import FilePath, comes_from
 from ._core import InputError
 from ._frames import to_frame
@@ -52,6 +52,23 @@ class Strategy:
     def to_openspiel(self, game: Any = None) -> Any:
         """As a TabularPolicy. `game` is OpenSpiel's twin of a game that did not come from there."""
         return _twin(self.game, game).to_policy(self._profile)
+
+    def to_pygambit(self, game: Any = None) -> Any:
+        """As a behaviour profile of a tree, or a mixed profile of a table.
+
+        It is for pygambit's `game`, else for the one that ours came from, else for a new copy.
+        """
+        tree = self.game._tree
+        game = self.game._gambit_game if game is None else game
+        if game is None:
+            game = _gambit.game_of(tree)
+        elif not _gambit.is_twin(game, tree):
+            raise InputError(f"pygambit's game differs from {tree.title!r} in its tree or payoffs")
+        mixes = []
+        for seat in range(len(self)):
+            own = iter(self[seat].tolist())
+            mixes.append([list(islice(own, len(labels))) for labels in tree.action_labels(seat)])
+        return _gambit.to_profile(game, mixes)
 
     def __repr__(self) -> str:
         return f"<Strategy for {self.game.title!r}>"
@@ -168,22 +185,8 @@ def _from_policy(game: Game, policy: Any) -> list[float]:
 
 
 def _from_gambit(game: Game, profile: Any) -> list[Any]:
-    players = list(profile.game.players)
-    if profile.game.is_tree:
-        profile = profile.as_behavior() if hasattr(profile, "as_behavior") else profile
-        moves = [[a for infoset in _in_tree_order(p) for a in infoset.actions] for p in players]
-    else:
-        moves = [list(player.strategies) for player in players]
-    probabilities = _by_player(game, [[profile[move] for move in own] for own in moves])
+    moves = _gambit.moves(profile)
+    probabilities = _by_player(game, [[probability for _, probability in own] for own in moves])
     for seat, own in enumerate(moves):
-        _check_order(game, seat, (move.label for move in own))
+        _check_order(game, seat, (label for label, _ in own))
     return probabilities
-
-
-def _in_tree_order(player: Any) -> list[Any]:
-    """A pygambit player's infosets by first appearance, which need not be by number."""
-    first: dict[int, Any] = {}
-    for node in player.game.nodes:
-        if not node.is_terminal and node.player == player:
-            first.setdefault(node.infoset.number, node.infoset)
-    return list(first.values())

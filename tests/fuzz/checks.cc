@@ -7,9 +7,9 @@
 
 #include "engine/base/error.h"
 #include "engine/game/verify.h"
-#include "io/formats/gambit_labels.h"
 #include "io/formats/game_file.h"
 #include "io/formats/load.h"
+#include "io/formats/other_readers.h"
 
 namespace nearnash::fuzz {
 namespace {

@@ -72,8 +72,22 @@ def test_gambit_reads_what_is_written(nearnash, tmp_path, name):
     nearnash("convert", CASES / name, path, "--force", "--gambit-labels")
     game = gambit.read_efg(str(path))
     profile = game.mixed_behavior_profile(rational=True)
-    values = [str(Fraction(profile.payoff(player))) for player in game.players]
+    payoff = profile.payoff if hasattr(profile, "payoff") else profile.payoffs.__getitem__
+    values = [str(Fraction(payoff(player))) for player in game.players]
     assert values == ask(nearnash, "verify", CASES / name, "--exact")["exact"]["values"]
+
+
+@pytest.mark.parametrize("title", ["C:\\games\\", "a\\b", "a\\ ", '\\" { "x', "\\\\"])
+def test_backslashes_stay_text(nearnash, tmp_path, title):
+    gambit = pytest.importorskip("pygambit")
+    source, copy = tmp_path / "a.csv", tmp_path / "b.nfg"
+    source.write_text('"' + title.replace('"', '""') + '"\n3,1\n')
+    nearnash("convert", source, copy)
+    assert ask(nearnash, "check", copy)["title"] == title.strip()
+    theirs = gambit.read_nfg(str(copy))
+    assert len(theirs.players) == 2
+    if '\\"' not in title and "\\\\" not in title:
+        assert theirs.title.strip() == title.strip()
 
 
 def test_nfg_is_written_first_player_fastest_whoever_moves_first(nearnash, tmp_path):

@@ -122,9 +122,10 @@ def test_their_game_runs_in_a_grid(tmp_path):
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("chess", "too large"),
-        ("goofspiel", "too large"),
+        ("chess", r"too large: it has over 1e\+100 nodes"),
+        ("goofspiel", r"too large: it has some \de\+2[89] nodes"),  # 13!^3 plays.
         ("leduc_poker(players=5)", "too large"),
+        ("crossword", "fails to play it"),
         ("liars_dice_ir", "imperfect recall"),
         ("goofspiel(num_cards=4)", "imperfect recall"),  # Its strings forget the order of bids.
         ("dark_hex_ir(board_size=2)", "imperfect recall"),
@@ -135,6 +136,33 @@ def test_their_game_runs_in_a_grid(tmp_path):
 def test_what_cannot_be_imported_is_refused_with_the_reason(name, reason):
     with pytest.raises(nn.InputError, match=reason):
         nn.load(pyspiel.load_game(name))
+
+
+def test_a_game_whose_own_code_fails_is_refused():
+    from open_spiel.python.games import kuhn_poker
+
+    class Unready(kuhn_poker.KuhnPokerGame):
+        def new_initial_state(self):
+            raise AttributeError("it was never set up")
+
+    with pytest.raises(nn.InputError, match="never set up"):
+        nn.load(Unready())
+
+
+def test_it_reads_what_is_converted_for_it(nearnash, tmp_path):
+    source, copy = tmp_path / "a.efg", tmp_path / "b.efg"
+    tree = 'c "" 1 "" { "h" 0.1234567891 "t" 0.8765432101 } 0 t "" 1 { %s } t "" 2 { 1 }'
+
+    def first_payoff(*options):
+        said = nearnash("convert", source, copy, "--force", *options).stderr
+        assert "--openspiel" not in said
+        return pyspiel.load_efg_game(copy.read_text()).new_initial_state().child(0).returns()[0]
+
+    source.write_text('EFG 2 R "a\\b" { "A" } ' + tree % "1/3")
+    assert first_payoff() == 1 / 3
+    source.write_text('EFG 2 R "the \\"big\\" one" { "A" } ' + tree % "1/4294967297")
+    assert "--openspiel" in nearnash("convert", source, copy, "--force").stderr
+    assert first_payoff("--openspiel") == 1 / 4294967297
 
 
 def test_the_limit_on_nodes_is_exact():

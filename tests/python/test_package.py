@@ -256,7 +256,11 @@ def test_payoffs_with_two_readings_are_refused(tmp_path):
     cells = [[(3, 3), (0, 5)], [(5, 0), (1, 1)]]
     with pytest.raises(nn.InputError, match="moveaxis"):
         nn.solve(cells)
-    assert nn.solve(np.moveaxis(cells, -1, 0)).values == [1, 1]
+    with pytest.raises(nn.InputError, match=r"list\(numpy.moveaxis"):
+        nn.solve(np.array(cells))
+    assert nn.solve(list(np.moveaxis(cells, -1, 0))).values == [1, 1]
+    with pytest.warns(match="the first is taken"):
+        assert nn.load(np.zeros((2, 3, 2))).sequences == [4, 3]
     assert nn.solve([[[3, 0], [5, 1]], [[3, 5], [0, 1]]]).values == [1, 1]
     a = np.array([[3, 0], [5, 1]])
     games = [[a, a.T], [a, a], [a.T, a]]

@@ -5,7 +5,10 @@ import random
 from itertools import product
 from pathlib import Path
 
+import pandas as pd
 import pytest
+
+import nearnash as nn
 
 CASES = Path(__file__).resolve().parents[1] / "data" / "cases"
 FAULTS = CASES.parent / "faults"
@@ -120,7 +123,10 @@ def test_ordinary_forms(read, text, payoffs):
             {"grid": "1 -1|1 -1|2 -2|2 -2|"},
         ),
         ("0,0,1,0\n0,1,0,1\n1,0,0,0\n1,1,1,1\n", {"long": "1 0|0 0|0 1|1 1", "grid": "0 0|0 0|"}),
-        (";C;D\nC;3,3;0,5\nD;5,0;1,1\n", {"pairs": "3 3|5 0|0 5|1 1", "decimal-comma": "3.3 -3.3|"}),
+        (
+            ";C;D\nC;3,3;0,5\nD;5,0;1,1\n",
+            {"pairs": "3 3|5 0|0 5|1 1", "decimal-comma": "3.3 -3.3|"},
+        ),
         ("1 500;2 250\n", {"pairs": "1 500|2 250", "zero-sum": "1500 -1500|2250 -2250"}),
         ("2 2\n3 -1\n0 2.5\n1 4\n2 0\n", {"matrices": PAIRS, "grid": "2 -2|3 -3|0 0|"}),
         ("1.000;-500\n", {"decimal-comma": "1000 -1000|-500 500", "thousands": "1 -1|-500 500"}),
@@ -209,7 +215,9 @@ def test_extra_columns_in_any_order_leave_the_game_alone(nearnash, tmp_path, see
 
     def described(names):
         rows = zip(*((columns | extras)[name] for name in names), strict=True)
-        (tmp_path / "g.csv").write_text("".join(",".join(map(str, r)) + "\n" for r in [names, *rows]))
+        (tmp_path / "g.csv").write_text(
+            "".join(",".join(map(str, r)) + "\n" for r in [names, *rows])
+        )
         found = json.loads(nearnash("check", tmp_path / "g.csv", "--json").stdout)
         return found["player_names"], found["fingerprint"]
 
@@ -221,6 +229,28 @@ def test_columns_that_no_heading_explains_are_given_by_number(read):
     assert "actions=1/2+payoffs=3/4/5 is wrong" in read(text, status=2)
     assert read(text, "--layout", "actions=1/2+payoffs=5/4") == PAIRS
     assert "empty" in read(text, "--layout", "payoffs=5/6", status=2)
+
+
+def test_python_reads_a_workbook(tmp_path):
+    pytest.importorskip("openpyxl")
+    path = tmp_path / "game.xlsx"
+    pairs = pd.DataFrame([["3,1", "-1 4"], ["(0, 2)", "2.5;0"]], ["NA", "D"], ["L", "R"])
+    pairs.to_excel(path, startrow=2, startcol=1)
+    assert nn.verify(path, [[0, 1], [1, 0]]).values == [0, 2]
+    assert list(nn.solve(path).strategy.table()["action"]) == ["NA", "D", "L", "R"]
+    with pd.ExcelWriter(path) as book:
+        pairs.to_excel(book, sheet_name="pairs")
+        numbers = pd.DataFrame([[1, 2], [0.1, 1 / 3], [0, 5]])
+        numbers.to_excel(book, sheet_name="numbers", header=False, index=False)
+    with pytest.raises(nn.InputError, match=r"\['pairs', 'numbers'\]"):
+        nn.load(path)
+    with pytest.raises(nn.InputError, match=r"game.xlsx:1: .*--layout header"):
+        nn.load(path, sheet="numbers")
+    game = nn.load(f"{path}:layout=header", sheet="numbers")
+    assert nn.verify(game, [[1, 0], [0, 1]]).values == [1 / 3, -1 / 3]
+    path.write_text("3,1")
+    with pytest.raises(nn.InputError, match="cannot be read"):
+        nn.load(path)
 
 
 def test_accountants_negatives_are_no_pairs(read):

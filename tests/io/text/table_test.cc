@@ -53,6 +53,11 @@ TEST_CASE("a table in each format") {
   CHECK_THROWS_AS(Sample().Add({1}), std::logic_error);
 }
 
+TEST_CASE("a combining accent takes no room in its column") {
+  const Table table{.columns = {"name", "n"}, .rows = {{"Zoe\u0308", 1}, {"Zoe", 2}}};
+  CHECK(Rendered(table, TableFormat::kText) == "name   n\nZoe\u0308    1\nZoe    2\n");
+}
+
 TEST_CASE("text stays text") {
   CHECK(RenderedText("=1+1", TableFormat::kCsv) == "'=1+1\n");
   CHECK(RenderedText(" @a,\"b\"\n", TableFormat::kCsv) == "\"' @a,\"\"b\"\"\n\"\n");
