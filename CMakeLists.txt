@@ -51,6 +51,7 @@ if(NEARNASH_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+include(cmake/embed.cmake)
 add_subdirectory(kernels)
 add_subdirectory(engine)
 add_subdirectory(io)

@@ -3,6 +3,8 @@ find_package(TBB REQUIRED)
 nearnash_library(engine)
 target_link_libraries(nearnash_engine PUBLIC nearnash::kernels PRIVATE TBB::tbb fmt::fmt Boost::headers)
 
+nearnash_embed(nearnash_engine rules/*.rule engine/learn/rule_language.h ShippedRule)
+
 find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 # SuiteSparse 5 ships no CMake package.

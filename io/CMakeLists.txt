@@ -8,8 +8,7 @@ target_link_libraries(nearnash_io PUBLIC nearnash::engine
 
 find_package(tomlplusplus REQUIRED)
 target_link_libraries(nearnash_io PRIVATE tomlplusplus::tomlplusplus)
-include(${PROJECT_SOURCE_DIR}/experiments/embed.cmake)
-nearnash_embed_experiments(nearnash_io)
+nearnash_embed(nearnash_io experiments/*.toml io/experiment/experiment.h ShippedExperiment)
 
 # The description of the build that results files store. A new commit recompiles only this file.
 set(build_source ${CMAKE_CURRENT_BINARY_DIR}/build_description.cc)

@@ -2,10 +2,12 @@
 // with the best SIMD target of the machine, and allocates nothing.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <span>
 
 #include "kernels/layout.h"
+#include "kernels/program.h"
 #include "kernels/rule.h"
 
 namespace nearnash {
@@ -56,14 +58,18 @@ struct Learning {
   const Rule* rule;
   const double* coefficients;
   double* strategies;
-  double* states;          // The rule's arrays by sequence, end to end.
-  const double* steering;  // By row, for a rule that steers.
+  double* states;                     // The rule's arrays by sequence, end to end.
+  const double* steering;             // By row, for a rule that steers.
+  std::atomic<WeightFaults>* faults;  // By run, for a rule from text.
 };
 
 // Over stretches, bottom-up. Turns the gradient in `rows` into counterfactual values, tallies each
 // infoset's value, and applies the rule.
 void UpdateStrategies(Part part, Phase phase, const Learning& learning, double* rows,
                       WeightedSums values);
+
+// The same, in the phase of learning, for a rule that is a program.
+void InterpretRule(Part part, const Learning& learning, double* rows, WeightedSums values);
 
 // Over stretches, top-down. Replaces the plans by those of the strategies, and tallies the plans as
 // they were before and as they are after.

@@ -27,6 +27,8 @@ using RuleArguments = std::span<const double>;
 // The numbers that are the same at every infoset, worked out once an iteration.
 using Coefficients = std::array<double, 4>;
 
+struct Program;
+
 struct Rule {
   std::string name;
   std::string description;
@@ -44,6 +46,10 @@ struct Rule {
   // Registration fills in these.
   bool looks_ahead = false;  // An extra-gradient rule evaluates twice a round.
   size_t kernel = 0;         // See WithRule.
+
+  // A rule from text has these in place of a kernel, `coefficients` and `start`, and any `states`.
+  std::shared_ptr<const Program> program;
+  std::string source;
 };
 
 const std::vector<Rule>& CompiledRules();
@@ -55,6 +61,8 @@ struct Dynamics {
   std::vector<double> arguments;
 
   void SetCoefficients(uint64_t t, uint64_t horizon, std::vector<double>& coefficients) const;
+  // Turns one infoset's first strategy into the first value of that state.
+  void Start(size_t state, uint64_t horizon, std::span<double> strategy) const;
 };
 
 // x^p. The usual exponents avoid std::pow, which costs as much as an iteration of a small game.

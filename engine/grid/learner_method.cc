@@ -32,15 +32,8 @@ class LearnerMethod : public GridMethod {
   double TakeBorrowedSeconds() override { return batch_.TakeBorrowedSeconds(); }
 
   Checkpoint Read(RunIndex run, const RowLayout& layout) override {
-    const SequenceForm& form = *arranged_.arrangement.forms[run.lane];
-    RunMeans means = batch_.Read(run.lane, run.member);
-    std::vector<double> row(layout.size());
-    Certify(form, means, layout, row);
-    auto pack = [&game = GameOf(run), &form, means = std::move(means)](Iterate iterate) {
-      const Profile& profile = iterate == Iterate::kAverage ? means.average : means.current;
-      return Pack(game, Expand(game, form, profile));
-    };
-    return {std::move(row), std::move(pack)};
+    return CheckpointOf(GameOf(run), *arranged_.arrangement.forms[run.lane],
+                        batch_.Read(run.lane, run.member), layout);
   }
   Score Verify(RunIndex run, std::span<const double> packed) override {
     return ScoreProfile(GameOf(run), Unpack(GameOf(run), packed));

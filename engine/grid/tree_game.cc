@@ -9,6 +9,7 @@ namespace nearnash {
 
 extern const TreeMethod kLearnerMethod;
 extern const TreeMethod kPathMethod;
+extern const TreeMethod kSamplingMethod;
 
 namespace {
 
@@ -24,6 +25,7 @@ const TreeMethod& MethodOf(const Solver& solver) {
   static const std::map<std::string_view, const TreeMethod*> methods = {
       {"learner", &kLearnerMethod},
       {"path", &kPathMethod},
+      {"sampling", &kSamplingMethod},
   };
   return *methods.at(solver.method);
 }
@@ -48,9 +50,20 @@ InstanceFacts TreeGame::Facts(const Grid& /*grid*/) const {
 }
 
 const SequenceForm& TreeGame::FormFor(const Solver& solver) const {
-  if (!solver.start) return form;
+  if (!solver.start && !solver.sampling) return form;
   std::call_once(unmerged_once_, [&] { unmerged_ = Compile(game, Symmetries::kKeep); });
   return unmerged_;
+}
+
+Checkpoint CheckpointOf(const Game& game, const SequenceForm& form, RunMeans means,
+                        const RowLayout& layout) {
+  std::vector<double> row(layout.size());
+  Certify(form, means, layout, row);
+  auto pack = [&game, &form, means = std::move(means)](Iterate iterate) {
+    const Profile& profile = iterate == Iterate::kAverage ? means.average : means.current;
+    return Pack(game, Expand(game, form, profile));
+  };
+  return {std::move(row), std::move(pack)};
 }
 
 size_t TreeGame::StateSize(const Solver& solver, const Measures& measures) const {

@@ -6,6 +6,7 @@
 
 #include "engine/form/sequence_form.h"
 #include "engine/grid/grid_game.h"
+#include "engine/learn/certificates.h"
 
 namespace nearnash {
 
@@ -21,7 +22,7 @@ class TreeGame : public GridGame {
   size_t StateSize(const Solver& solver, const Measures& measures) const override;
   std::vector<Lanes> Prepare(Cohort& cohort, const std::vector<Solver>& members) const override;
 
-  // The form that a solver learns on. A random start breaks the symmetries.
+  // The form that a solver learns on. A random start or sampling breaks the symmetries.
   const SequenceForm& FormFor(const Solver& solver) const;
 
   Game game;
@@ -31,6 +32,10 @@ class TreeGame : public GridGame {
   mutable std::once_flag unmerged_once_;
   mutable SequenceForm unmerged_;
 };
+
+// For a method that keeps the certificates' sums.
+Checkpoint CheckpointOf(const Game& game, const SequenceForm& form, RunMeans means,
+                        const RowLayout& layout);
 
 // Each method has a file that defines one of these, and a line in tree_game.cc.
 struct TreeMethod {

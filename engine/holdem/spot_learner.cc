@@ -9,6 +9,7 @@
 
 #include "engine/base/error.h"
 #include "engine/holdem/walk.h"
+#include "engine/learn/rule_language.h"
 
 namespace nearnash::holdem {
 namespace {
@@ -17,10 +18,25 @@ namespace {
 // regrets 64 times as large, and tells those 10^10 times smaller from 0.
 constexpr double kNarrowPayoff = 1024;
 
+bool PassesOwnValue(const Solver& solver) {
+  return solver.dynamics.rule->program && solver.dynamics.rule->program->passes_own_value();
+}
+
+// C1 needs the true values, so they go up the tree too where a rule passes others.
+size_t CountChannels(const Solver& solver, const LearnerOptions& options) {
+  return options.keep_c1 && PassesOwnValue(solver) ? 2 : 1;
+}
+
 AnswerFormat FormatFor(const Spot& spot, const Solver& solver, const LearnerOptions& options) {
   CheckSolver(solver);
-  // A rule that starts from anything but 0 has a scale of its own, which 16 bits may not hold.
-  const bool scale_free = solver.dynamics.rule->start == nullptr;
+  if (PassesOwnValue(solver) && !spot.locks.empty()) {
+    throw InputError(
+        fmt::format("solver '{}' passes up values of its own, which would ignore the spot's locks",
+                    solver.name));
+  }
+  // A rule that starts from anything but 0 has a scale of its own, which 16 bits may not hold. So
+  // may any rule from text.
+  const bool scale_free = solver.dynamics.rule->start == nullptr && !solver.dynamics.rule->program;
   return {.suits = solver.start ? kNoMerging : Symmetries(spot),
           .narrow = options.narrow && scale_free};
 }
@@ -54,7 +70,8 @@ class SpotLearner::Run final : public Walker<float> {
         rule_(*solver.dynamics.rule),
         horizon_(options.horizon),
         storage_(answer.storage()),
-        walk_(spot, storage_, MakeForests(spot)),
+        channels_(CountChannels(solver, options)),
+        walk_(spot, storage_, MakeForests(spot), channels_),
         states_(rule_.states * storage_.bytes()),
         plays_(CountPlays(solver)),
         mean_regrets_(options.keep_c1 ? storage_.numbers() : 0) {
@@ -84,6 +101,7 @@ class SpotLearner::Run final : public Walker<float> {
       counters.mean_values[p] += share * (values[p] - counters.mean_values[p]);
     }
     if (rule_.looks_ahead) Round(true);
+    CheckWeights(rule_, faults_, t);
   }
 
   std::optional<Score> Read(const std::function<bool()>& stop) const {
@@ -109,21 +127,26 @@ class SpotLearner::Run final : public Walker<float> {
                     averages ? answer.bytes().data() + byte : nullptr, averaging_);
   }
 
-  void Ascend(const Runout& runout, const Decision& decision, size_t /*channel*/,
-              Rows<float> actions, float* parent) override {
+  void Ascend(const Runout& runout, const Decision& decision, size_t channel, Rows<float> actions,
+              float* parent) override {
     const auto [shape, number, byte] = storage_.Find(runout, decision.node);
-    const bool keeps_regrets = !looking_ahead_ && !mean_regrets_.empty();
-    Learn(shape,
-          {.rule = &rule_,
-           .looking_ahead = looking_ahead_,
-           .coefficients = coefficients_.data(),
-           .play = Play() + byte,
-           .next_play = plays_.empty() ? nullptr : NextPlay() + byte,
-           .states = states_.data() + byte,
-           .state_stride = storage_.bytes(),
-           .mean_regrets = keeps_regrets ? mean_regrets_.data() + number : nullptr,
-           .averaging = averaging_},
-          actions, parent);
+    const bool keeps_regrets = !looking_ahead_ && !mean_regrets_.empty() && channel == 0;
+    const Lesson lesson{.rule = &rule_,
+                        .looking_ahead = looking_ahead_,
+                        .coefficients = coefficients_.data(),
+                        .play = Play() + byte,
+                        .next_play = plays_.empty() ? nullptr : NextPlay() + byte,
+                        .states = states_.data() + byte,
+                        .state_stride = storage_.bytes(),
+                        .mean_regrets = keeps_regrets ? mean_regrets_.data() + number : nullptr,
+                        .averaging = averaging_};
+    if (rule_.program) {
+      const std::vector<uint8_t>& sizes = runout.slots[mover_].sizes;
+      const auto hands = static_cast<size_t>(std::ranges::find(sizes, 0) - sizes.begin());
+      LearnByText(shape, lesson, {channel + 1 == channels_, hands, &faults_}, actions, parent);
+    } else {
+      Learn(shape, lesson, actions, parent);
+    }
     Relock(runout, decision.node, NextPlay());
   }
 
@@ -173,7 +196,8 @@ class SpotLearner::Run final : public Walker<float> {
     boost::random::gamma_distribution<double> gamma(start.concentration);
     const auto draw = [&] { return solver_.start ? std::max(gamma(random), 1e-300) : 1; };
     storage_.ForEachDecision([&](const Runout& runout, uint32_t node) {
-      if (solver_.start || rule_.start != nullptr) StartDecision(storage_.Find(runout, node), draw);
+      if (solver_.start || rule_.start != nullptr || rule_.program)
+        StartDecision(storage_.Find(runout, node), draw);
       Relock(runout, node, Play());
     });
     solver_.dynamics.SetCoefficients(1, horizon_, coefficients_);
@@ -183,27 +207,34 @@ class SpotLearner::Run final : public Walker<float> {
   template <class Draw>
   void StartDecision(const Storage::Extent& extent, const Draw& draw) {
     const Shape shape = extent.shape;
-    std::vector<double> strategy(shape.actions), regrets;
-    std::vector<float> play(shape.size()), state(shape.size());
+    // The first strategy, and then each state.
+    std::vector<std::vector<double>> firsts(1 + rule_.states, std::vector<double>(shape.actions));
+    std::vector<std::vector<float>> arrays(firsts.size(), std::vector<float>(shape.size()));
     for (size_t s = 0; s < shape.slots; ++s) {
-      std::ranges::generate(strategy, draw);
-      const double total = std::accumulate(strategy.begin(), strategy.end(), 0.0);
-      for (double& probability : strategy) probability /= total;
-      regrets = strategy;
-      if (rule_.start != nullptr) rule_.start(solver_.dynamics.arguments, regrets);
-      for (size_t a = 0; a < shape.actions; ++a) {
-        play[shape.At(a, s)] = static_cast<float>(strategy[a]);
-        state[shape.At(a, s)] = rule_.start != nullptr ? static_cast<float>(regrets[a]) : 0;
+      if (s == 0 || solver_.start) {
+        std::ranges::generate(firsts[0], draw);
+        const double total = std::accumulate(firsts[0].begin(), firsts[0].end(), 0.0);
+        for (double& probability : firsts[0]) probability /= total;
+        for (size_t k = 0; k < rule_.states; ++k) {
+          firsts[1 + k] = firsts[0];
+          solver_.dynamics.Start(k, horizon_, firsts[1 + k]);
+        }
+      }
+      for (size_t k = 0; k < firsts.size(); ++k) {
+        for (size_t a = 0; a < shape.actions; ++a)
+          arrays[k][shape.At(a, s)] = static_cast<float>(firsts[k][a]);
       }
     }
-    WriteState(shape, play.data(), Play() + extent.byte);
-    WriteState(shape, state.data(), states_.data() + extent.byte);
+    WriteState(shape, arrays[0].data(), Play() + extent.byte);
+    for (size_t k = 0; k < rule_.states; ++k)
+      WriteState(shape, arrays[1 + k].data(), states_.data() + k * storage_.bytes() + extent.byte);
   }
 
   Solver solver_;
   const Rule& rule_;
   uint64_t horizon_;
   const Storage& storage_;
+  size_t channels_;
   Walk<float> walk_;
   std::array<double, kMaxSeats> units_{};  // What a payoff of 1 is to the rule.
 
@@ -213,6 +244,7 @@ class SpotLearner::Run final : public Walker<float> {
 
   std::vector<double> coefficients_;
   Averaging averaging_;
+  std::atomic<WeightFaults> faults_ = 0;
   size_t mover_ = 0;
   bool looking_ahead_ = false;
 };
@@ -238,7 +270,8 @@ Footprint FootprintOf(const Spot& spot, const Solver& solver, const LearnerOptio
           .state_bytes = state,
           .peak_bytes =
               HeldBytes(spot, storage) + earlier + state + (plays - saved_plays) * storage.bytes() +
-              Walk<float>::Bytes(spot, MakeForests(spot), 1) + ScoringBytes(spot, options.keep_c1)};
+              Walk<float>::Bytes(spot, MakeForests(spot), CountChannels(solver, options)) +
+              ScoringBytes(spot, options.keep_c1)};
 }
 
 uint64_t BytesToScore(const Spot& spot, AnswerFormat format) {

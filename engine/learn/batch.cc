@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <boost/random/gamma_distribution.hpp>
 #include <random>
+#include <utility>
 
 #include "engine/game/treeplex.h"
+#include "engine/learn/rule_language.h"
 #include "kernels/targets.h"
 
 namespace nearnash {
@@ -44,7 +46,9 @@ Batch::Batch(const Arrangement& arrangement, std::span<const Solver> members, ui
       strategies_(layout_.by_sequence),
       plans_(layout_.by_sequence),
       states_(rule_.states * layout_.by_sequence),
-      rows_(layout_.by_row) {
+      rows_(layout_.by_row),
+      faults_(rule_.program ? layout_.runs() : 0),
+      failures_(faults_.size()) {
   for (const Solver& member : members) members_.emplace_back(layout_, member, measures);
   if (rule_.steers) {
     const Vectors by_sequence(layout_.by_sequence);
@@ -58,15 +62,16 @@ void Batch::Start(const Profile& strategies) {
   for (size_t i = 0; i < strategies.size(); ++i) {
     const std::vector<Infoset>& infosets = arrangement_.forms[0]->sides[i].infosets;
     const std::vector<double> strategy = Normalised(infosets, strategies[i]);
-    std::vector<double> regrets(strategy.size(), 0);
-    if (rule_.start != nullptr) {
-      regrets = strategy;
+    const auto place = [&](const std::vector<double>& values, double* array) {
+      for (size_t s = 0; s < values.size(); ++s)
+        std::fill_n(array + arrangement_.sequences[i][s], layout_.runs(), values[s]);
+    };
+    place(strategy, strategies_.data());
+    for (size_t k = 0; k < rule_.states; ++k) {
+      std::vector<double> state = strategy;
       for (const Infoset& infoset : infosets)
-        rule_.start(dynamics_.arguments, {&regrets[infoset.first], infoset.actions});
-    }
-    for (size_t s = 0; s < strategy.size(); ++s) {
-      std::fill_n(&strategies_[arrangement_.sequences[i][s]], layout_.runs(), strategy[s]);
-      std::fill_n(&states_[arrangement_.sequences[i][s]], layout_.runs(), regrets[s]);
+        dynamics_.Start(k, horizon_, {&state[infoset.first], infoset.actions});
+      place(state, &states_[k * layout_.by_sequence]);
     }
     std::fill_n(&plans_[layout_.trees[i].first_sequence], layout_.width, 1);
     Replan(i, false);
@@ -136,10 +141,25 @@ void Batch::BeginRound() {
 
 void Batch::Update(size_t player, Phase phase, double* rows, WeightedSums values) {
   // A rule forms addresses in arrays that it never reads, so those must not be null.
-  const Learning learning{&rule_, coefficients_.data(), strategies_.data(), states_.data(),
-                          rule_.steers ? steering_.rows.data() : rows};
+  const Learning learning{&rule_,
+                          coefficients_.data(),
+                          strategies_.data(),
+                          states_.data(),
+                          rule_.steers ? steering_.rows.data() : rows,
+                          faults_.data()};
+  if (rule_.program && phase == Phase::kLearn) {
+    sweeper_.BottomUp(player, [&](Part part) { InterpretRule(part, learning, rows, values); });
+    return NoteFailures();
+  }
   sweeper_.BottomUp(player,
                     [&](Part part) { UpdateStrategies(part, phase, learning, rows, values); });
+}
+
+void Batch::NoteFailures() {
+  for (size_t lane = 0; lane < failures_.size(); ++lane) {
+    if (faults_[lane] != 0 && failures_[lane].faults == 0)
+      failures_[lane] = {static_cast<double>(iteration_), static_cast<double>(faults_[lane])};
+  }
 }
 
 template <class Pick>
@@ -167,7 +187,13 @@ void Batch::Learn(size_t player, Phase phase, Averager::Sums Averager::*sums) {
     double* own = tally.sums + tree.first_sequence;
     AddScaled(layout_, own, own, tally.weight, rows_.data(), 1, tree.sequences);
   }
-  Update(player, phase, rows_.data(), collect(&Averager::Sums::values));
+  WeightedSums values = collect(&Averager::Sums::values);
+  // The certificates sum the true counterfactual values, whatever a rule hands to its parents.
+  if (phase == Phase::kLearn && rule_.program && rule_.program->passes_own_value()) {
+    true_rows_.assign(rows_.data(), rows_.data() + tree.sequences);
+    Update(player, Phase::kEvaluate, true_rows_.data(), std::exchange(values, {}));
+  }
+  Update(player, phase, rows_.data(), values);
 }
 
 // The averager adds a player's plan to its sum when the player moves, so until then the plan counts
@@ -218,6 +244,10 @@ void Batch::LookAhead() {
 }
 
 RunMeans Batch::Read(size_t lane, size_t member) const {
+  if (!failures_.empty()) {
+    const auto [iteration, faults] = failures_[lane];
+    CheckWeights(rule_, static_cast<WeightFaults>(faults), static_cast<uint64_t>(iteration));
+  }
   RunMeans means{.iteration = iteration_};
   members_[member].Read(arrangement_, lane, means);
   if (measures_.Has(Measure::kCurrentGap))
@@ -244,6 +274,9 @@ void Batch::ForEachNumber(Self& self, size_t lane, size_t member, Visit&& visit)
   Averager::ForEachArray(averager, each);
   for (auto* number : {&averager.weights.weight, &averager.weights.total, &averager.weights.unit})
     visit(*number);
+  if (self.failures_.empty()) return;
+  visit(self.failures_[lane].iteration);
+  visit(self.failures_[lane].faults);
 }
 
 void Batch::Save(size_t lane, size_t member, std::vector<double>& state) const {
@@ -253,6 +286,7 @@ void Batch::Save(size_t lane, size_t member, std::vector<double>& state) const {
 size_t Batch::StateSize(const SequenceForm& form, const Solver& solver, const Measures& measures) {
   const Rule& rule = *solver.dynamics.rule;
   size_t size = Averager::StateSize(form, solver, measures);
+  if (rule.program) size += sizeof(FirstFault) / sizeof(double);
   for (const SequenceForm::Side& side : form.sides)
     size += (2 + rule.states) * side.sequences() + (rule.steers ? form.terminals() : 0);
   return size;

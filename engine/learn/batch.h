@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -25,6 +26,8 @@ class Batch {
   uint64_t gradients() const;
   double TakeBorrowedSeconds() { return sweeper_.TakeBorrowedSeconds(); }
 
+  // Throws std::runtime_error, naming the rule, once the lane's weights have gone wrong. The other
+  // lanes are unharmed.
   RunMeans Read(size_t lane, size_t member) const;
 
   // A run's state in the form's own order, so that any lane of any spread can take it up.
@@ -36,10 +39,17 @@ class Batch {
   bool Restore(size_t lane, size_t member, uint64_t iteration, std::span<const double> state);
 
  private:
+  // In doubles, as a saved state is.
+  struct FirstFault {
+    double iteration = 0;
+    double faults = 0;
+  };
+
   void Start(const Profile& strategies);
   void Iterate();
   void BeginRound();
   void Learn(size_t player, Phase phase, Averager::Sums Averager::*sums);
+  void NoteFailures();
   void Steer(size_t player);
   void Replan(size_t player, bool tally);
   void LookAhead();
@@ -68,6 +78,11 @@ class Batch {
   std::vector<Averager> members_;
   std::vector<WeightedSum> tallies_;
   std::vector<WeightedSum> more_tallies_;
+
+  // For a rule from text. The last two are by lane.
+  Vectors true_rows_;
+  std::vector<std::atomic<WeightFaults>> faults_;
+  std::vector<FirstFault> failures_;
 
   // For a rule that steers.
   struct {

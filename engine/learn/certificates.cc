@@ -21,9 +21,13 @@ using Side = SequenceForm::Side;
 
 // Part of every regret bound, for the rounding of this one evaluation. It grows with the whole
 // length of the longest sum, since the errors of nearly equal terms do not cancel.
-double RoundingAllowance(const Side& side) {
-  return (4 + side.roundings) * std::numeric_limits<double>::epsilon() *
-         std::max(-side.lowest, side.highest);
+double RoundingAllowance(const Side& side, const Ledger& ledger, size_t player) {
+  double largest = std::max(-side.lowest, side.highest);
+  // Sampled gradients are not bounded by the payoffs.
+  if (ledger.sampled) {
+    for (const double entry : ledger.gradients[player]) largest += std::abs(entry);
+  }
+  return (4 + side.roundings) * std::numeric_limits<double>::epsilon() * largest;
 }
 
 Profile Plans(const SequenceForm& form, const Profile& strategies) {
@@ -48,7 +52,7 @@ class Account {
   Account(const SequenceForm& form, size_t player, const Profile& plans,
           const std::vector<double>& gradient, const Ledger& ledger)
       : form_(form), side_(form.sides[player]), player_(player), plans_(plans), ledger_(ledger) {
-    if (form.players() > 2) {
+    if (form.players() > 2 || ledger.sampled) {
       mean_gradient_ = ledger.gradients[player];
     } else if (form.players() == 2 && !ledger.plans[1 - player].empty()) {
       mean_gradient_ = Gradient(form, player, ledger.plans);
@@ -61,7 +65,7 @@ class Account {
     const std::vector<double>& means = ledger.values[player];
     for (size_t i = 0; i < means.size(); ++i)
       values[side_.infosets[i].parent] += side_.copies[i] * means[i];
-    long double total = RoundingAllowance(side_);
+    long double total = RoundingAllowance(side_, ledger, player);
     for (size_t i = 0; i < means.size(); ++i) {
       const auto own = values.begin() + side_.infosets[i].first;
       const double regret = *std::max_element(own, own + side_.infosets[i].actions) - means[i];
@@ -212,7 +216,9 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
   using C = Column;
   RowWriter out(layout, row);
   const Profile plans = Plans(form, means.average);
-  const double pinsker = out.Has(C::kPinsker) ? PinskerTerm(form, plans, means.joint) : 0;
+  // A sampled run keeps none of the sums that these need, so they stay NaN.
+  const auto summed = [&](Column column) { return out.Has(column) && !means.seen.sampled; };
+  const double pinsker = summed(C::kPinsker) ? PinskerTerm(form, plans, means.joint) : 0;
   double nashconv = 0;
   for (size_t i = 0; i < form.players(); ++i) {
     const Side& side = form.sides[i];
@@ -234,11 +240,11 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
     record(C::kRegretBound, C::kPlayerRegret, seen.regret());
     out.Set(C::kPlayerCorrection, i, seen.correction());
     certify(C::kC1, C::kPlayerC1Term, seen.comparator());
-    if (out.Has(C::kC0)) certify(C::kC0, C::kPlayerC0Term, seen.C0Term());
-    if (out.Has(C::kC0Shifted)) certify(C::kC0Shifted, C::kPlayerC0ShiftedTerm, seen.ShiftedTerm());
-    if (out.Has(C::kCMd)) certify(C::kCMd, C::kPlayerCMdTerm, seen.CoalitionTerm());
+    if (summed(C::kC0)) certify(C::kC0, C::kPlayerC0Term, seen.C0Term());
+    if (summed(C::kC0Shifted)) certify(C::kC0Shifted, C::kPlayerC0ShiftedTerm, seen.ShiftedTerm());
+    if (summed(C::kCMd)) certify(C::kCMd, C::kPlayerCMdTerm, seen.CoalitionTerm());
     if (out.Has(C::kRecoveredGap)) out.Raise(C::kRecoveredGap, i, seen.RecoveredGain());
-    if (out.Has(C::kPinsker)) {
+    if (summed(C::kPinsker)) {
       // Where Pinsker's is a bound its term is at least the correction, but for rounding in the
       // sums.
       const bool is_bound = form.players() == 2 && means.seen.plans[0].empty();
@@ -250,12 +256,12 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
       record(C::kGap, C::kPlayerGain, gain);
       out.Set(C::kNashConv, 0, nashconv += gain);
     }
-    if (out.Has(C::kAligned) || out.Has(C::kPlayerExternalRegret)) {
+    if (summed(C::kAligned) || summed(C::kPlayerExternalRegret)) {
       const Account aligned =
           means.aligned.values.empty() ? seen : Account(form, i, plans, gradient, means.aligned);
-      if (out.Has(C::kAligned))
+      if (summed(C::kAligned))
         record(C::kAligned, C::kPlayerAligned, bound(aligned, aligned.CoalitionTerm()));
-      if (out.Has(C::kPlayerExternalRegret)) {
+      if (summed(C::kPlayerExternalRegret)) {
         out.Set(C::kPlayerExternalRegret, i,
                 aligned.ExternalRegret() * static_cast<double>(means.iteration));
       }

@@ -15,10 +15,11 @@ struct Ledger {
   // With two players, by sequence: the plans that the opponent met. Empty where those are the
   // average plans themselves.
   Profile plans;
-  // With three or more players.
+  // With three or more players, or in a sampled run.
   Profile gradients;  // By sequence.
-  Profile
-      products;  // By terminal: the product of the opponents' plans. Only if a measure needs it.
+  Profile products;   // By terminal: the product of the opponents' plans, if a measure needs it.
+  // The gradients are estimates that no profile need have had, and nothing is known by terminal.
+  bool sampled = false;
 };
 
 struct RunMeans {

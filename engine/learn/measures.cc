@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/base/suggest.h"
 #include "engine/base/text.h"
 
 namespace nearnash {
@@ -31,8 +32,8 @@ Measures Measures::Parse(std::string_view list) {
     } else if (known != kNames.end()) {
       measures.bits_.set(known - kNames.begin());
     } else {
-      throw InputError(fmt::format("unknown measure '{}'; the choices are all, {}", name,
-                                   fmt::join(kNames, ", ")));
+      throw InputError(fmt::format("unknown measure '{}'{}; the choices are all, {}", name,
+                                   DidYouMean(name, kNames), fmt::join(kNames, ", ")));
     }
   }
   return measures;
@@ -97,7 +98,7 @@ std::string_view Name(Measure measure) { return kNames[static_cast<size_t>(measu
 std::string_view Description(Measure measure) { return Headline(measure).description; }
 
 bool IsBound(Column column, const Solver& solver, size_t players) {
-  if (!solver.iterates) return column == Column::kC1;
+  if (!solver.dynamics.rule) return column == Column::kC1;
   switch (column) {
     case Column::kC1:
     case Column::kC0:

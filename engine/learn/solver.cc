@@ -5,63 +5,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <locale>
 #include <map>
 #include <set>
 
 #include "engine/base/error.h"
 #include "engine/base/parse.h"
+#include "engine/base/suggest.h"
 #include "engine/base/text.h"
+#include "engine/learn/rule_language.h"
 
 namespace nearnash {
 namespace {
-
-constexpr std::string_view kPath = "path";
 
 // Over the horizon, the exponent of scheduled weights falls by this (Zhang, McAleer and Sandholm,
 // 2024).
 constexpr double kScheduleFall = 5;
 
-// The parameters of the average and of the first strategies, which no rule sees.
-const std::vector<SolverParameter>& AverageParameters() {
-  static const std::vector<SolverParameter> parameters = {
-      {"w", "iteration t has weight t^w in the average", 0, 100},
-      {"g", "the weights' exponent falls from g to g - 5 over the horizon", 0, 100}};
-  return parameters;
-}
-const std::vector<SolverParameter>& StartParameters() {
-  static const std::vector<SolverParameter> parameters = {
-      {"seed", "draw the first strategies from a Dirichlet distribution with this seed", 0,
-       4294967295},
-      {"dir", "that distribution's concentration (default 1)", 0.01, 1e6, 1}};
-  return parameters;
-}
-
-std::string_view KeyOf(std::string_view part) {
-  return part.substr(0, part.find_first_of("0123456789+-."));
-}
-
-// Appends those of `more` whose keys are new, and pass the test.
-template <class Test>
-void AddParameters(std::vector<SolverParameter>& all, const std::vector<SolverParameter>& more,
-                   Test&& test) {
-  for (const SolverParameter& parameter : more) {
-    if (test(parameter.key) && std::ranges::count(all, parameter.key, &SolverParameter::key) == 0)
-      all.push_back(parameter);
-  }
-}
-bool AnyKey(std::string_view /*key*/) { return true; }
-
-SolverFamily FamilyOf(const std::shared_ptr<const Rule>& rule) {
-  SolverFamily family{rule->name, rule->description, rule->defaults, {}, rule};
-  for (const std::string_view part : Split(rule->defaults, '_')) {
-    const auto named = [&](std::string_view key) { return key == KeyOf(part); };
-    AddParameters(family.parameters, AverageParameters(), named);
-    AddParameters(family.parameters, rule->parameters, named);
-  }
-  AddParameters(family.parameters, rule->parameters, AnyKey);
-  AddParameters(family.parameters, StartParameters(), AnyKey);
-  return family;
-}
+constexpr size_t kLongestRuleName = 64;
 
 struct Settings {
   std::string_view order;
@@ -83,6 +44,8 @@ double ParseValue(std::string_view name, const SolverParameter& parameter, std::
   }
   const std::optional<double> value = ParseNumber<double>(text);
   const bool whole = parameter.key == "seed";
+  if (!value && std::isinf(parameter.highest))
+    Refuse(name, fmt::format("{} must be a number, not '{}'", parameter.key, text));
   if (!value || *value < parameter.lowest || *value > parameter.highest ||
       (whole && *value != std::floor(*value))) {
     Refuse(name, fmt::format("{} must be a {}number from {} to {}, not '{}'", parameter.key,
@@ -102,9 +65,9 @@ Settings ParseSettings(std::string_view name, const SolverFamily& family, std::s
     const std::string_view key = KeyOf(part);
     const auto parameter = std::ranges::find(family.parameters, key, &SolverParameter::key);
     if (parameter == family.parameters.end()) {
-      Refuse(name, fmt::format("unknown part '{}'; {} takes alt or sim, and {}, as in {}_{}", part,
-                               family.name, fmt::join(family.keys(), ", "), family.name,
-                               family.defaults));
+      Refuse(name, fmt::format("unknown part '{}'{}; {} takes alt or sim, and {}, as in {}_{}",
+                               part, DidYouMean(key, family.keys()), family.name,
+                               fmt::join(family.keys(), ", "), family.name, family.defaults));
     }
     if (!settings.values.emplace(key, ParseValue(name, *parameter, part.substr(key.size())))
              .second) {
@@ -125,36 +88,60 @@ std::string CanonicalName(const SolverFamily& family, const Settings& settings) 
   return name;
 }
 
-const SolverFamily& FindFamily(std::string_view name, std::string_view rule) {
-  const auto family = std::ranges::find(SolverFamilies(), rule, &SolverFamily::name);
-  if (family != SolverFamilies().end()) return *family;
-  std::vector<std::string_view> rules;
-  std::vector<std::string_view> pools;
-  for (const SolverFamily& known : SolverFamilies()) rules.push_back(known.name);
-  for (const Pool& pool : Pools()) pools.push_back(pool.name);
+// The family, and the rest of the name. A rule's own name may hold '_', so the longest one wins.
+std::pair<SolverFamily, std::string_view> FindFamily(std::string_view name,
+                                                     const UserRules& rules) {
+  std::string_view head = name;
+  while (!head.empty()) {
+    const std::string_view rest = name.substr(head.size());
+    const auto own = std::ranges::find(rules, head, &Rule::name);
+    if (own != rules.end()) return {FamilyOf(*own), rest};
+    for (const SolverFamily& family : SolverFamilies()) {
+      if (head == family.name || head == family.alias) return {family, rest};
+    }
+    const size_t last = head.substr(0, kLongestRuleName + 1).rfind('_');
+    if (last == head.npos) break;
+    head = head.substr(0, last);
+  }
+  std::vector<std::string> known;
+  for (const auto& rule : rules) known.push_back(rule->name);
+  for (const SolverFamily& family : SolverFamilies()) {
+    known.push_back(family.name);
+    if (!family.alias.empty()) known.emplace_back(family.alias);
+  }
+  const std::string families = fmt::to_string(fmt::join(known, ", "));
+  const size_t first_pool = known.size();
+  for (const Pool& pool : Pools()) known.emplace_back(pool.name);
   throw InputError(fmt::format(
-      "unknown solver '{}'. A name is RULE_ORDER[_PARAMETER...], such as pcfr+_alt_w2; the rules "
-      "are {}; the pools are {}",
-      name, fmt::join(rules, ", "), fmt::join(pools, ", ")));
+      "unknown solver '{}'{}. A name is RULE_ORDER[_PARAMETER...], such as pcfr+_alt_w2; the rules "
+      "are {}, and any that you add from a rule file; the pools are {}",
+      name, DidYouMean(head, known), families,
+      fmt::join(std::span(known).subspan(first_pool), ", ")));
 }
 
 }  // namespace
 
-Solver ParseSolver(std::string_view name) {
-  const std::string_view rule = name.substr(0, name.find('_'));
-  const SolverFamily& family = FindFamily(name, rule);
-  if (rule == kPath) {
-    if (name != kPath) Refuse(name, "path takes no order or parameters");
-    return {.name = std::string(kPath),
-            .family = std::string(kPath),
-            .method = kPath,
-            .iterates = false};
+Solver ParseSolver(std::string_view name, const UserRules& rules) {
+  const auto [family, rest] = FindFamily(name, rules);
+  const std::string& rule = family.name;
+  if (family.method == "path") {
+    if (!rest.empty()) Refuse(name, "path takes no order or parameters");
+    return {.name = rule, .family = rule, .method = family.method, .iterates = false};
   }
 
   const Settings defaults = ParseSettings(name, family, family.defaults);
-  Settings settings = ParseSettings(name, family, name.substr(rule.size()));
+  Settings settings = ParseSettings(name, family, rest);
   settings.values.insert(defaults.values.begin(), defaults.values.end());
   if (settings.order.empty()) settings.order = defaults.order;
+  if (family.method == "sampling") {
+    if (settings.order == "sim")
+      Refuse(name, fmt::format("{0} is alternating only; use {0}_alt", rule));
+    return {.name = CanonicalName(family, settings),
+            .family = rule,
+            .method = family.method,
+            .sampling = Sampling{settings.values.contains("eps"), settings.Get("eps"),
+                                 static_cast<uint64_t>(settings.Get("seed"))}};
+  }
   if (family.rule->looks_ahead && settings.order == "alt") {
     Refuse(name, fmt::format("{0} is simultaneous only; use {0}_sim", rule));
   }
@@ -176,13 +163,13 @@ Solver ParseSolver(std::string_view name) {
   return solver;
 }
 
-std::vector<Solver> ParseSolvers(std::string_view list) {
+std::vector<Solver> ParseSolvers(std::string_view list, const UserRules& rules) {
   std::vector<Solver> solvers;
   std::set<std::string> seen;
   for (const std::string_view item : Split(list, ',')) {
     const auto pool = std::ranges::find(Pools(), item, &Pool::name);
     for (const std::string_view name : pool == Pools().end() ? std::vector{item} : pool->solvers) {
-      Solver solver = ParseSolver(name);
+      Solver solver = ParseSolver(name, rules);
       if (seen.insert(solver.name).second) solvers.push_back(std::move(solver));
     }
   }
@@ -190,60 +177,41 @@ std::vector<Solver> ParseSolvers(std::string_view list) {
   return solvers;
 }
 
-std::vector<std::string_view> SolverFamily::keys() const {
-  std::vector<std::string_view> keys;
-  for (const SolverParameter& parameter : parameters) keys.push_back(parameter.key);
-  return keys;
-}
-
-const std::vector<SolverParameter>& SolverParameters() {
-  static const std::vector<SolverParameter> parameters = [] {
-    std::vector<SolverParameter> all = AverageParameters();
-    for (const Rule& rule : CompiledRules()) AddParameters(all, rule.parameters, AnyKey);
-    AddParameters(all, StartParameters(), AnyKey);
-    return all;
-  }();
-  return parameters;
-}
-
-const std::vector<SolverFamily>& SolverFamilies() {
-  static const std::vector<SolverFamily> families = [] {
-    std::vector<SolverFamily> all;
-    for (const Rule& rule : CompiledRules()) all.push_back(FamilyOf(std::make_shared<Rule>(rule)));
-    all.push_back({std::string(kPath), "the barrier path; its bound is its verified gap"});
-    return all;
-  }();
-  return families;
-}
-
-const std::vector<Pool>& Pools() {
-  static const std::vector<std::string_view> sixteen = {"rm+_alt_w1",
-                                                        "rm+_alt_w2",
-                                                        "pcfr+_alt_w1",
-                                                        "pcfr+_alt_w2",
-                                                        "dprm+_alt_w2_lam0.1",
-                                                        "dprm+_alt_w2_lam0.3",
-                                                        "dprm+_alt_w1_lam0.3",
-                                                        "dcfr_alt_w2",
-                                                        "dcfr+_alt_a1.5_w4",
-                                                        "pdcfr+_alt_a1.5_w5",
-                                                        "hs-pcfr+_alt_g30",
-                                                        "hs-dcfr_alt_g15",
-                                                        "sprm+_alt_eta10000_w2",
-                                                        "stprm+_alt_eta1000_w2",
-                                                        "exrm+_sim_eta10000_w2",
-                                                        "irprm+_alt_w2"};
-  static const std::vector<Pool> pools = {
-      {"pool16", "the first paper's pool", sixteen},
-      {"pool7", "its original seven", {sixteen.begin(), sixteen.begin() + 7}},
-      {"controls", "its controls", {"rm+_alt_w0", "pcfr+_alt_w0", "pcfr+_sim_w2"}},
-      {"leduc3",
-       "its twelve solvers for three-player Leduc",
-       {"rm+_alt_w0", "rm+_alt_w1", "rm+_alt_w2", "pcfr+_alt_w0", "pcfr+_alt_w1", "pcfr+_alt_w2",
-        "pdcfr+_alt_a1.5_w5", "hs-pcfr+_alt_g30", "stprm+_alt_eta1000_w2", "dcfr+_alt_a1.5_w4",
-        "dcfr_alt_w2", "sprm+_alt_eta10000_w2"}},
+void AddRule(UserRules& rules, std::string_view name, std::string_view text,
+             std::string_view origin) {
+  const auto refuse = [&](std::string_view cause) {
+    throw InputError(fmt::format("{}: {}; choose another name for the rule", origin, cause));
   };
-  return pools;
+  const auto plain = [](char c) { return std::isalnum(c, std::locale::classic()); };
+  const auto allowed = [&](char c) {
+    return plain(c) || c == '+' || c == '-' || c == '.' || c == '_';
+  };
+  if (name.empty() || name.size() > kLongestRuleName || !plain(name[0]) ||
+      !std::ranges::all_of(name, allowed))
+    refuse(fmt::format("a name is a letter or digit and then up to {} of those or + - . _",
+                       kLongestRuleName - 1));
+  for (const std::string_view part : Split(name, '_')) {
+    if (part == "alt" || part == "sim")
+      refuse(fmt::format("'{}' in a name is the solver's order", part));
+  }
+  // A shipped rule file may be copied and edited, since results files hold the text that ran.
+  const bool taken = std::ranges::any_of(SolverFamilies(), [&](const SolverFamily& family) {
+    return (name == family.name && !(family.rule && family.rule->program)) || name == family.alias;
+  });
+  if (taken || std::ranges::count(Pools(), name, &Pool::name) > 0)
+    refuse(fmt::format("'{}' is built in", name));
+  const auto same = std::ranges::find(rules, name, &Rule::name);
+  if (same == rules.end()) return rules.push_back(ParseRule(name, text, origin));
+  if ((*same)->source != text) refuse(fmt::format("another rule is called '{}'", name));
+}
+
+UserRules RulesOf(const std::vector<Solver>& solvers) {
+  UserRules rules;
+  for (const Solver& solver : solvers) {
+    if (!solver.source().empty() && std::ranges::count(rules, solver.family, &Rule::name) == 0)
+      rules.push_back(solver.dynamics.rule);
+  }
+  return rules;
 }
 
 }  // namespace nearnash

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/learn/solver_families.h"
 #include "engine/learn/weights.h"
 #include "kernels/rule.h"
 
@@ -20,6 +21,12 @@ struct DirichletStart {
   auto operator<=>(const DirichletStart&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
+struct Sampling {
+  bool outcome = false;  // One play at a time; otherwise external sampling.
+  double exploration = 0;
+  uint64_t seed = 0;
+};
+
 struct Solver {
   std::string name;                     // In one spelling, so that equal solvers have equal names.
   std::string family;                   // The RULE part of the name.
@@ -30,6 +37,12 @@ struct Solver {
   Dynamics dynamics;
   Schedule weights;  // The exponent p in w(t+1) = w(t) ((t+1)/t)^p.
   std::optional<DirichletStart> start;
+  std::optional<Sampling> sampling;  // In place of the three above.
+
+  // The text of its rule, if that is written in the rule language.
+  std::string_view source() const {
+    return dynamics.rule ? std::string_view(dynamics.rule->source) : "";
+  }
 
   // Whether a run to a later horizon would differ in its first iterations too.
   bool DependsOnHorizon() const {
@@ -37,29 +50,17 @@ struct Solver {
   }
 };
 
-// Both throw InputError with the valid choices.
-Solver ParseSolver(std::string_view name);
+// Rules from the user's text.
+using UserRules = std::vector<std::shared_ptr<const Rule>>;
+
+// These three throw InputError with the cause, or the valid choices. `origin` names the text.
+void AddRule(UserRules& rules, std::string_view name, std::string_view text,
+             std::string_view origin);
+Solver ParseSolver(std::string_view name, const UserRules& rules = {});
 // Solvers' and pools' names, separated by commas. A solver that is named twice appears once.
-std::vector<Solver> ParseSolvers(std::string_view list);
+std::vector<Solver> ParseSolvers(std::string_view list, const UserRules& rules = {});
 
-struct SolverFamily {
-  std::string name;
-  std::string description;
-  std::string defaults;                     // As in a name, after the rule: "alt_w2_lam0.3".
-  std::vector<SolverParameter> parameters;  // In the order of a name.
-  std::shared_ptr<const Rule> rule;
-
-  std::vector<std::string_view> keys() const;
-};
-
-struct Pool {
-  std::string_view name;
-  std::string_view description;
-  std::vector<std::string_view> solvers;
-};
-
-const std::vector<SolverParameter>& SolverParameters();
-const std::vector<SolverFamily>& SolverFamilies();
-const std::vector<Pool>& Pools();
+// The rules with which those solvers' names parse again.
+UserRules RulesOf(const std::vector<Solver>& solvers);
 
 }  // namespace nearnash

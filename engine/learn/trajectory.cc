@@ -4,19 +4,21 @@
 #include <map>
 #include <tuple>
 
+#include "kernels/program.h"
+
 namespace nearnash {
 namespace {
 
 // Beyond this, the sums would push the iterates out of the cache, and threads would go idle.
 constexpr size_t kMostMembers = 4;
 
-bool Steers(const Solver& solver) { return solver.iterates && solver.dynamics.rule->steers; }
+bool Steers(const Solver& solver) { return solver.dynamics.rule && solver.dynamics.rule->steers; }
 
 // Equal for solvers with the same iterates, though their rules may have two names.
 auto Iterates(const Solver& solver) {
   const auto& [rule, alternating, arguments] = solver.dynamics;
-  return std::tuple(rule->kernel, reinterpret_cast<uintptr_t>(rule->coefficients), alternating,
-                    arguments, solver.start);
+  return std::tuple(rule->kernel, reinterpret_cast<uintptr_t>(rule->coefficients),
+                    rule->program.get(), alternating, arguments, solver.start);
 }
 
 }  // namespace
@@ -28,7 +30,7 @@ std::vector<Trajectory> Trajectories(const std::vector<Solver>& solvers) {
     const Solver& solver = solvers[s];
     size_t at = trajectories.size();
     // A rule steers by its weighted averages, so then its weights change its iterates.
-    if (solver.iterates && !Steers(solver)) {
+    if (solver.dynamics.rule && !Steers(solver)) {
       size_t& latest = open.try_emplace(Iterates(solver), at).first->second;
       if (latest < at && trajectories[latest].size() == kMostMembers) latest = at;
       at = latest;
@@ -45,9 +47,11 @@ std::vector<Trajectory> Trajectories(const std::vector<Solver>& solvers) {
 double RelativeCost(const Solver& solver, size_t members) {
   // Measured on Leduc.
   constexpr double kSecondState = 0.5, kLookAhead = 1.8, kSteering = 4, kFurtherMember = 0.25;
-  if (!solver.iterates) return 1;
+  constexpr double kOperation = 0.1;  // Of a rule from text.
+  if (!solver.dynamics.rule) return 1;
   const Rule& rule = *solver.dynamics.rule;
   double cost = rule.steers ? kSteering : 1 + kSecondState * static_cast<double>(rule.states - 1);
+  if (rule.program) cost += kOperation * static_cast<double>(rule.program->each_infoset.size());
   if (rule.looks_ahead) cost *= kLookAhead;
   return cost + kFurtherMember * static_cast<double>(members - 1);
 }

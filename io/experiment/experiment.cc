@@ -13,6 +13,7 @@
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment_recipe.h"
 #include "io/formats/load.h"
+#include "io/text/source.h"
 #include "io/text/table.h"
 
 namespace nearnash {
@@ -84,12 +85,23 @@ void Override(Recipe& recipe, const ExperimentOptions& given) {
   if (given.layout) options.layout = given.layout;
 }
 
+std::vector<Solver> SolversOf(const ExperimentOptions& options, bool add_rules) {
+  std::vector<Solver> solvers;
+  if (options.solvers || options.rules.empty())
+    solvers = ParseSolvers(options.solvers.value_or(std::string(kDefaultSolvers)), options.rules);
+  for (const auto& rule : options.rules) {
+    if (add_rules && std::ranges::count(solvers, rule->name, &Solver::family) == 0)
+      solvers.push_back(ParseSolver(rule->name, options.rules));
+  }
+  return solvers;
+}
+
 Experiment Expand(Recipe recipe, const ExperimentOptions& overrides) {
   if (overrides.seeds) ParseSeeds(*overrides.seeds);  // So that the file is not blamed for them.
   Override(recipe, overrides);
   const ExperimentOptions& options = recipe.options;
   Grid grid = ScheduleOf(options);
-  grid.solvers = ParseSolvers(options.solvers.value_or(std::string(kDefaultSolvers)));
+  grid.solvers = SolversOf(options, /*add_rules=*/!overrides.solvers);
   CheckLimit(grid.solvers.size(), kMaxSolvers, "solvers");
   grid.instances = ExpandEntries(recipe.games, options.layout.value_or(""));
   grid.instances.insert(grid.instances.end(), options.instances.begin(), options.instances.end());
@@ -137,6 +149,12 @@ std::vector<uint64_t> ParseSeeds(std::string_view list) {
   return seeds;
 }
 
+void AddRuleFile(UserRules& rules, const fs::path& path) {
+  const std::string origin = Printable(path.string());
+  const std::string bytes = formats::ReadBytes(path);
+  AddRule(rules, path.stem().string(), formats::Source(origin, bytes).text(), origin);
+}
+
 Spacing ParseSpacing(std::string_view name) {
   if (name == "even") return Spacing::kEven;
   if (name == "log") return Spacing::kLog;
@@ -157,11 +175,13 @@ Grid ScheduleOf(const ExperimentOptions& options) {
           .stop_at = options.stop_at};
 }
 
-Experiment MakeExperiment(const ExperimentOptions& options) { return Expand({}, options); }
+Experiment MakeExperiment(const ExperimentOptions& options) {
+  return Expand({.options = {.rules = options.rules}}, options);
+}
 
 Experiment LoadExperiment(const ShippedExperiment& shipped, const ExperimentOptions& overrides) {
   const std::string name(shipped.name);
-  Recipe recipe = ParseRecipe(shipped.toml, name, {});
+  Recipe recipe = ParseRecipe(shipped.toml, name, {}, overrides.rules);
   recipe.name = name;
   return Expand(std::move(recipe), overrides);
 }
@@ -169,7 +189,8 @@ Experiment LoadExperiment(const ShippedExperiment& shipped, const ExperimentOpti
 Experiment LoadExperiment(const std::string& path_or_name, const ExperimentOptions& overrides) {
   const fs::path path = path_or_name;
   if (std::error_code ignored; fs::exists(path, ignored) && !fs::is_directory(path, ignored)) {
-    Recipe recipe = ParseRecipe(ReadText(path), Printable(path_or_name), path.parent_path());
+    Recipe recipe =
+        ParseRecipe(ReadText(path), Printable(path_or_name), path.parent_path(), overrides.rules);
     if (recipe.name.empty()) recipe.name = path.stem();
     return Expand(std::move(recipe), overrides);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,7 +33,13 @@ struct ExperimentOptions {
   std::optional<std::string> measures;  // Separated by commas, or "all".
   std::optional<double> stop_at;
   std::optional<std::string> layout;  // For the CSV tables that name none.
+  // Names for `solvers`. If that is unset, each rule that the experiment does not run is added to
+  // it.
+  UserRules rules;
 };
+
+// Named by the file's stem. Throws InputError.
+void AddRuleFile(UserRules& rules, const std::filesystem::path& path);
 
 struct Experiment {
   std::string name;  // Empty unless it came from a file or is shipped.

@@ -8,6 +8,7 @@
 
 #include "engine/families/builtin.h"
 #include "io/text/settings.h"
+#include "io/text/table.h"
 
 namespace nearnash {
 namespace {
@@ -133,12 +134,23 @@ void AddGameSweep(const toml::table& section, const std::optional<std::string>& 
   }
 }
 
-void AddSolverGrid(const toml::table& section, Strings& solvers) {
+void AddSolverGrid(const toml::table& section, const UserRules& rules, Strings& solvers) {
   Keys known = {"rule", "order"};
   for (const SolverParameter& parameter : SolverParameters()) known.push_back(parameter.key);
+  Strings names = Sweep(Required(section, "rule"), "rule");
+  const auto add_keys = [&](const Rule& rule) {
+    const auto named = [&](const std::string& name) { return name.starts_with(rule.name); };
+    if (std::ranges::none_of(names, named)) return;
+    for (const SolverParameter& parameter : rule.parameters) {
+      if (std::ranges::count(known, parameter.key) == 0) known.push_back(parameter.key);
+    }
+  };
+  for (const auto& rule : rules) add_keys(*rule);
+  for (const SolverFamily& family : SolverFamilies()) {
+    if (family.rule) add_keys(*family.rule);
+  }
   CheckKeys(section, known);
 
-  Strings names = Sweep(Required(section, "rule"), "rule");
   for (const std::string_view key : std::span(known).subspan(1)) {
     const toml::node* node = section.get(key);
     if (node == nullptr) continue;
@@ -156,7 +168,8 @@ void AddSolverGrid(const toml::table& section, Strings& solvers) {
     Refuse(section.source(), fmt::format("too many solvers: the limit is {}", kMaxSolvers));
   }
   for (const std::string& name : names) {
-    solvers.push_back(Blaming(Origin(section.source()), [&] { return ParseSolver(name).name; }));
+    solvers.push_back(
+        Blaming(Origin(section.source()), [&] { return ParseSolver(name, rules).name; }));
   }
 }
 
@@ -179,11 +192,36 @@ std::vector<GameEntry> ReadGames(const toml::table& file, const std::filesystem:
   return games;
 }
 
-ExperimentOptions ReadOptions(const toml::table& file) {
-  ExperimentOptions options;
+UserRules ReadRules(const toml::table& file, const std::filesystem::path& folder, UserRules given) {
+  UserRules rules;
+  if (const toml::node* list = file.get("rule_files")) {
+    for (const toml::node* item : Items(*list, "rule_files")) {
+      const std::string path = Text(*item, "rule_files");
+      Blaming(Origin(item->source()), [&] { AddRuleFile(rules, folder / path); });
+    }
+  }
+  if (const toml::node* texts = file.get("rules")) {
+    if (!texts->is_table())
+      Refuse(texts->source(),
+             "'rules' heads a [rules] section of NAME = TEXT; files go in 'rule_files'");
+    for (const auto& [name, text] : *texts->as_table()) {
+      AddRule(rules, name.str(), Text(text, name.str()),
+              fmt::format("{}: {}", Origin(text.source()), Printable(name.str())));
+    }
+  }
+  for (const auto& rule : rules) {
+    if (std::ranges::count(given, rule->name, &Rule::name) == 0) given.push_back(rule);
+  }
+  return given;
+}
+
+ExperimentOptions ReadOptions(const toml::table& file, const UserRules& rules) {
+  ExperimentOptions options{.rules = rules};
+  const auto check_solvers = [&](const std::string& names) { ParseSolvers(names, rules); };
   Strings solvers;
-  if (const auto list = List(file, "solvers", ParseSolvers)) solvers.push_back(*list);
-  for (const toml::table* section : Sections(file, "solver")) AddSolverGrid(*section, solvers);
+  if (const auto list = List(file, "solvers", check_solvers)) solvers.push_back(*list);
+  for (const toml::table* section : Sections(file, "solver"))
+    AddSolverGrid(*section, rules, solvers);
   if (!solvers.empty()) options.solvers = fmt::to_string(fmt::join(solvers, ","));
   options.measures = List(file, "measures", Measures::Parse);
   options.spacing = List(file, "spacing", ParseSpacing);
@@ -204,14 +242,16 @@ ExperimentOptions ReadOptions(const toml::table& file) {
 }  // namespace
 
 Recipe ParseRecipe(std::string_view text, const std::string& source,
-                   const std::filesystem::path& folder) {
+                   const std::filesystem::path& folder, const UserRules& given) {
   const toml::table file = ParseToml(text, source);
-  CheckKeys(file, {"name", "description", "games", "seeds", "solvers", "iterations", "checkpoints",
-                   "spacing", "measures", "stop_at", "layout", "game", "solver"});
+  CheckKeys(file,
+            {"name", "description", "games", "seeds", "solvers", "iterations", "checkpoints",
+             "spacing", "measures", "stop_at", "layout", "game", "solver", "rule_files", "rules"});
   const auto text_of = [&](std::string_view key) {
     return file.contains(key) ? Text(file.at(key), key) : "";
   };
-  return {text_of("name"), text_of("description"), ReadGames(file, folder), ReadOptions(file)};
+  return {text_of("name"), text_of("description"), ReadGames(file, folder),
+          ReadOptions(file, ReadRules(file, folder, given))};
 }
 
 }  // namespace nearnash

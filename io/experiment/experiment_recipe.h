@@ -25,9 +25,10 @@ struct Recipe {
   ExperimentOptions options;  // Without games and seeds, which are in the entries.
 };
 
-// `source` names the text in messages, and game files are found from `folder`.
+// `source` names the text in messages, and game files are found from `folder`. The `given` rules
+// replace the file's own of the same names.
 Recipe ParseRecipe(std::string_view text, const std::string& source,
-                   const std::filesystem::path& folder);
+                   const std::filesystem::path& folder, const UserRules& given);
 
 Spacing ParseSpacing(std::string_view name);
 // The parts of `options` that need no game or solver, with their defaults.

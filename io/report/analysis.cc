@@ -91,7 +91,8 @@ Members SolversOf(const Grid& grid, const std::string& list) {
   std::iota(all.begin(), all.end(), 0);
   if (list.empty()) return all;
   std::vector<std::string> names;
-  for (const Solver& solver : ParseSolvers(list)) names.push_back(solver.name);
+  for (const Solver& solver : ParseSolvers(list, RulesOf(grid.solvers)))
+    names.push_back(solver.name);
   if (const auto found = FindSolvers(grid, all, names)) return *found;
   std::vector<std::string_view> held;
   for (const Solver& solver : grid.solvers) {

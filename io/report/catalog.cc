@@ -41,12 +41,16 @@ Table GameParameters() {
 Table Solvers() {
   Table table{"solvers",
               "Solvers",
-              {"A name is RULE_ORDER[_PARAMETER...], with ORDER alt or sim and any values."},
+              {"A name is RULE_ORDER[_PARAMETER...], with ORDER alt or sim and any values.",
+               "`nearnash list NAME` prints a rule file, which explains its own parameters."},
               {"rule", "default", "parameters", "description"}};
   for (const SolverFamily& family : SolverFamilies()) {
+    std::string description = family.description;
+    if (!family.alias.empty()) description += fmt::format("; also called {}", family.alias);
+    if (family.rule && family.rule->program) description += " (a rule file)";
     table.Add({family.name,
                family.defaults.empty() ? family.name : family.name + "_" + family.defaults,
-               fmt::format("{}", fmt::join(family.keys(), " ")), family.description});
+               fmt::format("{}", fmt::join(family.keys(), " ")), description});
   }
   return table;
 }

@@ -291,7 +291,8 @@ Header ReadHeader(const h5::File& file) {
   grid.measures = Measures::Parse(file.Attribute<std::string>("measures"));
   if (file.HasAttribute("stop_at")) grid.stop_at = file.Attribute<double>("stop_at");
   grid.checkpoints = file.Read<uint64_t>("iteration");
-  grid.solvers = Collect<Solver>(file.Read<std::string>("solver"), ParseSolver);
+  grid.solvers = Collect<Solver>(file.Read<std::string>("solver"),
+                                 [](const std::string& name) { return ParseSolver(name); });
   Require(header.shard < header.shards, "shard");
   Require(header.players > 0 && header.players <= kMaxPlayers, "player");
   Require(!grid.checkpoints.empty(), "iteration");

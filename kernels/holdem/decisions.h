@@ -5,10 +5,12 @@
 // 65,535. The gap depends on the absolute error of a plan, which fixed point spreads evenly.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <span>
 
 #include "kernels/holdem/rows.h"
+#include "kernels/program.h"
 #include "kernels/rule.h"
 
 namespace nearnash::holdem {
@@ -35,6 +37,10 @@ struct Averaging {
 
 // Learning, in single precision. A strategy is in proportion to the positive part of `play`.
 
+// A floor under every weight makes play uniform where none is positive, at the cost of no branch.
+// Elsewhere it is lost in rounding.
+inline constexpr float kLeastWeight = 1e-30F;
+
 // Sets each action's reach, and joins it to `average` unless that is null.
 void Descend(Shape shape, const std::byte* play, const float* reach, Rows<float> actions,
              std::byte* average, Averaging averaging);
@@ -53,6 +59,17 @@ struct Lesson {
 
 // Applies the rule, adds the decision's value to `parent`, and leaves the actions' values at 0.
 void Learn(Shape shape, const Lesson& lesson, Rows<float> actions, float* parent);
+
+struct TextLesson {
+  bool learns = true;  // Otherwise it only passes the true value up, and keeps the mean regrets.
+  size_t hands = 0;    // The slots before the padding.
+  std::atomic<WeightFaults>* faults = nullptr;
+};
+
+// The same for a rule from text, whose state is never narrow. It adds the value that the rule
+// names.
+void LearnByText(Shape shape, const Lesson& lesson, TextLesson text, Rows<float> actions,
+                 float* parent);
 
 // Between a rule's state and single precision, in the stored order.
 void ReadState(Shape shape, const std::byte* state, float* numbers);

@@ -33,10 +33,7 @@ HWY_INLINE void StoreState(FloatVector v, bool narrow, std::byte* state, size_t 
             Halves(), reinterpret_cast<hwy::float16_t*>(state) + at);
 }
 
-// A floor under every weight makes play uniform where none is positive, at the cost of no branch.
-// Elsewhere it is lost in rounding.
 HWY_INLINE FloatVector LoadWeight(bool narrow, const std::byte* play, size_t at) {
-  constexpr float kLeastWeight = 1e-30F;
   return hn::Max(LoadState(narrow, play, at), Splat(kLeastWeight));
 }
 

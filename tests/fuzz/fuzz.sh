@@ -1,9 +1,9 @@
 #!/bin/sh
 # Builds the parsers with clang, under AddressSanitizer and UBSan, and fuzzes one of them.
-# usage: tests/fuzz/fuzz.sh efg|nfg|csv|profile|names [SECONDS [LIBFUZZER_OPTION...]]
+# usage: tests/fuzz/fuzz.sh efg|nfg|csv|profile|names|rule [SECONDS [LIBFUZZER_OPTION...]]
 # The corpus grows in build-fuzz/corpus, and an input that fails is saved in build-fuzz.
 set -eu
-target=${1:?usage: fuzz.sh efg|nfg|csv|profile|names [SECONDS]}
+target=${1:?usage: fuzz.sh efg|nfg|csv|profile|names|rule [SECONDS]}
 seconds=${2:-600}
 shift $(($# < 2 ? $# : 2))
 here=$(cd "$(dirname "$0")" && pwd)
@@ -15,7 +15,8 @@ cmake --build "$build" --target "fuzz_$target"
 
 corpus=$build/corpus/$target
 mkdir -p "$corpus"
-for seed in "$here/seeds/$target"/* "$here/../data/cases"/*."$target"; do
+for seed in "$here/seeds/$target"/* "$here/../data/cases"/*."$target" \
+  "$here/../../rules"/*."$target"; do
   if [ -f "$seed" ]; then cp "$seed" "$corpus"; fi
 done
 exec "$build/fuzz_$target" -max_total_time="$seconds" -max_len=2048 -timeout=10 \

@@ -12,7 +12,7 @@ inline std::vector<Solver> EverySolver() {
   std::string names =
       "irprm+_alt_w0_unit,iregprm+_unit_seed2,pcfr+_seed1,dprm+_w40,sprm+_eta3_seed4_dir0.3";
   for (const SolverFamily& family : SolverFamilies()) {
-    if (family.defaults.empty()) continue;
+    if (!family.rule) continue;
     names.append(",").append(family.name).append(",").append(family.name).append("_sim");
   }
   return ParseSolvers(names);

@@ -71,7 +71,7 @@ TEST_CASE("a rule learns on a spot what it learns on the explicit tree") {
   // Under simultaneous updates both average the same strategies. Rules with a step size would see
   // payoffs of different scales.
   const std::vector<Solver> solvers =
-      ParseSolvers("rm_sim,dcfr_sim,hs-dcfr_sim,pdcfr+_sim,irprm+_sim,iregprm+");
+      ParseSolvers("rm_sim,dcfr_sim,hs-dcfr_sim,pdcfr+_sim,irprm+_sim,iregprm+,lcfr_sim");
   constexpr uint64_t kIterations = 4;
   for (const auto& [kind, seed] :
        {std::pair(testing::SpotKind{2, kRiver, true}, 1), {{3, kRiver}, 2}}) {
@@ -94,6 +94,35 @@ TEST_CASE("a rule learns on a spot what it learns on the explicit tree") {
             doctest::Approx(layout.Of(row, Column::kC1)[0]).epsilon(1e-4));
     }
   }
+}
+
+TEST_CASE("a rule from text passes its own values up a spot, and fails by name") {
+  UserRules rules;
+  // Unlike mirror descent, this does not depend on the payoffs' scale.
+  AddRule(rules, "greedy", "order sim; state R; R = R + r; play max(R, 0); value max(u)", "");
+  AddRule(rules, "broken", "play x * sqrt(2 - t)", "");
+  const std::vector<Solver> greedy = ParseSolvers("greedy", rules);
+  for (const int street : {kRiver, kTurn}) {
+    const Spot spot = testing::RandomSpot({2, street, true}, 1);
+    const SequenceForm form = Compile(Expand(spot).game);
+    Learners learners(form, greedy, 3, {Measure::kGap});
+    learners.AdvanceTo(3);
+    const std::vector<double> row = learners.Read(0).row;
+    const RowLayout layout({Measure::kGap}, 2);
+    for (const bool keep_c1 : {false, true}) {
+      SpotLearner learner(spot, greedy[0], {.keep_c1 = keep_c1});
+      learner.AdvanceTo(3);
+      const Score score = *learner.Read();
+      CHECK(std::ranges::max(score.gains) ==
+            doctest::Approx(layout.Of(row, Column::kGap)[0]).epsilon(1e-4));
+      if (keep_c1)
+        CHECK(std::ranges::max(score.c1) ==
+              doctest::Approx(layout.Of(row, Column::kC1)[0]).epsilon(1e-4));
+    }
+    CHECK_THROWS_WITH(SpotLearner(spot, ParseSolver("broken", rules)).AdvanceTo(5),
+                      "the rule 'broken' played a weight that is NaN in iteration 3");
+  }
+  CHECK_THROWS_AS(SpotLearner(testing::RandomSpot({.locked = true}, 1), greedy[0]), InputError);
 }
 
 TEST_CASE("every solver converges on a zero-sum spot, and C1 bounds its gains") {

@@ -8,6 +8,7 @@
 #include "engine/base/text.h"
 #include "engine/families/builtin.h"
 #include "engine/learn/batch.h"
+#include "engine/learn/learner.h"
 #include "engine/learn/trajectory.h"
 #include "kernels/targets.h"
 
@@ -83,6 +84,35 @@ TEST_CASE("every reference checkpoint is matched") {
     for (const auto& [solver, expected] : runs) rows += expected.size();
   }
   CHECK(rows == 1004);
+}
+
+TEST_CASE("the published curves of CFR, CFR+ and DCFR are matched") {
+  std::ifstream file(NEARNASH_TEST_DATA "/reference/suite_curves.csv");
+  std::map<std::string, std::map<std::string, std::map<uint64_t, double>>> curves;
+  std::string line;
+  for (std::getline(file, line); std::getline(file, line);) {
+    std::erase(line, '"');
+    const auto cells = Split(line, ',');
+    const auto last = std::span(cells).last(3);  // A game's name may hold commas.
+    curves[line.substr(0, last[0].data() - line.data() - 1)][std::string(last[0])]
+          [std::stoul(std::string(last[1]))] = std::stod(std::string(last[2]));
+  }
+  UseSimdTarget(SimdTargets()[0]);
+  // The largest game has four million terminals, and is left to a slow test of the command.
+  CHECK(curves.erase("leduc:ranks=12,raises=6") == 1);
+  CHECK(curves.size() == 3);
+  for (const auto& [game, runs] : curves) {
+    const SequenceForm form = Compile(BuildBuiltin(ParseBuiltin(game)));
+    for (const auto& [solver, points] : runs) {
+      Learners learners(form, ParseSolvers(solver), 1000, {Measure::kGap});
+      for (const auto& [iteration, exploitability] : points) {
+        learners.AdvanceTo(iteration);
+        const std::vector<double> row = learners.Read(0).row;
+        const double nashconv = RowLayout({Measure::kGap}, 2).Of(row, Column::kNashConv)[0];
+        CHECK(std::abs(nashconv / 2 / exploitability - 1) <= 1e-5);
+      }
+    }
+  }
 }
 
 TEST_CASE("the reduction takes Leduc to its ranks, and folds Goofspiel's forced bids") {

@@ -273,12 +273,17 @@ TEST_CASE("solver names have one spelling, and bad ones are refused with the cau
   CHECK(ParseSolver("dprm+_lam.50_alt_w2.0").name == "dprm+_alt_w2_lam0.5");
   CHECK(ParseSolver("dcfr_alt_a1.5_b-1").name == "dcfr_alt_b-1_w2");
   CHECK(ParseSolvers("pool7, pool16,rm+").size() == 16);
-  for (const char* name : {"cfr", "rm+_alt_lam1", "rm+_alt_w-1", "rm+_alt_wnan", "rm+_w1_w2",
-                           "exrm+_alt", "sprm+_eta0", "rm+_dir2", "rm+_seed1.5", "path_alt",
-                           "iregprm+_seed1", "irprm+_unit1", ""}) {
+  for (const char* name :
+       {"mccfr-es_sim", "mccfr-es_w1", "mccfr-os_eps0", "_", "rm+_alt_lam1", "rm+_alt_w-1",
+        "rm+_alt_wnan", "rm+_w1_w2", "exrm+_alt", "sprm+_eta0", "rm+_dir2", "rm+_seed1.5",
+        "path_alt", "iregprm+_seed1", "irprm+_unit1", ""}) {
     CHECK_THROWS_AS(ParseSolvers(name), InputError);
   }
-  CHECK_THROWS_WITH(ParseSolver("cfr"), doctest::Contains("pcfr+"));
+  CHECK(ParseSolver("cfr").name == "rm_alt_w0");
+  CHECK(ParseSolver("cfr+_sim").name == "rm+_sim_w1");
+  CHECK(ParseSolver("mccfr-os_seed3").name == "mccfr-os_alt_eps0.6_seed3");
+  CHECK_THROWS_WITH(ParseSolver("pdcfr_alt"), doctest::Contains("did you mean 'pdcfr+'?"));
+  CHECK_THROWS_WITH(ParseSolver("dprm+_lamb1"), doctest::Contains("did you mean 'lam'?"));
 }
 
 }  // namespace

@@ -1,0 +1,15 @@
+# Compiles text files into a target, so that their names work wherever the binary is. The header
+# declares a struct `type` of a name and a text, and the function `<type>s` that lists them.
+function(nearnash_embed target pattern header type)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME_WE)
+    file(READ ${file} text)
+    string(APPEND entries "      {\"${name}\", R\"text(${text})text\"},\n")
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${type}s.cc)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded.cc.in ${source} @ONLY)
+  target_sources(${target} PRIVATE ${source})
+endfunction()
