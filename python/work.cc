@@ -70,40 +70,60 @@ std::optional<SolveResult> SolveAtOnce(const Game& game, SolveOptions options) {
   return result;
 }
 
-SolveResult SolveAsJob(const Game& game, SolveOptions options,
-                       const std::optional<ProfileInput>& start, nb::handle progress) {
+// The fields of a Solution, but for `solutions`: the profiles, each with the fields of its Score.
+nb::dict ToPython(SolveResult result) {
+  nb::list solutions;
+  for (auto& [profile, score] : result.solutions) {
+    solutions.append(nb::make_tuple(HeldProfile{std::move(profile)}, ToPython(score)));
+  }
+  nb::dict found;
+  found["solutions"] = solutions;
+  found["reached"] = result.reached;
+  found["stakes"] = result.stakes;
+  found["targets"] = result.targets;
+  found["subgame_gap"] = result.subgame_gap;
+  found["stop"] = Name(result.stop);
+  found["seconds"] = result.seconds;
+  return found;
+}
+
+nb::dict SolveAsJob(const Game& game, SolveOptions options,
+                    const std::optional<ProfileInput>& start, nb::handle progress) {
   Job job(progress);
   options.stop = job.stop();
   options.progress = [&](const SolveProgress& now) { job.Report(std::nullopt, Describe(now)); };
-  return job.Run([&] {
-    if (start) {
-      std::vector<Profile> profiles = Read(game, *start);
-      if (profiles.size() > 1) job.warn()("there are several profiles; starting from the first");
-      options.start = std::move(profiles[0]);
-    }
-    SolveResult result = Solve(game, options);
-    if (!result.reached || result.unsolved_subgame_gain) job.warn()(SolveVerdict(result, options));
-    return result;
-  });
+  SolveResult result;
+  try {
+    job.Run([&] {
+      if (start) {
+        std::vector<Profile> profiles = Read(game, *start);
+        if (profiles.size() > 1) job.warn()("there are several profiles; starting from the first");
+        options.start = std::move(profiles[0]);
+      }
+      result = Solve(game, options);
+      if (!result.reached || result.unsolved_subgame) job.warn()(SolveVerdict(result, options));
+    });
+  } catch (const nb::python_error& error) {
+    // Ctrl-C still raises, and takes the best profile with it.
+    if (!result.solutions.empty()) error.value().attr("_found") = ToPython(std::move(result));
+    throw;
+  }
+  return ToPython(std::move(result));
 }
 
-nb::tuple SolveGame(const Game& game, std::string_view method, std::optional<double> target,
-                    std::optional<double> time_limit, const std::optional<ProfileInput>& start,
-                    size_t equilibria, uint64_t seed, size_t threads, nb::handle progress) {
+nb::dict SolveGame(const Game& game, std::string_view method, std::optional<double> target,
+                   std::optional<double> exploitability, std::optional<double> time_limit,
+                   const std::optional<ProfileInput>& start, size_t equilibria, uint64_t seed,
+                   size_t threads, nb::handle progress) {
   const SolveOptions options{.method = ParseMethod(method),
                              .target = target,
+                             .exploitability = exploitability,
                              .time_limit = time_limit,
                              .seed = seed,
                              .equilibria = equilibria,
                              .threads = threads};
   std::optional<SolveResult> quick = start ? std::nullopt : SolveAtOnce(game, options);
-  SolveResult result = quick ? std::move(*quick) : SolveAsJob(game, options, start, progress);
-  nb::list profiles;
-  for (Solution& solution : result.solutions) {
-    profiles.append(HeldProfile{std::move(solution.profile)});
-  }
-  return nb::make_tuple(ToPython(result.solutions[0].score), profiles, result.reached,
-                        result.targets, Name(result.stop), result.seconds);
+  return quick ? ToPython(*std::move(quick)) : SolveAsJob(game, options, start, progress);
 }
 
 void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,
@@ -150,7 +170,7 @@ nb::tuple RunExperiment(const std::optional<Path>& name, const ExperimentOptions
 
 void BindWork(nb::module_& module) {
   module.def("verify", VerifyProfiles, "game"_a, "profile"_a.none(), "exact"_a);
-  module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "time_limit"_a.none(),
+  module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "exploitability"_a.none(), "time_limit"_a.none(),
              "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a, "progress"_a.none());
   nb::class_<ExperimentOptions>(module, "ExperimentOptions")
       .def("__init__", MakeOptions, "games"_a, "texts"_a, "seeds"_a.none(), "solvers"_a.none(),

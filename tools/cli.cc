@@ -17,12 +17,13 @@ std::atomic<int> caught_signal;
 std::atomic<bool> before_work;
 
 void OnSignal(int signal) {
+  if (stop_requested.exchange(true)) return;
   caught_signal = signal;
-  if (!stop_requested.exchange(true) && before_work) alarm(1);
+  if (before_work) alarm(1);
 }
 
-void OnAlarm(int /*signal*/) {
-  if (!before_work) return;
+void OnAlarm(int signal) {
+  if (!before_work || !stop_requested) return OnSignal(signal);
   std::ignore = write(STDERR_FILENO, kStoppedBeforeWork.data(), kStoppedBeforeWork.size());
   _exit(kSignalBase + caught_signal);
 }
@@ -62,6 +63,12 @@ std::optional<Parsed> Parse(const Arguments& arguments, std::string_view usage,
 
 const std::atomic<bool>& CatchSignals() {
   for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, OnSignal);
+  // These keep any other treatment that they have been given, as by nohup or a profiler.
+  for (const int signal : {SIGHUP, SIGQUIT, SIGUSR2, SIGALRM, SIGXCPU, SIGVTALRM, SIGPROF}) {
+    if (const auto before = std::signal(signal, OnSignal); before != SIG_DFL) {
+      std::signal(signal, before);
+    }
+  }
   return stop_requested;
 }
 

@@ -38,7 +38,7 @@ struct Parsed {
 std::optional<Parsed> Parse(const Arguments& arguments, std::string_view usage,
                             po::options_description& options, size_t least, size_t most);
 
-// From now on SIGINT, SIGTERM and SIGUSR1 raise the returned flag.
+// From now on the signals that ask a program to end raise the returned flag instead.
 const std::atomic<bool>& CatchSignals();
 // Until WorkBegins is called, a program that is still there a second after such a signal is ended.
 // Reading and building a huge game do not watch the flag, and leave nothing to save.

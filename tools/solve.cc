@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <csignal>
 #include <iostream>
 
 #include "engine/base/error.h"
@@ -51,7 +52,9 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
   add("method", po::value(&method)->value_name("NAME"), "auto (the default), pool or path");
   add("target", Optional(solve.target, "GAP"),
       "the most that a player may gain, in payoff units; by default 1e-9 of each player's own "
-      "payoff range");
+      "stakes");
+  add("exploitability", Optional(solve.exploitability, "X"),
+      "in place of a target: the most for the players' mean gain");
   add("time-limit", Optional(solve.time_limit, "SECONDS"),
       "then stop with the best profile so far");
   add("start", po::value(&request.start)->value_name("FILE"),
@@ -88,47 +91,15 @@ Profile ReadStart(const std::string& path, const Game& game) {
   return std::move(profiles[0]);
 }
 
-void PrintJson(const Request& request, const SolveResult& result) {
-  using Json = nlohmann::ordered_json;
-  const auto scored = [](const Score& score) {
-    return Json{{"gap", score.gap()}, {"values", score.values}, {"gains", score.gains}};
-  };
-  Json json = scored(result.solutions[0].score);
-  json["reached"] = result.reached;
-  json["targets"] = result.targets;
-  json["stop"] = Name(result.stop);
-  json["method"] = Name(request.options.method);
-  json["seconds"] = result.seconds;
-  json["factorisations"] = result.work.factorisations;
-  json["iterations"] = result.work.iterations;
-  json["paths"] = result.work.paths;
-  json["subgames"] = result.work.subgames;
-  json["equilibria"] = Json::array();
-  const auto entry = [&](const Solution& solution) {
-    Json own = scored(solution.score);
-    for (const auto& strategy : solution.profile) {
-      own["profile"].push_back(std::vector<double>(strategy.begin() + 1, strategy.end()));
-    }
-    return own;
-  };
-  // What missed the target is not called an equilibrium.
-  if (result.reached) {
-    for (const Solution& solution : result.solutions) json["equilibria"].push_back(entry(solution));
-  } else {
-    json["best"] = entry(result.solutions[0]);
-  }
-  std::cout << json << '\n';
-}
-
 void Print(const Request& request, const Game& game, const SolveResult& result) {
   const std::string verdict = SolveVerdict(result, request.options);
   if (request.json) {
-    PrintJson(request, result);
-    if (!result.reached || result.unsolved_subgame_gain) Warn(verdict);
+    std::cout << SolveJson(result, request.options) << '\n';
+    if (!result.reached || result.unsolved_subgame) Warn(verdict);
     return;
   }
   std::cout << verdict << "\n\n";
-  WriteTables(std::cout, SolveTables(game, result), TableFormat::kText);
+  WriteTables(std::cout, SolveTables(game, result, request.options), TableFormat::kText);
 }
 
 int Run(const Arguments& arguments) {
@@ -145,8 +116,11 @@ int Run(const Arguments& arguments) {
   options.progress = [&](const SolveProgress& now) {
     progress.Update(std::nullopt, Describe(now));
   };
+  // Progress may go to a pipe whose reader has gone.
+  const auto on_closed_pipe = std::signal(SIGPIPE, SIG_IGN);
   const SolveResult result = Solve(game, options);
   progress.Clear();
+  std::signal(SIGPIPE, on_closed_pipe);
 
   // The file comes first, since a closed pipe ends the program; but its failure loses no answer.
   try {

@@ -15,7 +15,8 @@ Side FoldForcedMoves(const Player& player) {
   Side side{.class_of = std::vector<Index>(player.sequences, 0),
             .offset = player.offset,
             .lowest = player.lowest,
-            .highest = player.highest};
+            .highest = player.highest,
+            .span = {player.lowest, player.highest}};
   Index sequences = 1;
   for (const Infoset& infoset : player.infosets) {
     const Index parent = side.class_of[infoset.parent];

@@ -8,6 +8,7 @@
 
 #include "engine/game/game.h"
 #include "engine/game/profile.h"
+#include "engine/game/stakes.h"
 
 namespace nearnash {
 
@@ -22,6 +23,7 @@ struct SequenceForm {
     double offset = 0;
     double lowest = 0;
     double highest = 0;
+    PayoffSpan span;  // The whole range, until a caller that knows the stakes narrows it.
     // The most roundings that any one payoff passes through on its way into a gain or a bound.
     double roundings = 0;
 

@@ -47,6 +47,7 @@ struct Score {
 
   double gap() const;
   double nashconv() const;
+  double exploitability() const { return nashconv() / static_cast<double>(gains.size()); }
 };
 
 // Walks the whole tree, and shares nothing with the reduction or the kernels.

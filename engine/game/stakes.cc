@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include "engine/game/exact.h"
 #include "engine/game/profile.h"
 #include "engine/game/treeplex.h"
 
@@ -27,6 +28,12 @@ constexpr double kWidestGap = 4;
 constexpr double kOddsOfAccident = 256;
 // Payoffs that differ by less than this share are one number, computed in two ways.
 constexpr double kSamePayoff = 0x1p-48;
+// A span this many widths from 0 leaves a gain of 1e-9 of it only three digits.
+constexpr double kFarthestWidths = 1e4;
+
+bool FarFromZero(const PayoffSpan& span) {
+  return span.width() > 0 && std::abs(span.low) > kFarthestWidths * span.width();
+}
 
 struct Ending {
   size_t terminal;
@@ -217,6 +224,29 @@ std::vector<double> Stakes(const Game& game) {
   std::vector<double> stakes;
   for (const PayoffSpan& span : PayoffSpans(game)) stakes.push_back(span.width());
   return stakes;
+}
+
+bool NeedsRecentring(std::span<const PayoffSpan> spans) {
+  return std::ranges::any_of(spans, FarFromZero);
+}
+
+void Recentre(Game& game, std::span<PayoffSpan> spans) {
+  const size_t n = game.players.size();
+  for (size_t i = 0; i < n; ++i) {
+    if (!FarFromZero(spans[i])) continue;
+    Player& player = game.players[i];
+    const double shift = spans[i].low;
+    player.offset += shift;
+    player.offset_rest = 0;
+    const Rational offset = Rational::Binary(player.offset);
+    for (size_t at = i; at < game.payoffs.size(); at += n) {
+      game.payoffs[at] =
+          game.exact ? (game.exact->payoffs[at] - offset).ToDouble() : game.payoffs[at] - shift;
+      player.lowest = at == i ? game.payoffs[at] : std::min(player.lowest, game.payoffs[at]);
+      player.highest = at == i ? game.payoffs[at] : std::max(player.highest, game.payoffs[at]);
+    }
+    spans[i] = {0, spans[i].width()};
+  }
 }
 
 }  // namespace nearnash

@@ -1,6 +1,7 @@
 // What is at stake for each player: the yardstick for gains in `solve`, selection and the reports.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "engine/game/game.h"
@@ -25,5 +26,11 @@ std::vector<PayoffSpan> PayoffSpans(const Game& game);
 // By player: the width of its span. It follows the player's scale, ignores its shift, is at most
 // its payoff range, and is 0 only if that is.
 std::vector<double> Stakes(const Game& game);
+
+// Whether some player's span lies so far from 0 that its gains would lose digits. A penalty can hide
+// such a shift from GameBuilder, which judges by the payoff range.
+bool NeedsRecentring(std::span<const PayoffSpan> spans);
+// Moves those shifts into the players' offsets, exactly if the game has kept its exact numbers.
+void Recentre(Game& game, std::span<PayoffSpan> spans);
 
 }  // namespace nearnash

@@ -263,6 +263,7 @@ Verdict Judge(const Play<Number>& play) {
   }
   verdict.gap = ToAmount(gap);
   verdict.nashconv = ToAmount(nashconv);
+  verdict.exploitability = ToAmount(nashconv / Number(plans.size()));
   const std::vector<Subgame> subgames = FindSubgames(game);
   verdict.subgames = subgames.size() - 1;
   if (verdict.subgames > 0) verdict.worst_subgame = SubgameScorer<Number>(play, subgames).Worst();

@@ -1,7 +1,9 @@
 // The barrier path, which goes to its answer in one step.
 #include <algorithm>
 #include <cmath>
+#include <new>
 
+#include "engine/game/rounding.h"
 #include "engine/grid/tree_game.h"
 #include "engine/solve/solve.h"
 
@@ -17,6 +19,7 @@ class PathMethod : public GridMethod {
     // One thread: the grid's other runs use the rest, and the thread's clock is then the whole
     // cost.
     SolveResult result = Solve(game_, {.method = Method::kPath, .threads = 1, .stop = stop_});
+    if (result.stop == SolveStop::kOutOfMemory) throw std::bad_alloc();
     solution_ = std::move(result.solutions[0]);
     // A search that was cut short may still meet its target, but with another profile.
     return !stop();
@@ -24,8 +27,12 @@ class PathMethod : public GridMethod {
 
   Checkpoint Read(RunIndex /*run*/, const RowLayout& layout) override {
     const Score& score = solution_.score;
+    double bound = score.gap();
+    for (const GainBounds& gain : BoundGains(game_, solution_.profile)) {
+      bound = std::max(bound, gain.high);
+    }
     std::vector<double> row(layout.size(), NAN);
-    layout.Of(row, Column::kC1)[0] = score.gap();
+    layout.Of(row, Column::kC1)[0] = bound;
     if (layout.Has(Column::kGap)) {
       layout.Of(row, Column::kGap)[0] = score.gap();
       layout.Of(row, Column::kNashConv)[0] = score.nashconv();

@@ -40,11 +40,11 @@ Equations::Equations(const SequenceForm& form, const StopCheck& stopped)
     }
     copies_.insert(copies_.end(), side.copies.begin(), side.copies.end());
     // A shift does not move the path. The least one that brings 0 into range keeps most digits.
-    const double shift = std::clamp(0.0, side.lowest, side.highest);
-    const double range = side.highest > side.lowest ? side.highest - side.lowest : 1;
+    const double shift = std::clamp(0.0, side.span.low, side.span.high);
+    const double stakes = side.span.width() > 0 ? side.span.width() : 1;
     for (size_t z = 0; z < form.terminals(); ++z) {
       last_[z * movers_ + mover] = place(side.last[z]);
-      payoffs_[z * movers_ + mover] = form.weight(i, z) * ((side.payoffs[z] - shift) / range);
+      payoffs_[z * movers_ + mover] = form.weight(i, z) * ((side.payoffs[z] - shift) / stakes);
     }
     before += static_cast<Index>(side.sequences()) - 1;
     ++mover;

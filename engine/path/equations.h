@@ -5,7 +5,7 @@
 //   x[Ia] z[Ia] = mu w[Ia]
 //
 // Here x holds the realization plans, g the gradients, y each infoset's value and z what each
-// action gives up against it. Each player's payoffs are scaled to a range of 1.
+// action gives up against it. Each player's payoffs are scaled to stakes of 1.
 #pragma once
 
 #include <memory>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 #include <unordered_map>
 #include <utility>
 
@@ -17,27 +18,38 @@ namespace {
 
 // With fewer in a level's distinct pieces, waking other threads costs more than it saves.
 constexpr size_t kParallelNodes = 1000;
-// No piece is asked for a smaller share of its own payoff range, however long the chain.
+// No piece is asked for a smaller share of its own stakes, however long the chain.
 constexpr double kTightest = 1e-14;
-// Payoffs that differ by less than this share of a piece's range count as equal.
+// Payoffs that differ by less than this share of a piece's stakes count as equal.
 constexpr double kResolution = 0x1p-40;
 // Of a piece's tolerance. The rest covers what it may differ by from the piece that was solved.
 constexpr double kOwnShare = 0.75;
 
 class Backward {
  public:
-  Backward(const Game& game, std::vector<Subgame> subgames, const Task& task, const Profile& start,
+  Backward(const Game& game, std::span<const Subgame> subgames, const Task& task, const Profile& start,
            Monitor& monitor)
       : game_(game),
         task_(task),
         start_(start),
         monitor_(monitor),
-        pieces_(game, std::move(subgames)),
+        pieces_(game, subgames),
         levels_(pieces_.Levels()),
-        profile_(start.empty() ? UniformProfile(game) : start),
-        random_(task.seed) {}
+        random_(task.seed) {
+    for (const Player& player : game.players) profile_.emplace_back(player.sequences, 0)[0] = 1;
+  }
 
   Profile Run() && {
+    try {
+      SolveLevels();
+    } catch (const std::bad_alloc&) {
+      monitor_.RanOutOfMemory();
+    }
+    return std::move(profile_);
+  }
+
+ private:
+  void SolveLevels() {
     for (const Pieces::Level& level : levels_) {
       monitor_.stage = "subgames";
       SolveGames(level.games);
@@ -47,25 +59,34 @@ class Backward {
       }
       if (monitor_.Stopped()) break;
     }
-    return std::move(profile_);
   }
 
- private:
   // Pieces that are the same game, up to a shift of each player's payoffs.
   struct Kind {
     uint64_t key;
     std::vector<Index> members;
   };
 
+  // Only a piece with payoffs beyond the game's stakes can hold a penalty that matters.
+  std::vector<PayoffSpan> Spans(const Game& piece) const {
+    std::vector<PayoffSpan> spans;
+    spans.reserve(piece.players.size());
+    for (size_t i = 0; i < piece.players.size(); ++i) {
+      const Player& player = piece.players[i];
+      if (player.payoff_range() > 2 * task_.spans[i].width()) return PayoffSpans(piece);
+      spans.push_back({player.lowest, player.highest});
+    }
+    return spans;
+  }
+
   // A deviation gains at most the sum of the pieces' errors along a play, which crosses at most one
-  // piece of each level. A piece with small payoffs is also solved in proportion to them.
-  double Tolerance(const Game& piece, size_t i) const {
-    const double range = piece.players[i].payoff_range();
-    if (range == 0) return 0;
-    const double share =
-        std::max(task_.tolerances[i] / game_.players[i].payoff_range(), kDefaultRelativeTarget);
-    const double per_level = task_.tolerances[i] / static_cast<double>(levels_.size() - 1);
-    return std::min(per_level, share * range);
+  // piece of each level. A piece with small stakes is also solved in proportion to them.
+  double Tolerance(size_t i, double stakes) const {
+    if (stakes == 0 || task_.spans[i].width() == 0) return 0;
+    const auto sharers = static_cast<double>(task_.tolerances.shared ? game_.players.size() : 1);
+    const double whole = task_.tolerances.gains[i] / sharers;
+    const double share = std::max(whole / task_.spans[i].width(), kDefaultRelativeTarget);
+    return std::min(whole / static_cast<double>(levels_.size() - 1), share * stakes);
   }
 
   // Payoffs are rounded, since a shift such as the prizes won so far moves their last bits. That
@@ -78,16 +99,16 @@ class Backward {
       if (node.mover != Node::kTerminal) key += piece.mover(node).infosets[node.infoset].actions;
     }
     for (const double probability : piece.probabilities) key = MixReal(key, probability);
+    const std::vector<PayoffSpan> spans = Spans(piece);
     for (size_t i = 0; i < n; ++i) {
-      const Player& player = piece.players[i];
-      if (player.payoff_range() == 0) continue;
+      const double stakes = spans[i].width();
+      if (stakes == 0) continue;
       const double widest =
-          std::min(kResolution * player.payoff_range(), Tolerance(piece, i) * (1 - kOwnShare) / 2);
-      const double quantum =
-          std::ldexp(1, std::ilogb(std::max(widest, 0x1p-60 * player.payoff_range())));
+          std::min(kResolution * stakes, Tolerance(i, stakes) * (1 - kOwnShare) / 2);
+      const double quantum = std::ldexp(1, std::ilogb(std::max(widest, 0x1p-60 * stakes)));
       key = MixReal(Mix(key, i), quantum);
       for (size_t at = i; at < piece.payoffs.size(); at += n) {
-        key = MixReal(key, std::rint((piece.payoffs[at] - player.lowest) / quantum));
+        key = MixReal(key, std::rint((piece.payoffs[at] - spans[i].low) / quantum));
       }
     }
     return key;
@@ -135,6 +156,7 @@ class Backward {
       pieces_.Extract(k, piece);
       if (solution.empty())
         solution = Search(piece.game, TaskFor(kind, piece.game), StartFor(piece), monitor_);
+      if (solution.empty()) return;
       Insert(game_, piece, solution, profile_);
       if (k == 0) return;
       std::ranges::copy(ScoreProfile(piece.game, solution).values, pieces_.values(k).begin());
@@ -149,9 +171,11 @@ class Backward {
     Task task = task_;
     task.seed = Mix(task_.seed, kind.key);
     task.whole = kind.members[0] == 0;
+    task.spans = Spans(piece);
+    task.tolerances.shared = false;
     for (size_t i = 0; i < piece.players.size(); ++i) {
-      task.tolerances[i] =
-          std::max(kOwnShare * Tolerance(piece, i), kTightest * piece.players[i].payoff_range());
+      const double stakes = task.spans[i].width();
+      task.tolerances.gains[i] = std::max(kOwnShare * Tolerance(i, stakes), kTightest * stakes);
     }
     return task;
   }
@@ -189,9 +213,9 @@ class Backward {
 
 }  // namespace
 
-Profile SolveBackward(const Game& game, std::vector<Subgame> subgames, const Task& task,
+Profile SolveBackward(const Game& game, std::span<const Subgame> subgames, const Task& task,
                       const Profile& start, Monitor& monitor) {
-  return Backward(game, std::move(subgames), task, start, monitor).Run();
+  return Backward(game, subgames, task, start, monitor).Run();
 }
 
 }  // namespace nearnash::solve

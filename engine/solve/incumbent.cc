@@ -9,24 +9,28 @@
 
 namespace nearnash::solve {
 
-double Excess(const std::vector<double>& gains, const std::vector<double>& tolerances) {
+double Tolerances::Excess(const std::vector<double>& found) const {
   double excess = 0;
   for (size_t i = 0; i < gains.size(); ++i) {
-    if (std::isnan(gains[i])) return gains[i];
-    if (gains[i] > 0) excess = std::max(excess, gains[i] / tolerances[i]);
+    if (std::isnan(found[i])) return found[i];
+    if (found[i] <= 0) continue;
+    excess = shared ? excess + found[i] / gains[i] : std::max(excess, found[i] / gains[i]);
   }
   return excess;
 }
 
-Incumbent::Incumbent(const SequenceForm& form, std::vector<double> tolerances, Monitor* monitor)
-    : form_(form), tolerances_(std::move(tolerances)), monitor_(monitor) {
-  ranges_.reserve(form.players());
-  for (size_t i = 0; i < form.players(); ++i) {
-    const double range = form.sides[i].highest - form.sides[i].lowest;
-    // A player with one payoff gains nothing, whatever rounding says.
-    ranges_.push_back(range > 0 ? range : std::numeric_limits<double>::infinity());
-    tolerances_[i] = std::max(tolerances_[i], kRoundingGain / 4 * ranges_[i]);
-  }
+Incumbent::Incumbent(const SequenceForm& form, Tolerances tolerances, Monitor* monitor)
+    : form_(form), tolerances_(std::move(tolerances)), attainable_(tolerances_), monitor_(monitor) {}
+
+// The size of the player's payoffs under the plans, which sets the rounding of its gain.
+double Incumbent::PayoffsInPlay(size_t i, const Profile& plans) const {
+  const SequenceForm::Side& side = form_.sides[i];
+  if (side.span.width() == side.highest - side.lowest) return side.span.width();
+  double size = 0;
+  ForEachProduct(form_, form_.players(), plans, [&](size_t z, double product) {
+    size += form_.reach[z] * form_.members[z] * product * std::abs(side.payoffs[z]);
+  });
+  return std::max(size, side.span.width());
 }
 
 Profile Incumbent::Plans(const Profile& profile) const {
@@ -41,12 +45,26 @@ double Incumbent::Consider(Profile weights, double allowed) {
   for (size_t i = 0; i < weights.size(); ++i) {
     weights[i] = Normalised<double>(form_.sides[i].infosets, std::move(weights[i]));
   }
-  const Score score = ScorePlans(form_, Plans(weights));
-  const double excess = Excess(score.gains, tolerances_);
+  const Profile plans = Plans(weights);
+  Score score = ScorePlans(form_, plans);
+  double relative_gap = 0;
+  bool exact = true;
+  for (size_t i = 0; i < plans.size(); ++i) {
+    const double stakes = form_.sides[i].span.width();
+    double& gain = score.gains[i];
+    if (stakes == 0) gain = 0;  // A player with one payoff gains nothing, whatever rounding says.
+    if (gain == 0) continue;
+    const double rounding = kRoundingGain * PayoffsInPlay(i, plans);
+    attainable_.gains[i] = std::max(tolerances_.gains[i], rounding / 4);
+    relative_gap = std::max(relative_gap, gain / stakes);
+    exact = exact && gain <= rounding;
+  }
+  const double excess = attainable_.Excess(score.gains);
   if (excess <= allowed) {
     profile_ = std::move(weights);
     excess_ = excess;
-    relative_gap_ = Excess(score.gains, ranges_);
+    relative_gap_ = relative_gap;
+    exact_ = exact;
     if (monitor_ != nullptr) monitor_->SawGap(score.gap());
   }
   return excess;

@@ -9,16 +9,22 @@
 
 namespace nearnash::solve {
 
-// Below this share of a player's payoff range, a gain may be nothing but rounding.
+// Below this share of the payoffs in play, a gain may be nothing but rounding.
 inline constexpr double kRoundingGain = 2e-15;
 
-// The largest ratio of a player's gain to its tolerance: at most 1 if all are within theirs.
-double Excess(const std::vector<double>& gains, const std::vector<double>& tolerances);
+// The gains that are acceptable.
+struct Tolerances {
+  std::vector<double> gains;  // By player.
+  bool shared = false;        // The players' shares of their tolerances must sum to at most 1.
+
+  // The largest share of its tolerance that a player uses, or their sum: at most 1 if acceptable.
+  double Excess(const std::vector<double>& found) const;
+};
 
 class Incumbent {
  public:
   // `form` must outlive this. `monitor`, unless null, is told the gap of each new best profile.
-  Incumbent(const SequenceForm& form, std::vector<double> tolerances, Monitor* monitor);
+  Incumbent(const SequenceForm& form, Tolerances tolerances, Monitor* monitor);
 
   // Takes nonnegative weights in proportion to a profile, such as realization plans, and keeps that
   // profile if it is the best. Returns its Excess.
@@ -33,9 +39,9 @@ class Incumbent {
   bool empty() const { return profile_.empty(); }
   bool reached() const { return excess_ <= 1; }
   // Whether all gains are down to rounding.
-  bool exact() const { return relative_gap_ <= kRoundingGain; }
+  bool exact() const { return exact_; }
   double excess() const { return excess_; }
-  // The largest gain as a share of its player's payoff range.
+  // The largest gain as a share of its player's stakes.
   double relative_gap() const { return relative_gap_; }
   const Profile& profile() const { return profile_; }
   const SequenceForm& form() const { return form_; }
@@ -44,16 +50,18 @@ class Incumbent {
   // As Offer, but keeps the profile if its Excess is at most `allowed`.
   double Consider(Profile weights, double allowed);
   Profile Plans(const Profile& profile) const;
+  double PayoffsInPlay(size_t i, const Profile& plans) const;
   void DropNegligible();
   void RespondWhereUnreached();
 
   const SequenceForm& form_;
-  std::vector<double> tolerances_;
-  std::vector<double> ranges_;
+  Tolerances tolerances_;
+  Tolerances attainable_;  // Raised to what rounding allows, for the profile last considered.
   Monitor* monitor_;
   Profile profile_;
   double excess_ = std::numeric_limits<double>::infinity();
   double relative_gap_ = std::numeric_limits<double>::infinity();
+  bool exact_ = false;
 };
 
 }  // namespace nearnash::solve

@@ -13,10 +13,13 @@ namespace nearnash::solve {
 
 class Monitor {
  public:
+  static constexpr double kReportSeconds = 0.2;
+
   explicit Monitor(const SolveOptions& options) : options_(options) {}
 
   // Whether to give up now. Once true it stays so. It also reports progress when that is due.
   bool Stopped();
+  void RanOutOfMemory() { reason_ = SolveStop::kOutOfMemory; }
   // What ended the search, if it has not reached its target.
   SolveStop reason() const {
     return reason_ == SolveStop::kExhausted && too_large ? SolveStop::kTooLarge : reason_.load();
@@ -25,6 +28,7 @@ class Monitor {
   // Records the gap of a profile of the whole game, for progress reports.
   void SawGap(double gap);
 
+  const SolveOptions& options() const { return options_; }
   double seconds() const;
   SolveWork work() const { return {factorisations, iterations, paths, subgames}; }
 
@@ -37,8 +41,6 @@ class Monitor {
   std::atomic<const char*> stage = "subgames";
 
  private:
-  static constexpr double kReportSeconds = 0.2;
-
   void Report(double now);
 
   const SolveOptions& options_;

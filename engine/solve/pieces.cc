@@ -44,10 +44,10 @@ void ForEachSequence(const Game& game, const Piece& piece, Visit&& visit) {
 
 }  // namespace
 
-Pieces::Pieces(const Game& game, std::vector<Subgame> subgames)
+Pieces::Pieces(const Game& game, std::span<const Subgame> subgames)
     : game_(game),
       players_(game.players.size()),
-      subgames_(std::move(subgames)),
+      subgames_(subgames),
       after_(subgames_.size()),
       values_(subgames_.size() * players_) {
   for (auto k = static_cast<Index>(subgames_.size()); k-- > 0;) {

@@ -20,8 +20,8 @@ struct Piece {
 // Pieces are numbered as their subgames are. Calls for different pieces may run at once.
 class Pieces {
  public:
-  // `game` must outlive this.
-  Pieces(const Game& game, std::vector<Subgame> subgames);
+  // Both must outlive this.
+  Pieces(const Game& game, std::span<const Subgame> subgames);
 
   // The pieces that can be solved once those of the levels before have been: first `games`, in any
   // order, and then `moves`, which have a single node, in the order given.
@@ -68,7 +68,7 @@ class Pieces {
 
   const Game& game_;
   size_t players_;
-  std::vector<Subgame> subgames_;
+  std::span<const Subgame> subgames_;
   std::vector<Index> after_;  // By subgame: the first later one that it does not hold.
   std::vector<double> values_;
   // [player][infoset or sequence]: its index in its piece.

@@ -70,8 +70,7 @@ void StrikeImprovable(const SequenceForm& form, const Side& side, std::vector<bo
 double Welfare(const SequenceForm& form, size_t z) {
   double welfare = 0;
   for (const Side& side : form.sides) {
-    const double range = side.highest - side.lowest;
-    if (range > 0) welfare += (side.payoffs[z] - side.lowest) / range;
+    if (side.span.width() > 0) welfare += (side.payoffs[z] - side.span.low) / side.span.width();
   }
   return welfare;
 }

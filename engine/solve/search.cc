@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <new>
 #include <optional>
 #include <utility>
 
 #include "engine/game/treeplex.h"
 #include "engine/path/start.h"
 #include "engine/solve/follow.h"
+#include "engine/solve/penalties.h"
 #include "engine/solve/pivoting.h"
 #include "engine/solve/pool.h"
 #include "engine/solve/pure.h"
@@ -76,6 +78,7 @@ class Searcher {
 
   // Sets the equations up when they are first needed. False if the game is too large for them.
   bool CanFollow() {
+    if (task_.learn_only) return false;
     if (!std::exchange(equations_tried_, true) && Equations::Fits(form_)) {
       if (task_.whole) monitor_.stage = "path";
       if (!equations_.emplace(form_, [this] { return monitor_.Stopped(); }).usable())
@@ -212,19 +215,47 @@ SequenceForm Reduce(const Game& game, const Task& task, const Profile& start) {
   return Compile(game, Symmetries::kKeep);
 }
 
+// Lack of memory ends the search, but not before the best profile has been returned.
+void Improve(Incumbent& best, const Task& task, const Profile& start, Monitor& monitor) {
+  try {
+    if (!start.empty()) best.Offer(start);
+    if (!best.reached()) Searcher(task, start, best, monitor).Run();
+  } catch (const std::bad_alloc&) {
+    monitor.RanOutOfMemory();
+  }
+}
+
+Profile SearchForm(const Game& game, const Task& task, const Profile& start, Monitor& monitor) {
+  SequenceForm form = Reduce(game, task, start);
+  for (size_t i = 0; i < form.players(); ++i) form.sides[i].span = task.spans[i];
+  Incumbent best(form, task.tolerances, task.whole ? &monitor : nullptr);
+  const Profile first = start.empty() ? Profile() : Restrict(game, form, start);
+  if (const std::optional<SequenceForm> mild = WithMildPenalties(form)) {
+    Incumbent rough(*mild, task.tolerances, nullptr);
+    Improve(rough, task, first, monitor);
+    if (!rough.empty()) {
+      rough.Tidy();
+      best.Offer(rough.profile());
+      best.Tidy();
+    }
+  }
+  if (!best.reached()) Improve(best, task, first, monitor);
+  if (best.empty() && monitor.Stopped()) return {};
+  if (!best.reached()) best.Offer(Ones(form));
+  if (best.reached() || !monitor.Stopped()) best.Tidy();
+  return Expand(game, form, best.profile());
+}
+
 }  // namespace
 
 Profile Search(const Game& game, const Task& task, const Profile& start, Monitor& monitor) {
   ++monitor.subgames;
-  const SequenceForm form = Reduce(game, task, start);
-  Incumbent best(form, task.tolerances, task.whole ? &monitor : nullptr);
-  const Profile first = start.empty() ? Profile() : Restrict(game, form, start);
-  if (!first.empty()) best.Offer(first);
-  if (!best.reached()) Searcher(task, first, best, monitor).Run();
-  if (best.empty() && monitor.Stopped()) return UniformProfile(game);
-  if (!best.reached()) best.Offer(Ones(form));
-  if (best.reached() || !monitor.Stopped()) best.Tidy();
-  return Expand(game, form, best.profile());
+  try {
+    return SearchForm(game, task, start, monitor);
+  } catch (const std::bad_alloc&) {
+    monitor.RanOutOfMemory();
+    return {};
+  }
 }
 
 }  // namespace nearnash::solve

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/game/stakes.h"
+#include "engine/solve/incumbent.h"
 #include "engine/solve/monitor.h"
 #include "engine/solve/solve.h"
 
@@ -11,15 +13,17 @@ namespace nearnash::solve {
 
 struct Task {
   Method method = Method::kAuto;
-  std::vector<double> tolerances;  // By player: the gain that is acceptable.
+  std::vector<PayoffSpan> spans;  // By player.
+  Tolerances tolerances;
   uint64_t seed = 0;
   size_t threads = 0;
   bool explore = false;  // Look for some other equilibrium than the usual one.
   bool brief = false;    // Only follow the path from the start, and not far.
+  bool learn_only = false;  // Follow no path.
   bool whole = true;     // This game's gaps are those of the user's game.
 };
 
-// The best profile found. `start`, if not empty, is a profile of `game` to stay close to.
+// The best profile found, which is empty if the search stopped before it had any. `start`, if not empty, is a profile of `game` to stay close to.
 Profile Search(const Game& game, const Task& task, const Profile& start, Monitor& monitor);
 
 }  // namespace nearnash::solve

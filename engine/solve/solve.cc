@@ -6,20 +6,24 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <new>
 #include <utility>
 
 #include "engine/base/error.h"
 #include "engine/base/hash.h"
+#include "engine/game/rounding.h"
+#include "engine/game/stakes.h"
 #include "engine/game/treeplex.h"
 #include "engine/game/verify.h"
 #include "engine/solve/backward.h"
+#include "engine/solve/standby.h"
 
 namespace nearnash {
 namespace {
 
 constexpr std::array<std::string_view, 3> kMethodNames = {"auto", "pool", "path"};
-constexpr std::array<std::string_view, 5> kStopNames = {"reached", "exhausted", "time_limit",
-                                                        "interrupted", "too_large"};
+constexpr std::array<std::string_view, 6> kStopNames = {"reached", "exhausted", "time_limit",
+                                                        "interrupted", "too_large", "out_of_memory"};
 
 // The searches score profiles on reduced games, whose rounding differs from the verifier's.
 constexpr double kTargetMargin = 0.999;
@@ -34,6 +38,14 @@ size_t Patience(const Game& game, Method method) {
 void Check(const Game& game, const SolveOptions& options) {
   if (options.target && !(*options.target >= 0 && std::isfinite(*options.target))) {
     throw InputError(fmt::format("the target must be a gap of 0 or more, not {}", *options.target));
+  }
+  if (options.exploitability &&
+      !(*options.exploitability >= 0 && std::isfinite(*options.exploitability))) {
+    throw InputError(
+        fmt::format("the exploitability must be 0 or more, not {}", *options.exploitability));
+  }
+  if (options.target && options.exploitability) {
+    throw InputError("give a target or an exploitability, not both");
   }
   if (options.time_limit && !(*options.time_limit >= 0)) {
     throw InputError(
@@ -51,8 +63,8 @@ void Check(const Game& game, const SolveOptions& options) {
   }
 }
 
-// How far rounding may have moved a player's gain, generously.
-double Doubt(const Game& game, size_t i) {
+// How far rounding may have moved a player's gain: a generous estimate that costs nothing.
+double RoughError(const Game& game, size_t i) {
   const Player& player = game.players[i];
   if (player.payoff_range() == 0) return 0;
   return 32 * std::sqrt(static_cast<double>(game.terminals())) *
@@ -79,55 +91,96 @@ bool Distinct(const std::vector<double>& a, const std::vector<double>& b) {
   return sum > 2 * kDistinct;
 }
 
+// Gives the infosets at which `profile` has no probabilities those of `filler`.
+Profile Completed(const Game& game, Profile profile, const Profile& filler) {
+  for (size_t i = 0; i < profile.size(); ++i) {
+    for (const Infoset& infoset : game.players[i].infosets) {
+      const auto own = std::span(profile[i]).subspan(infoset.first, infoset.actions);
+      if (std::ranges::max(own) > 0) continue;
+      std::copy_n(filler[i].begin() + infoset.first, infoset.actions, own.begin());
+    }
+  }
+  return profile;
+}
+
 class Driver {
  public:
-  Driver(const Game& game, const SolveOptions& options)
-      : game_(game), options_(options), monitor_(options) {
-    task_ = {.method = options.method, .seed = options.seed, .threads = options.threads};
-    for (const Player& player : game.players) {
-      const double usual = kDefaultRelativeTarget * player.payoff_range();
-      const double target = result_.targets.emplace_back(options.target.value_or(usual));
-      // With a loose target, rough copies of one equilibrium would pass for several.
-      const bool sharpen = options.equilibria > 1 && options.method != Method::kPool;
-      task_.tolerances.push_back(kTargetMargin * (sharpen ? std::min(usual, target) : target));
+  Driver(const Game& game, std::vector<PayoffSpan> spans, solve::Monitor& monitor)
+      : game_(game), options_(monitor.options()), monitor_(monitor) {
+    task_ = {.method = options_.method,
+             .spans = std::move(spans),
+             .seed = options_.seed,
+             .threads = options_.threads};
+    // With a loose target, rough copies of one equilibrium would pass for several.
+    const bool sharpen = options_.equilibria > 1 && options_.method != Method::kPool;
+    targets_.shared = task_.tolerances.shared = options_.exploitability.has_value();
+    for (const PayoffSpan& span : task_.spans) {
+      const double usual = kDefaultRelativeTarget * span.width();
+      const double target = targets_.shared
+                                ? *options_.exploitability * static_cast<double>(game.players.size())
+                                : options_.target.value_or(usual);
+      result_.stakes.push_back(span.width());
+      targets_.gains.push_back(target);
+      task_.tolerances.gains.push_back(kTargetMargin * (sharpen ? std::min(usual, target) : target));
     }
   }
 
   SolveResult Run() && {
     FindFirst();
-    if (result_.reached && options_.equilibria > 1) FindMore();
-    const bool all = result_.reached && !result_.unsolved_subgame_gain &&
+    try {
+      if (result_.reached && options_.equilibria > 1) FindMore();
+    } catch (const std::bad_alloc&) {
+      monitor_.RanOutOfMemory();
+    }
+    const bool all = result_.reached && !result_.unsolved_subgame &&
                      result_.solutions.size() == options_.equilibria;
     result_.stop = all ? SolveStop::kReached : monitor_.reason();
+    result_.targets = std::move(targets_.gains);
     result_.work = monitor_.work();
     result_.seconds = monitor_.seconds();
     return std::move(result_);
   }
 
  private:
+  bool Accepts(const std::vector<double>& gains) const { return targets_.Excess(gains) <= 1; }
+  bool Accepts(const std::vector<GainBounds>& bounds, double GainBounds::*end) const {
+    std::vector<double> gains(bounds.size());
+    std::ranges::transform(bounds, gains.begin(), end);
+    return Accepts(gains);
+  }
+  bool Reaches(const Solution& solution) const { return Accepts(solution.score.gains); }
+  bool Straddles(const std::vector<GainBounds>& bounds) const {
+    return Accepts(bounds, &GainBounds::low) && !Accepts(bounds, &GainBounds::high);
+  }
+
+  // Each way of telling whether rounding could decide the target is dearer than the last.
   Solution Verified(Profile profile) const {
     Score score = ScoreProfile(game_, profile);
-    for (size_t i = 0; i < score.gains.size(); ++i) {
-      if (std::abs(score.gains[i] - result_.targets[i]) < Doubt(game_, i)) {
-        SettleExactly(profile, score);
-        break;
+    std::vector<GainBounds> bounds(score.gains.size());
+    for (size_t i = 0; i < bounds.size(); ++i) {
+      bounds[i] = {score.gains[i] - RoughError(game_, i), score.gains[i] + RoughError(game_, i)};
+    }
+    if (Straddles(bounds)) {
+      bounds = BoundGains(game_, profile);
+      const std::optional<Verdict> exact = Straddles(bounds) ? Exactly(profile) : std::nullopt;
+      for (size_t i = 0; i < bounds.size(); ++i) {
+        // If fractions cannot settle it, the gains are raised, so that the target is not claimed.
+        const double least = Straddles(bounds) ? bounds[i].high : bounds[i].low;
+        score.gains[i] = exact ? exact->players[i].gain.value
+                               : std::clamp(score.gains[i], least, bounds[i].high);
       }
     }
     return {std::move(profile), std::move(score)};
   }
 
-  // Scores the decimals that a file would hold. Where that cannot be done, the gains are raised to
-  // what they might be, so that the target is not claimed.
-  void SettleExactly(const Profile& profile, Score& score) const {
+  // Scores the decimals that a file would hold.
+  std::optional<Verdict> Exactly(const Profile& profile) const {
     static const std::atomic<bool> never = false;
-    std::optional<Verdict> verdict;
+    if (monitor_.reason() == SolveStop::kOutOfMemory) return std::nullopt;
     try {
-      verdict = Verify(game_, ToExact(profile), options_.stop != nullptr ? *options_.stop : never);
+      return Verify(game_, ToExact(profile), options_.stop != nullptr ? *options_.stop : never);
     } catch (const InputError&) {
-      verdict.reset();  // The fractions grew too long.
-    }
-    for (size_t i = 0; i < score.gains.size(); ++i) {
-      score.gains[i] = verdict ? verdict->players[i].gain.value : score.gains[i] + Doubt(game_, i);
+      return std::nullopt;  // The fractions grew too long.
     }
   }
 
@@ -135,33 +188,53 @@ class Driver {
   void CheckSubgames() {
     const std::optional<SubgameVerdict> worst =
         Verify(game_, result_.solutions[0].profile).worst_subgame;
-    if (worst && worst->gain.value > result_.targets[worst->player] + Doubt(game_, worst->player)) {
-      result_.unsolved_subgame_gain = worst->gain.value;
-    }
+    if (!worst) return;
+    result_.subgame_gap = worst->gain.value;
+    const bool cut = monitor_.reason() != SolveStop::kExhausted;
+    const double error = cut ? 0 : RoughError(game_, worst->player);
+    result_.unsolved_subgame = result_.reached && went_backward_ &&
+                               result_.subgame_gap > targets_.gains[worst->player] + error;
   }
 
-  bool Reaches(const Solution& solution) const {
-    return std::ranges::equal(solution.score.gains, result_.targets, std::less_equal());
+  // Replaces `best` by a profile that is nearer to the targets.
+  void KeepBetter(Solution& best, Solution other) const {
+    const auto distance = [&](const Solution& solution) {
+      return std::pair(targets_.Excess(solution.score.gains), solution.score.gap());
+    };
+    if (distance(other) < distance(best)) best = std::move(other);
+  }
+
+  Solution SearchWhole(const solve::Task& task, const Profile& start) {
+    Profile profile = solve::Search(game_, task, start, monitor_);
+    if (profile.empty()) profile = start.empty() ? UniformProfile(game_) : start;
+    return Verified(std::move(profile));
+  }
+
+  Solution SearchBackward(const Profile& start) {
+    went_backward_ = true;
+    solve::Standby standby(game_, task_, monitor_);
+    Profile solved = solve::SolveBackward(game_, subgames_, task_, start, monitor_);
+    Profile learned = standby.Finish();
+    if (monitor_.reason() == SolveStop::kExhausted) return Verified(std::move(solved));
+    Solution best =
+        Verified(Completed(game_, solved, start.empty() ? UniformProfile(game_) : start));
+    if (!learned.empty() && !Reaches(best)) {
+      KeepBetter(best, Verified(Completed(game_, std::move(solved), learned)));
+      KeepBetter(best, Verified(std::move(learned)));
+    }
+    return best;
   }
 
   // The pool takes the game whole, as in the paper.
   Solution Attempt(const Profile& start) {
-    std::vector<Subgame> subgames;
-    if (task_.method != Method::kPool) subgames = FindSubgames(game_);
-    if (subgames.size() <= 1) return Verified(solve::Search(game_, task_, start, monitor_));
+    if (task_.method == Method::kPool || subgames_.size() == 1) return SearchWhole(task_, start);
+    if (start.empty()) return SearchBackward(start);
     // The equilibrium beside a start need not be subgame-perfect, so the whole game is tried first.
-    std::optional<Solution> near;
-    if (!start.empty()) {
-      solve::Task brief = task_;
-      brief.brief = true;
-      near = Verified(solve::Search(game_, brief, start, monitor_));
-      if (Reaches(*near) || monitor_.Stopped()) return *std::move(near);
-    }
-    went_backward_ = true;
-    Solution perfect =
-        Verified(solve::SolveBackward(game_, std::move(subgames), task_, start, monitor_));
-    const bool worse = near && !Reaches(perfect) && perfect.score.gap() > near->score.gap();
-    return worse ? *std::move(near) : std::move(perfect);
+    solve::Task brief = task_;
+    brief.brief = true;
+    Solution near = SearchWhole(brief, start);
+    if (!Reaches(near) && !monitor_.Stopped()) KeepBetter(near, SearchBackward(start));
+    return near;
   }
 
   void FindFirst() {
@@ -171,9 +244,12 @@ class Driver {
     }
     std::optional<Solution> given;
     if (!start.empty()) given = Verified(start);
-    result_.solutions.push_back(given && Reaches(*given) ? *std::move(given) : Attempt(start));
-    result_.reached = Reaches(result_.solutions[0]);
-    if (result_.reached && went_backward_) CheckSubgames();
+    const Solution& first =
+        result_.solutions.emplace_back(given && Reaches(*given) ? *std::move(given) : Attempt(start));
+    result_.reached = Reaches(first);
+    result_.limited_by_rounding = !result_.reached && !monitor_.Stopped() &&
+                                  Accepts(BoundGains(game_, first.profile), &GainBounds::low);
+    if (subgames_.size() > 1) CheckSubgames();
   }
 
   void FindMore() {
@@ -198,7 +274,9 @@ class Driver {
 
   const Game& game_;
   const SolveOptions& options_;
-  solve::Monitor monitor_;
+  solve::Monitor& monitor_;
+  std::vector<Subgame> subgames_ = FindSubgames(game_);
+  solve::Tolerances targets_;
   solve::Task task_;
   SolveResult result_;
   bool went_backward_ = false;
@@ -220,7 +298,12 @@ std::string_view Name(SolveStop stop) { return kStopNames[static_cast<size_t>(st
 
 SolveResult Solve(const Game& game, const SolveOptions& options) {
   Check(game, options);
-  return Driver(game, options).Run();
+  solve::Monitor monitor(options);
+  std::vector<PayoffSpan> spans = PayoffSpans(game);
+  if (!NeedsRecentring(spans)) return Driver(game, std::move(spans), monitor).Run();
+  Game centred = game;
+  Recentre(centred, spans);
+  return Driver(centred, std::move(spans), monitor).Run();
 }
 
 }  // namespace nearnash

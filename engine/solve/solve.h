@@ -23,7 +23,7 @@ enum class Method {
 Method ParseMethod(std::string_view name);
 std::string_view Name(Method method);
 
-// The default target, as a share of each player's own payoff range.
+// The default target, as a share of each player's own stakes.
 inline constexpr double kDefaultRelativeTarget = 1e-9;
 
 struct SolveWork {
@@ -44,8 +44,9 @@ struct SolveProgress {
 struct SolveOptions {
   Method method = Method::kAuto;
   // The most that any player may gain, in payoff units. By default it is kDefaultRelativeTarget of
-  // that player's own payoff range.
+  // that player's own stakes.
   std::optional<double> target;
+  std::optional<double> exploitability;  // In place of a target: the most for the mean gain.
   // In seconds. Without one, the search still ends, after a fixed amount of work.
   std::optional<double> time_limit;
   uint64_t seed = 0;  // The same seed gives the same answer, at any number of threads.
@@ -68,9 +69,10 @@ enum class SolveStop {
   kTimeLimit,
   kInterrupted,  // By SolveOptions::stop.
   kTooLarge,     // For the path's factorisations, with Method::kPath.
+  kOutOfMemory,
 };
 
-// "reached", "exhausted", "time_limit", "interrupted" or "too_large".
+// "reached", "exhausted", "time_limit", "interrupted", "too_large" or "out_of_memory".
 std::string_view Name(SolveStop stop);
 
 struct SolveResult {
@@ -78,11 +80,15 @@ struct SolveResult {
   // profile that was seen.
   std::vector<Solution> solutions;
   bool reached = false;
-  // Set if the first solution is an equilibrium, but the search left it short of subgame
-  // perfection: the most that a player gains within a subgame.
-  std::optional<double> unsolved_subgame_gain;
+  // The most that a player gains within a proper subgame, in the first solution.
+  double subgame_gap = 0;
+  // Whether that is an equilibrium which the search left short of subgame perfection.
+  bool unsolved_subgame = false;
+  // Whether the target was missed by no more than the rounding of the payoffs in play.
+  bool limited_by_rounding = false;
   SolveStop stop = SolveStop::kExhausted;
-  std::vector<double> targets;  // By player, in payoff units.
+  std::vector<double> stakes;   // By player.
+  std::vector<double> targets;  // By player: the most that it could gain, in payoff units.
   SolveWork work;
   double seconds = 0;
 };

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "engine/form/sequence_form.h"
+#include "engine/game/stakes.h"
 #include "engine/game/subgames.h"
 #include "io/text/table.h"
 
@@ -33,7 +34,7 @@ Json List(const Items& items, Get&& get) {
 }
 
 std::string Line(std::string_view name, std::string_view text) {
-  return fmt::format("{:<14}{}\n", name, Printable(text));
+  return fmt::format("{:<16}{}\n", name, Printable(text));
 }
 
 std::string Text(const Table& table) {
@@ -117,15 +118,15 @@ std::string SubgameText(const Game& game, const Verdict& verdict) {
                           PlayerName(game, worst.player), DeviationText(game, worst.deviation)));
 }
 
-std::string OneVerdictText(const Game& game, const Verdict& verdict) {
-  Table table{.columns = {"player", "value", "gain", "best deviation"}};
+std::string OneVerdictText(const Game& game, std::span<const double> stakes, const Verdict& verdict) {
+  Table table{.columns = {"player", "value", "gain", "stakes", "best deviation"}};
   for (size_t i = 0; i < verdict.players.size(); ++i) {
     const PlayerVerdict& player = verdict.players[i];
-    table.Add({PlayerName(game, i), AmountText(player.value), AmountText(player.gain),
+    table.Add({PlayerName(game, i), AmountText(player.value), AmountText(player.gain), stakes[i],
                DeviationText(game, player.deviation)});
   }
   return Text(table) + '\n' + Line("gap", AmountText(verdict.gap)) +
-         Line("payoff range", AmountText({PayoffRange(game)})) + SubgameText(game, verdict);
+         Line("exploitability", AmountText(verdict.exploitability)) + SubgameText(game, verdict);
 }
 
 Json MovesJson(const Game& game, std::span<const Move> moves) {
@@ -139,7 +140,7 @@ Json MovesJson(const Game& game, std::span<const Move> moves) {
   });
 }
 
-Json OneVerdictJson(const Game& game, const Verdict& verdict) {
+Json OneVerdictJson(const Game& game, const std::vector<double>& stakes, const Verdict& verdict) {
   const auto& players = verdict.players;
   const auto& worst = verdict.worst_subgame;
   const Amount subgame_gap = worst ? worst->gain : Amount{0, "0"};
@@ -148,10 +149,12 @@ Json OneVerdictJson(const Game& game, const Verdict& verdict) {
                 {"gains", List(players, [&](const PlayerVerdict& p) { return p.gain.*part; })},
                 {"values", List(players, [&](const PlayerVerdict& p) { return p.value.*part; })},
                 {"nashconv", verdict.nashconv.*part},
+                {"exploitability", verdict.exploitability.*part},
                 {"subgame_gap", subgame_gap.*part}};
   };
   Json json = amounts(&Amount::value);
   if (!verdict.gap.fraction.empty()) json["exact"] = amounts(&Amount::fraction);
+  json["stakes"] = stakes;
   json["payoff_range"] = PayoffRange(game);
   json["deviations"] =
       List(players, [&](const PlayerVerdict& p) { return MovesJson(game, p.deviation); });
@@ -173,12 +176,13 @@ std::string GameText(const Game& game, std::string_view format, const SequenceFo
                           "infosets",
                           "sequences",
                           {"lowest payoff", Digits::kFull},
-                          {"highest payoff", Digits::kFull}}};
+                          {"highest payoff", Digits::kFull}, "stakes"}};
+  const std::vector<double> stakes = Stakes(game);
   if (reduced != nullptr) table.columns.emplace_back("reduced sequences");
   for (size_t i = 0; i < game.players.size(); ++i) {
     const Player& player = game.players[i];
     std::vector<Cell> row = {PlayerName(game, i), player.infosets.size(), player.sequences,
-                             Lowest(player), Highest(player)};
+                             Lowest(player), Highest(player), stakes[i]};
     if (reduced != nullptr) row.emplace_back(reduced->sides[i].sequences());
     table.Add(std::move(row));
   }
@@ -203,6 +207,7 @@ std::string GameJson(const Game& game, std::string_view format, const SequenceFo
                {"terminals", game.terminals()},
                {"subgames", ProperSubgames(game)},
                {"one_shot", IsOneShot(game)},
+               {"stakes", Stakes(game)},
                {"payoff_range", PayoffRange(game)},
                {"payoff_ranges", List(game.players, &Player::payoff_range)},
                {"lowest_payoffs", List(game.players, Lowest)},
@@ -216,11 +221,12 @@ std::string GameJson(const Game& game, std::string_view format, const SequenceFo
 }
 
 std::string VerdictText(const Game& game, std::span<const Verdict> verdicts) {
-  if (verdicts.size() == 1) return OneVerdictText(game, verdicts[0]);
+  const std::vector<double> stakes = Stakes(game);
+  if (verdicts.size() == 1) return OneVerdictText(game, stakes, verdicts[0]);
   std::string text;
   for (size_t k = 0; k < verdicts.size(); ++k) {
     text += fmt::format("{}profile {} of {}\n{}", k == 0 ? "" : "\n", k + 1, verdicts.size(),
-                        OneVerdictText(game, verdicts[k]));
+                        OneVerdictText(game, stakes, verdicts[k]));
   }
   return text;
 }
@@ -228,9 +234,10 @@ std::string VerdictText(const Game& game, std::span<const Verdict> verdicts) {
 std::string VerdictJson(const Game& game, std::span<const Verdict> verdicts) {
   const auto worst =
       std::ranges::max_element(verdicts, {}, [](const Verdict& v) { return v.gap.value; });
-  Json json = OneVerdictJson(game, *worst);
+  const std::vector<double> stakes = Stakes(game);
+  Json json = OneVerdictJson(game, stakes, *worst);
   if (verdicts.size() > 1) {
-    json["profiles"] = List(verdicts, [&](const Verdict& v) { return OneVerdictJson(game, v); });
+    json["profiles"] = List(verdicts, [&](const Verdict& v) { return OneVerdictJson(game, stakes, v); });
   }
   return Dump(json);
 }

@@ -1,5 +1,7 @@
-// What a search found, in words and tables.
+// What a search found, in words, tables and JSON.
 #pragma once
+
+#include <nlohmann/json_fwd.hpp>
 
 #include <string>
 #include <vector>
@@ -15,8 +17,11 @@ std::string SolveVerdict(const SolveResult& result, const SolveOptions& options)
 // For a progress line, such as "path, gap 2.1e-06, 14 factorisations".
 std::string Describe(const SolveProgress& progress);
 
-// For each solution, the players' values, gains and targets, and then its strategies if there are
-// few enough to read.
-std::vector<Table> SolveTables(const Game& game, const SolveResult& result);
+// For each solution, the players' values, gains and stakes, and then the actions that they play.
+std::vector<Table> SolveTables(const Game& game, const SolveResult& result,
+                               const SolveOptions& options);
+
+// What `solve --json` prints.
+nlohmann::ordered_json SolveJson(const SolveResult& result, const SolveOptions& options);
 
 }  // namespace nearnash

@@ -6,7 +6,7 @@
 
 namespace nearnash {
 
-// Throws InputError if the path is taken and `force` is off, or if its folder is missing. Call it
+// Throws InputError if the path is taken and `force` is off, or if it cannot be written. Call it
 // before long work whose result goes there.
 void CheckOutputPath(const std::filesystem::path& path, bool force);
 

@@ -7,7 +7,7 @@ from ._core import InputError, __version__
 from .game import Game, load
 from .grid import Run, run
 from .results import Report, open, read_strategy, report
-from .solving import Score, Solution, Verdict, solve, verify
+from .solving import Score, ScoredStrategy, Solution, Verdict, solve, verify
 from .strategy import Strategy
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Report",
     "Run",
     "Score",
+    "ScoredStrategy",
     "Solution",
     "Strategy",
     "Verdict",

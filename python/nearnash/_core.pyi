@@ -85,13 +85,14 @@ def solve(
     game: Game,
     method: str,
     target: float | None,
+    exploitability: float | None,
     time_limit: float | None,
     start: _ProfileInput | None,
     equilibria: int,
     seed: int,
     threads: int,
     progress: Progress,
-) -> tuple[_Score, list[Profile], bool, list[float], str, float]: ...
+) -> dict[str, Any]: ...
 
 class ExperimentOptions:
     def __init__(

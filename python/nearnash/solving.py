@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, TypeVar, overload
 
 from . import _core
 from ._arguments import Progress, count
-from .game import GameSource, load
+from .game import Game, GameSource, load
 from .strategy import ProfileSource, Strategy, profile_input
 
 Number = TypeVar("Number", float, Fraction)
@@ -23,6 +23,11 @@ class Score(Generic[Number]):
     gains: list[Number]  # What each player would add by a best response.
     values: list[Number]
 
+    @property
+    def exploitability(self) -> Number:
+        """The mean gain."""
+        return self.nashconv / len(self.gains)
+
 
 @dataclass(frozen=True)
 class Verdict(Score[Number]):
@@ -31,6 +36,25 @@ class Verdict(Score[Number]):
     deviations: list[list[dict[str, Any]]]  # The moves of each player's best deviation.
     subgame_gap: Number  # The largest gain within a proper subgame.
     worst_subgame: dict[str, Any] | None
+    stakes: list[float]  # Each player's yardstick for its gain.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScoredStrategy(Strategy):
+    """A strategy that `solve` found, with the fields of its `Score`."""
+
+    gap: float
+    nashconv: float
+    gains: list[float]
+    values: list[float]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        score = self.gap, self.nashconv, self.gains, self.values
+        return _scored, (Strategy(self.game, self._profile), score)
+
+
+def _scored(strategy: Strategy, score: tuple[Any, ...]) -> ScoredStrategy:
+    return ScoredStrategy(strategy.game, strategy._profile, *score)
 
 
 @dataclass(frozen=True)
@@ -38,11 +62,20 @@ class Solution(Score[float]):
     """`strategy`, with its score. It is an equilibrium only if `reached`."""
 
     reached: bool
-    strategy: Strategy
-    equilibria: list[Strategy]  # All that were found, beginning with `strategy`.
+    strategy: ScoredStrategy
+    equilibria: list[ScoredStrategy]  # All that were found, beginning with `strategy`.
     targets: list[float]  # The most that each player was allowed to gain.
-    stop: str  # "reached", "exhausted", "time_limit" or "too_large".
+    stop: str  # Why the search ended, as in the command's JSON.
     seconds: float
+    stakes: list[float]  # Each player's yardstick for its gain.
+    subgame_gap: float  # The largest gain within a proper subgame.
+
+
+def _solution(game: Game, found: dict[str, Any]) -> Solution:
+    solutions = found.pop("solutions")
+    scored = [ScoredStrategy(game, profile, *score) for profile, score in solutions]
+    found |= {"strategy": scored[0], "equilibria": scored if found["reached"] else []}
+    return Solution(*solutions[0][1], **found)
 
 
 def solve(
@@ -50,6 +83,7 @@ def solve(
     *,
     method: Literal["auto", "pool", "path"] = "auto",
     target: float | None = None,
+    exploitability: float | None = None,
     time_limit: float | None = None,
     start: ProfileSource | None = None,
     equilibria: int = 1,
@@ -59,23 +93,33 @@ def solve(
 ) -> Solution:
     """Finds a verified equilibrium of anything that `load` takes, as `nearnash solve` does.
 
-    `target` is in payoff units, and by default 1e-9 of each player's own payoff range. If it is
-    missed, this warns and returns the best profile that it saw.
+    `target` is in payoff units, and by default 1e-9 of each player's own stakes. If it is missed,
+    this warns and returns the best profile that it saw. After Ctrl-C, that is the `solution` of the
+    KeyboardInterrupt.
     """
     loaded = load(game)
-    score, profiles, reached, targets, stop, seconds = _core.solve(
-        loaded._tree,
-        method,
-        target,
-        time_limit,
-        None if start is None else profile_input(loaded, start),
-        count("equilibria", equilibria),
-        count("seed", seed),
-        count("threads", threads),
-        progress,
-    )
-    found = [Strategy(loaded, profile) for profile in profiles]
-    return Solution(*score, reached, found[0], found if reached else [], targets, stop, seconds)
+    try:
+        found = _core.solve(
+            loaded._tree,
+            method,
+            target,
+            exploitability,
+            time_limit,
+            None if start is None else profile_input(loaded, start),
+            count("equilibria", equilibria),
+            count("seed", seed),
+            count("threads", threads),
+            progress,
+        )
+    except BaseException as error:
+        if unfinished := vars(error).pop("_found", None):
+            vars(error)["solution"] = _solution(loaded, unfinished)
+            error.add_note(
+                "The best profile so far is this exception's `solution`, which at a prompt is "
+                "sys.last_value.solution."
+            )
+        raise
+    return _solution(loaded, found)
 
 
 @overload

@@ -10,10 +10,13 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/hash.h"
 #include "engine/families/builtin.h"
 #include "engine/game/game_builder.h"
+#include "engine/game/rounding.h"
 #include "engine/game/subgames.h"
 #include "engine/game/verify.h"
+#include "tests/support/penalties.h"
 #include "tests/support/random_game.h"
 
 namespace nearnash {
@@ -149,11 +152,12 @@ TEST_CASE("an equilibrium that a cut left short of subgame perfection says so") 
     for (const double payoff : row) builder.Terminal(std::vector{payoff, -payoff});
   }
   const Game game = std::move(builder).Finish();
-  CHECK_FALSE(Solve(game).unsolved_subgame_gain);
+  CHECK_FALSE(Solve(game).unsolved_subgame);
   const SolveResult cut = Solve(game, {.time_limit = 0});
   CHECK(cut.reached);
   CHECK(cut.stop == SolveStop::kTimeLimit);
-  CHECK(cut.unsolved_subgame_gain == 0.5);
+  CHECK(cut.unsolved_subgame);
+  CHECK(cut.subgame_gap == 0.5);
 }
 
 TEST_CASE("random trees are solved in every subgame") {
@@ -242,6 +246,75 @@ TEST_CASE("a player's scale and shift do not move the answer") {
       CHECK(result.solutions[0].profile[1][s] == Approx(plain[1][s]).epsilon(1e-9));
     }
   }
+}
+
+void CheckExactGains(const Game& game, const SolveResult& result, const std::vector<double>& most) {
+  CHECK(result.reached);
+  const Verdict verdict = Verify(game, ToExact(result.solutions[0].profile));
+  for (size_t i = 0; i < most.size(); ++i) CHECK(verdict.players[i].gain.value <= 1e-8 * most[i]);
+}
+
+TEST_CASE("penalties, scales and shifts do not loosen the answer") {
+  for (uint64_t seed = 0; seed < 400; ++seed) {
+    CAPTURE(seed);
+    const auto [plain, game, ranges] = testing::RandomPenalisedGame(seed);
+    CheckExactGains(game, Solve(game, {.method = seed % 3 == 0 ? Method::kPath : Method::kAuto}),
+                    ranges);
+  }
+}
+
+TEST_CASE("penalties that are not dominated are weighed in full") {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    // In a zero-sum game, the first row would be the best but for one reply.
+    std::vector<double> payoffs;
+    for (uint64_t cell = 0; cell < 64; ++cell) {
+      const double usual = static_cast<double>(Mix(Mix(1, seed), cell) % 1000) / 1000;
+      const double payoff = cell >= 8 ? usual : cell == 3 ? -std::pow(10, 3 + seed % 10) : 3;
+      payoffs.insert(payoffs.end(), {payoff, -payoff});
+    }
+    const Game game = Matrix({8, 8}, payoffs);
+    CheckExactGains(game, Solve(game), {3, 3});
+  }
+}
+
+TEST_CASE("a shift that a penalty hides costs no digits") {
+  constexpr double kShift = 1e12;
+  const Game game = Matrix({3, 2}, {kShift + 2, 0, kShift, 1, kShift, 4, kShift + 1, 0, 0, 0, 0, 0});
+  const SolveResult result = Solve(game);
+  CheckExactGains(game, result, {2, 4});
+  CHECK(result.solutions[0].score.values[0] == kShift + 2.0 / 3);
+}
+
+TEST_CASE("the bounds on a gain hold its exact value, and ignore penalties that play avoids") {
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    CAPTURE(seed);
+    const auto [plain, game, ranges] = testing::RandomPenalisedGame(seed);
+    const Profile solved = Solve(game).solutions[0].profile;
+    for (const Profile& profile : {UniformProfile(game), solved}) {
+      const Verdict verdict = Verify(game, ToExact(profile));
+      const std::vector<GainBounds> bounds = BoundGains(game, profile);
+      for (size_t i = 0; i < bounds.size(); ++i) {
+        CHECK(bounds[i].low <= verdict.players[i].gain.value);
+        CHECK(bounds[i].high >= verdict.players[i].gain.value);
+        if (profile == solved) CHECK(bounds[i].high - bounds[i].low < 1e-10 * ranges[i]);
+      }
+    }
+  }
+}
+
+TEST_CASE("an exploitability bounds the mean gain") {
+  for (const std::string spec : {"leduc", "goofspiel:cards=4"}) {
+    const SolveResult result = Solve(Builtin(spec), {.exploitability = 1e-3});
+    CHECK(result.reached);
+    CHECK(result.solutions[0].score.nashconv() <= 2e-3);
+  }
+  // At this start one player gains 3 and the other 2.
+  const Profile apart = {{1, 0, 1}, {1, 1, 0}};
+  const Game game = Matrix({2, 2}, {3, 2, 0, 0, 0, 0, 2, 2});
+  CHECK(Solve(game, {.exploitability = 2.5, .start = apart}).solutions[0].profile == apart);
+  CHECK(Solve(game, {.exploitability = 2.4, .start = apart}).solutions[0].profile != apart);
+  CHECK_THROWS_AS(Solve(game, {.target = 1, .exploitability = 1}), InputError);
 }
 
 TEST_CASE("equal subgames are solved once, and threads do not change the answer") {
@@ -373,6 +446,7 @@ TEST_CASE("a target below rounding ends the search honestly") {
   const SolveResult result = Solve(game, {.target = 1e-30});
   CHECK_FALSE(result.reached);
   CHECK(result.stop == SolveStop::kExhausted);
+  CHECK(result.limited_by_rounding);
   CHECK(result.solutions[0].score.gap() < 1e-14);
 }
 
