@@ -8,6 +8,7 @@
 
 #include "engine/base/error.h"
 #include "engine/families/builtin.h"
+#include "engine/game/stakes.h"
 #include "engine/holdem/expand.h"
 #include "io/csv/payoff_table.h"
 #include "io/formats/reading.h"
@@ -105,6 +106,19 @@ formats::Reading ReadFile(const Instance& instance, bool exact) {
   return read_table();
 }
 
+// The readers take a large shift out exactly, but judge it by the range, in which a penalty can
+// hide it. Its digits are then fetched by a second reading, which a pipe does not allow.
+void TakeOutHiddenShifts(const Instance& instance, Game& game) {
+  std::vector<PayoffSpan> spans = PayoffSpans(game);
+  if (!NeedsRecentring(spans)) return;
+  const auto kept = game.exact;
+  if (!kept && (instance.text || fs::is_regular_file(instance.game))) {
+    game.exact = ReadFile(instance, true).game.exact;
+  }
+  Recentre(game, spans);
+  game.exact = kept;
+}
+
 }  // namespace
 
 Instance ParseInstance(std::string_view game, std::string_view layout) {
@@ -164,6 +178,7 @@ Game LoadGame(const Instance& instance, const LoadOptions& options) {
   formats::Reading reading = IsFile(instance)
                                  ? ReadFile(instance, options.exact)
                                  : formats::Reading{BuildBuiltin(instance), "built in"};
+  if (IsFile(instance)) TakeOutHiddenShifts(instance, reading.game);
   if (options.warn && !reading.warning.empty()) options.warn(reading.warning);
   if (options.describe) options.describe(reading.format);
   return std::move(reading.game);

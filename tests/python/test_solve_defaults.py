@@ -72,6 +72,14 @@ def test_a_capped_auction_has_the_values_of_one_with_a_mild_cap(nearnash, tmp_pa
     assert found["values"] == pytest.approx([0.174667] * 2, abs=1e-6)
 
 
+def test_a_shift_that_a_penalty_hides_keeps_the_digits_of_the_file(nearnash, tmp_path):
+    a, b, c = (10**12 + Fraction(k, 7) for k in (2, 0, 1))
+    path = tmp_path / "shifted.nfg"
+    path.write_text(f'NFG 1 R "" {{ "" "" }} {{ 3 2 }}\n{a} 0 {b} 4 0 0 {b} 1 {c} 0 0 0\n')
+    profile = answer(nearnash, "solve", path)["equilibria"][0]["profile"]
+    assert profile[1] == pytest.approx([1 / 3, 2 / 3], abs=1e-12)
+
+
 def test_a_target_under_the_rounding_says_so(nearnash):
     done = nearnash("solve", "kuhn:players=3", "--target", 1e-30, status=3)
     assert "finer than the rounding of the payoffs" in done.stdout
