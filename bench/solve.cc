@@ -63,7 +63,7 @@ Game MixedGame(uint64_t k) {
 
 std::vector<Set> Sets() {
   const SolveOptions absolute{.target = 1e-9, .threads = 1};
-  const SolveOptions path{.method = Method::kPath, .threads = 1};
+  const SolveOptions path{.method = SolveMethod::kPath, .threads = 1};
   const Maker betas = [](uint64_t k) {
     return Build(fmt::format("biased_leduc:beta={}", static_cast<double>(k) / 199));
   };

@@ -115,7 +115,7 @@ nb::dict SolveGame(const Game& game, std::string_view method, std::optional<doub
                    std::optional<double> exploitability, std::optional<double> time_limit,
                    const std::optional<ProfileInput>& start, size_t equilibria, uint64_t seed,
                    size_t threads, nb::handle progress) {
-  const SolveOptions options{.method = ParseMethod(method),
+  const SolveOptions options{.method = ParseSolveMethod(method),
                              .target = target,
                              .exploitability = exploitability,
                              .time_limit = time_limit,
@@ -170,8 +170,9 @@ nb::tuple RunExperiment(const std::optional<Path>& name, const ExperimentOptions
 
 void BindWork(nb::module_& module) {
   module.def("verify", VerifyProfiles, "game"_a, "profile"_a.none(), "exact"_a);
-  module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "exploitability"_a.none(), "time_limit"_a.none(),
-             "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a, "progress"_a.none());
+  module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "exploitability"_a.none(),
+             "time_limit"_a.none(), "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a,
+             "progress"_a.none());
   nb::class_<ExperimentOptions>(module, "ExperimentOptions")
       .def("__init__", MakeOptions, "games"_a, "texts"_a, "seeds"_a.none(), "solvers"_a.none(),
            "iterations"_a.none(), "checkpoints"_a.none(), "spacing"_a.none(), "measures"_a.none(),

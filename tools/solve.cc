@@ -72,7 +72,7 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
   const auto parsed = Parse(arguments, "solve GAME [options]", options, 1, 1);
   if (!parsed) return std::nullopt;
   request.game = GameOperand(*parsed);
-  solve.method = ParseMethod(method);
+  solve.method = ParseSolveMethod(method);
   return request;
 }
 

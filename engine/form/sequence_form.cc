@@ -129,7 +129,7 @@ Profile Restrict(const Game& game, const SequenceForm& form, const Profile& prof
   return restricted;
 }
 
-std::vector<double> Gradient(const SequenceForm& form, size_t i, const Profile& plans) {
+std::vector<double> Gradient(const SequenceForm& form, size_t i, const RealizationPlans& plans) {
   const Side& own = form.sides[i];
   std::vector<double> gradient(own.sequences(), 0);
   ForEachProduct(form, i, plans, [&](size_t z, double product) {
@@ -147,11 +147,10 @@ double Expectation(const Side& side, const std::vector<double>& plan,
 }
 
 double BestGain(const Side& side, const std::vector<double>& plan, std::vector<double> gradient) {
-  BestResponse(side.infosets, gradient, side.copies);
-  return Gain(side.infosets, gradient, plan, side.counts);
+  return BestGain(side.infosets, gradient, plan, side.copies, side.counts);
 }
 
-Score ScorePlans(const SequenceForm& form, const Profile& plans) {
+Score ScorePlans(const SequenceForm& form, const RealizationPlans& plans) {
   Score score;
   for (size_t i = 0; i < form.players(); ++i) {
     const Side& side = form.sides[i];

@@ -61,7 +61,8 @@ Profile Restrict(const Game& game, const SequenceForm& form, const Profile& prof
 
 // Calls visit(terminal, the product of the plans there of all players but `except`).
 template <class Visit>
-void ForEachProduct(const SequenceForm& form, size_t except, const Profile& plans, Visit&& visit) {
+void ForEachProduct(const SequenceForm& form, size_t except, const RealizationPlans& plans,
+                    Visit&& visit) {
   const size_t terminals = form.terminals();
   if (form.players() == 2 && except < 2) {
     const double* plan = plans[1 - except].data();
@@ -79,13 +80,13 @@ void ForEachProduct(const SequenceForm& form, size_t except, const Profile& plan
 }
 
 // Player i's gradient at the realization plans, by sequence of the form.
-std::vector<double> Gradient(const SequenceForm& form, size_t i, const Profile& plans);
+std::vector<double> Gradient(const SequenceForm& form, size_t i, const RealizationPlans& plans);
 // A player's centred value of a plan against a gradient, and a best response's gain over it.
 double Expectation(const SequenceForm::Side& side, const std::vector<double>& plan,
                    const std::vector<double>& gradient);
 double BestGain(const SequenceForm::Side& side, const std::vector<double>& plan,
                 std::vector<double> gradient);
 // The values and gains, in the game as given, of the profile with these realization plans.
-Score ScorePlans(const SequenceForm& form, const Profile& plans);
+Score ScorePlans(const SequenceForm& form, const RealizationPlans& plans);
 
 }  // namespace nearnash

@@ -54,11 +54,7 @@ double Score::gap() const { return std::ranges::max(gains); }
 double Score::nashconv() const { return std::accumulate(gains.begin(), gains.end(), 0.0); }
 
 Score ScoreProfile(const Game& game, const Profile& profile) {
-  Profile plans;
-  for (size_t i = 0; i < profile.size(); ++i) {
-    const auto& infosets = game.players[i].infosets;
-    plans.push_back(RealizationPlan(infosets, Normalised(infosets, profile[i])));
-  }
+  const RealizationPlans plans = PlansOf(game.players, StrategiesOf(game.players, profile));
   auto gradients = Gradients(game, game.probabilities, game.payoffs, plans);
   Score score;
   for (size_t i = 0; i < profile.size(); ++i) {
@@ -66,8 +62,7 @@ Score ScoreProfile(const Game& game, const Profile& profile) {
     std::vector<double>& values = gradients[i];
     score.values.push_back(player.offset +
                            std::inner_product(values.begin(), values.end(), plans[i].begin(), 0.0));
-    BestResponse(player.infosets, values);
-    score.gains.push_back(Gain(player.infosets, values, plans[i]));
+    score.gains.push_back(BestGain(player.infosets, values, plans[i]));
   }
   return score;
 }

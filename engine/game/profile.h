@@ -8,8 +8,16 @@
 
 namespace nearnash {
 
-// [player][sequence]: the probability of the sequence's last action at its infoset. Entry 0 is 1.
-using Profile = std::vector<std::vector<double>>;
+// [player][sequence].
+template <class Number>
+using BySequence = std::vector<std::vector<Number>>;
+
+// The probability of the sequence's last action at its infoset. Entry 0 is 1.
+using Profile = BySequence<double>;
+// The product of those probabilities along the sequence.
+using RealizationPlans = BySequence<double>;
+// Nonnegative numbers in proportion to a profile at each infoset, such as plans or regrets.
+using SequenceWeights = BySequence<double>;
 
 Profile UniformProfile(const Game& game);
 
@@ -19,14 +27,12 @@ size_t PackedSize(const Game& game);
 std::vector<double> Pack(const Game& game, const Profile& profile);
 Profile Unpack(const Game& game, std::span<const double> packed);
 
-// [player][sequence]: each player's gradient at the plans, on the stored (centred) payoffs.
+// Each player's gradient at the plans: what its sequences earn at once against the others' plans.
 template <class Number>
-std::vector<std::vector<Number>> Gradients(const Game& game,
-                                           const std::vector<Number>& probabilities,
-                                           const std::vector<Number>& payoffs,
-                                           const std::vector<std::vector<Number>>& plans) {
+BySequence<Number> Gradients(const Game& game, const std::vector<Number>& probabilities,
+                             const std::vector<Number>& payoffs, const BySequence<Number>& plans) {
   const size_t n = plans.size();
-  std::vector<std::vector<Number>> gradients;
+  BySequence<Number> gradients;
   gradients.reserve(n);
   for (const auto& plan : plans) gradients.emplace_back(plan.size(), Number(0));
   ForEachTerminal(game, probabilities, [&](size_t z, const Number& reach, auto last) {
@@ -39,6 +45,16 @@ std::vector<std::vector<Number>> Gradients(const Game& game,
     }
   });
   return gradients;
+}
+
+// Calls visit(terminal, the probability that play ends there, each player's last sequence).
+template <class Number, class Visit>
+void ForEachEnding(const Game& game, const std::vector<Number>& probabilities,
+                   const BySequence<Number>& plans, Visit&& visit) {
+  ForEachTerminal(game, probabilities, [&](size_t z, Number reach, std::span<const Index> last) {
+    for (size_t i = 0; i < plans.size(); ++i) reach *= plans[i][last[i]];
+    visit(z, reach, last);
+  });
 }
 
 struct Score {

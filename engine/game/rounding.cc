@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "engine/game/treeplex.h"
 
@@ -37,15 +38,14 @@ Wide RelativeError(const Game& game) {
 
 std::vector<GainBounds> BoundGains(const Game& game, const Profile& profile) {
   const size_t n = game.players.size();
-  std::vector<std::vector<Wide>> plans;
-  std::vector<std::vector<Wide>> low;  // The least and the most that each gradient can be.
-  for (size_t i = 0; i < n; ++i) {
-    const std::vector<Infoset>& infosets = game.players[i].infosets;
-    const std::vector<Wide> weights(profile[i].begin(), profile[i].end());
-    plans.push_back(RealizationPlan(infosets, Normalised(infosets, weights)));
-    low.emplace_back(weights.size(), 0);
+  BySequence<Wide> weights;
+  BySequence<Wide> low;  // The least that each gradient can be.
+  for (const std::vector<double>& strategy : profile) {
+    weights.emplace_back(strategy.begin(), strategy.end());
+    low.emplace_back(strategy.size(), 0);
   }
-  std::vector<std::vector<Wide>> high = low;
+  BySequence<Wide> high = low;
+  const auto plans = PlansOf(game.players, StrategiesOf(game.players, std::move(weights)));
   const Wide error = RelativeError(game);
   const std::vector<Wide> chance(game.probabilities.begin(), game.probabilities.end());
   ForEachTerminal(game, chance, [&](size_t z, Wide reach, std::span<const Index> last) {

@@ -27,8 +27,8 @@ std::vector<PayoffSpan> PayoffSpans(const Game& game);
 // its payoff range, and is 0 only if that is.
 std::vector<double> Stakes(const Game& game);
 
-// Whether some player's span lies so far from 0 that its gains would lose digits. A penalty can hide
-// such a shift from GameBuilder, which judges by the payoff range.
+// Whether some player's span lies so far from 0 that its gains would lose digits. A penalty can
+// hide such a shift from GameBuilder, which judges by the payoff range.
 bool NeedsRecentring(std::span<const PayoffSpan> spans);
 // Moves those shifts into the players' offsets, exactly if the game has kept its exact numbers.
 void Recentre(Game& game, std::span<PayoffSpan> spans);

@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
-#include "engine/game/game.h"
+#include "engine/game/profile.h"
 
 namespace nearnash {
 
@@ -71,6 +72,33 @@ Number Gain(std::span<const Infoset> infosets, const std::vector<Number>& values
     gain += lost;
   }
   return static_cast<Number>(gain);
+}
+
+// Each player's realization plan. `players` is a game's players or a form's sides.
+template <class Players, class Number>
+BySequence<Number> PlansOf(const Players& players, BySequence<Number> strategies) {
+  for (size_t i = 0; i < strategies.size(); ++i) {
+    strategies[i] = RealizationPlan(players[i].infosets, std::move(strategies[i]));
+  }
+  return strategies;
+}
+
+// Each player's strategy, as Normalised gives it.
+template <class Players, class Number>
+BySequence<Number> StrategiesOf(const Players& players, BySequence<Number> weights) {
+  for (size_t i = 0; i < weights.size(); ++i) {
+    weights[i] = Normalised(players[i].infosets, std::move(weights[i]));
+  }
+  return weights;
+}
+
+// What a best response gains over a plan. It turns the gradient into values, as BestResponse does.
+template <class Number>
+Number BestGain(std::span<const Infoset> infosets, std::vector<Number>& gradient,
+                const std::vector<Number>& plan, std::span<const double> copies = {},
+                std::span<const double> counts = {}) {
+  BestResponse(infosets, gradient, copies);
+  return Gain(infosets, gradient, plan, counts);
 }
 
 }  // namespace nearnash

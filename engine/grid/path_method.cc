@@ -18,7 +18,7 @@ class PathMethod : public GridMethod {
   bool AdvanceTo(uint64_t /*iteration*/, const std::function<bool()>& stop) override {
     // One thread: the grid's other runs use the rest, and the thread's clock is then the whole
     // cost.
-    SolveResult result = Solve(game_, {.method = Method::kPath, .threads = 1, .stop = stop_});
+    SolveResult result = Solve(game_, {.method = SolveMethod::kPath, .threads = 1, .stop = stop_});
     if (result.stop == SolveStop::kOutOfMemory) throw std::bad_alloc();
     solution_ = std::move(result.solutions[0]);
     // A search that was cut short may still meet its target, but with another profile.

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <new>
 #include <unordered_map>
 #include <utility>
 
 #include "engine/base/hash.h"
 #include "engine/base/threads.h"
-#include "engine/solve/pieces.h"
+#include "engine/game/pieces.h"
 #include "engine/solve/pure.h"
 
 namespace nearnash::solve {
@@ -18,6 +19,8 @@ namespace {
 
 // With fewer in a level's distinct pieces, waking other threads costs more than it saves.
 constexpr size_t kParallelNodes = 1000;
+// A move takes less time than reading the clock.
+constexpr size_t kMovesPerPoll = 4096;
 // No piece is asked for a smaller share of its own stakes, however long the chain.
 constexpr double kTightest = 1e-14;
 // Payoffs that differ by less than this share of a piece's stakes count as equal.
@@ -25,16 +28,61 @@ constexpr double kResolution = 0x1p-40;
 // Of a piece's tolerance. The rest covers what it may differ by from the piece that was solved.
 constexpr double kOwnShare = 0.75;
 
+// The pieces that can be solved once those of the levels before have been: first `games`, in any
+// order, and then `moves`, which have a single node, in the order given.
+struct Level {
+  std::vector<Index> games;
+  std::vector<Index> moves;
+};
+
+std::vector<Level> Levels(std::span<const Subgame> subgames) {
+  std::vector<Level> levels(1);
+  std::vector<Index> highest_below(subgames.size());
+  std::vector<Index> moves_below(subgames.size());
+  for (auto k = static_cast<Index>(subgames.size()); k-- > 0;) {
+    const Subgame& subgame = subgames[k];
+    const Index moves =
+        subgame.end - subgame.root - (subgame.end_terminal - subgame.first_terminal);
+    const bool single = moves - moves_below[k] == 1;
+    const Index level = highest_below[k] + (single ? 0 : 1);
+    if (level == levels.size()) levels.emplace_back();
+    (single ? levels[level].moves : levels[level].games).push_back(k);
+    highest_below[subgame.parent] = std::max(highest_below[subgame.parent], level);
+    moves_below[subgame.parent] += moves;
+  }
+  return levels;
+}
+
+// A piece's payoffs can lie close together and far from 0, where gains would lose their digits.
+void Centre(Game& game) {
+  const size_t n = game.players.size();
+  for (size_t i = 0; i < n; ++i) {
+    double lowest = std::numeric_limits<double>::infinity();
+    double highest = -lowest;
+    for (size_t at = i; at < game.payoffs.size(); at += n) {
+      lowest = std::min(lowest, game.payoffs[at]);
+      highest = std::max(highest, game.payoffs[at]);
+    }
+    Player& player = game.players[i];
+    player.offset = std::clamp(0.0, lowest, highest);
+    player.lowest = lowest - player.offset;
+    player.highest = highest - player.offset;
+    for (size_t at = i; at < game.payoffs.size(); at += n) game.payoffs[at] -= player.offset;
+  }
+}
+
 class Backward {
  public:
-  Backward(const Game& game, std::span<const Subgame> subgames, const Task& task, const Profile& start,
-           Monitor& monitor)
+  Backward(const Game& game, std::span<const Subgame> subgames, const Task& task,
+           const Profile& start, Monitor& monitor)
       : game_(game),
+        subgames_(subgames),
         task_(task),
         start_(start),
         monitor_(monitor),
         pieces_(game, subgames),
-        levels_(pieces_.Levels()),
+        levels_(Levels(subgames)),
+        values_(subgames.size() * game.players.size()),
         random_(task.seed) {
     for (const Player& player : game.players) profile_.emplace_back(player.sequences, 0)[0] = 1;
   }
@@ -50,11 +98,11 @@ class Backward {
 
  private:
   void SolveLevels() {
-    for (const Pieces::Level& level : levels_) {
+    for (const Level& level : levels_) {
       monitor_.stage = "subgames";
       SolveGames(level.games);
       for (size_t at = 0; at < level.moves.size(); ++at) {
-        if (at % 4096 == 4095 && monitor_.Stopped()) break;
+        if ((at + 1) % kMovesPerPoll == 0 && monitor_.Stopped()) break;
         SolveMove(level.moves[at]);
       }
       if (monitor_.Stopped()) break;
@@ -66,6 +114,32 @@ class Backward {
     uint64_t key;
     std::vector<Index> members;
   };
+
+  std::span<double> Values(Index k) {
+    return std::span(values_).subspan(k * game_.players.size(), game_.players.size());
+  }
+  std::span<const double> Payoffs(Leaf leaf) const {
+    const size_t n = game_.players.size();
+    return std::span(leaf.subgame ? values_ : game_.payoffs).subspan(leaf.index * n, n);
+  }
+
+  // The piece as a game whose subgames pay their values.
+  void Extract(Index k, Piece& piece) {
+    pieces_.Extract(k, piece);
+    pieces_.Restrict(piece, Node::kChance, game_.probabilities, piece.game.probabilities);
+    piece.game.payoffs.clear();
+    for (const Leaf leaf : piece.leaves) {
+      for (const double payoff : Payoffs(leaf)) piece.game.payoffs.push_back(payoff);
+    }
+    Centre(piece.game);
+  }
+
+  // Calls visit(payoffs) for each action of a piece that has a single node.
+  template <class Visit>
+  void ForEachOutcome(Index k, Visit&& visit) const {
+    pieces_.Walk(
+        k, [](Node) {}, [&](Leaf leaf) { visit(Payoffs(leaf)); });
+  }
 
   // Only a piece with payoffs beyond the game's stakes can hold a penalty that matters.
   std::vector<PayoffSpan> Spans(const Game& piece) const {
@@ -123,7 +197,7 @@ class Backward {
       std::unordered_map<uint64_t, size_t> places;
       for (const Index k : games) {
         if (monitor_.Stopped()) return;
-        pieces_.Extract(k, scratch_);
+        Extract(k, scratch_);
         // An exploring search lets equal subgames end in different equilibria.
         uint64_t key = task_.explore ? k : Key(scratch_.game);
         for (const std::vector<double>& strategy : StartFor(scratch_)) {
@@ -153,18 +227,23 @@ class Backward {
     Profile solution;
     for (const Index k : kind.members) {
       if (monitor_.Stopped()) return;
-      pieces_.Extract(k, piece);
+      Extract(k, piece);
       if (solution.empty())
         solution = Search(piece.game, TaskFor(kind, piece.game), StartFor(piece), monitor_);
       if (solution.empty()) return;
-      Insert(game_, piece, solution, profile_);
+      for (Index i = 0; i < solution.size(); ++i) {
+        pieces_.ForEachSequence(piece, i,
+                                [&](Index local, Index s) { profile_[i][s] = solution[i][local]; });
+      }
       if (k == 0) return;
-      std::ranges::copy(ScoreProfile(piece.game, solution).values, pieces_.values(k).begin());
+      std::ranges::copy(ScoreProfile(piece.game, solution).values, Values(k).begin());
     }
   }
 
   Profile StartFor(const Piece& piece) const {
-    return start_.empty() ? Profile() : Part(game_, piece, start_);
+    Profile part(start_.size());
+    for (Index i = 0; i < part.size(); ++i) pieces_.Restrict(piece, i, start_[i], part[i]);
+    return part;
   }
 
   Task TaskFor(const Kind& kind, const Game& piece) const {
@@ -182,30 +261,32 @@ class Backward {
 
   // Plain backward induction, which needs no game to be built.
   void SolveMove(Index k) {
-    const Node node = pieces_.root(k);
+    const Node node = game_.nodes[subgames_[k].root];
     const Infoset& infoset = game_.mover(node).infosets[node.infoset];
     const bool chance = node.mover == Node::kChance;
     if (!chance) {
       std::vector<double>& strategy = profile_[node.mover];
       Index s = infoset.first;
-      pieces_.ForEachOutcome(k, [&](auto payoffs) { strategy[s++] = payoffs[node.mover]; });
+      ForEachOutcome(k, [&](auto payoffs) { strategy[s++] = payoffs[node.mover]; });
       PlayBest(infoset, strategy, strategy, task_.explore ? &random_ : nullptr);
     }
     const std::vector<double>& probabilities = chance ? game_.probabilities : profile_[node.mover];
-    const std::span<double> values = pieces_.values(k);
+    const std::span<double> values = Values(k);
     Index s = infoset.first;
-    pieces_.ForEachOutcome(k, [&](auto payoffs) {
+    ForEachOutcome(k, [&](auto payoffs) {
       for (size_t i = 0; i < values.size(); ++i) values[i] += probabilities[s] * payoffs[i];
       ++s;
     });
   }
 
   const Game& game_;
+  std::span<const Subgame> subgames_;
   const Task& task_;
   const Profile& start_;
   Monitor& monitor_;
   Pieces pieces_;
-  std::vector<Pieces::Level> levels_;
+  std::vector<Level> levels_;
+  std::vector<double> values_;  // [subgame][player], on the game's stored payoffs.
   Profile profile_;
   Random random_;
   Piece scratch_;

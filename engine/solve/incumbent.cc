@@ -20,10 +20,13 @@ double Tolerances::Excess(const std::vector<double>& found) const {
 }
 
 Incumbent::Incumbent(const SequenceForm& form, Tolerances tolerances, Monitor* monitor)
-    : form_(form), tolerances_(std::move(tolerances)), attainable_(tolerances_), monitor_(monitor) {}
+    : form_(form),
+      tolerances_(std::move(tolerances)),
+      attainable_(tolerances_),
+      monitor_(monitor) {}
 
 // The size of the player's payoffs under the plans, which sets the rounding of its gain.
-double Incumbent::PayoffsInPlay(size_t i, const Profile& plans) const {
+double Incumbent::PayoffsInPlay(size_t i, const RealizationPlans& plans) const {
   const SequenceForm::Side& side = form_.sides[i];
   if (side.span.width() == side.highest - side.lowest) return side.span.width();
   double size = 0;
@@ -33,19 +36,9 @@ double Incumbent::PayoffsInPlay(size_t i, const Profile& plans) const {
   return std::max(size, side.span.width());
 }
 
-Profile Incumbent::Plans(const Profile& profile) const {
-  Profile plans(profile.size());
-  for (size_t i = 0; i < plans.size(); ++i) {
-    plans[i] = RealizationPlan<double>(form_.sides[i].infosets, profile[i]);
-  }
-  return plans;
-}
-
-double Incumbent::Consider(Profile weights, double allowed) {
-  for (size_t i = 0; i < weights.size(); ++i) {
-    weights[i] = Normalised<double>(form_.sides[i].infosets, std::move(weights[i]));
-  }
-  const Profile plans = Plans(weights);
+double Incumbent::Consider(SequenceWeights weights, double allowed) {
+  Profile profile = StrategiesOf(form_.sides, std::move(weights));
+  const RealizationPlans plans = PlansOf(form_.sides, profile);
   Score score = ScorePlans(form_, plans);
   double relative_gap = 0;
   bool exact = true;
@@ -61,7 +54,7 @@ double Incumbent::Consider(Profile weights, double allowed) {
   }
   const double excess = attainable_.Excess(score.gains);
   if (excess <= allowed) {
-    profile_ = std::move(weights);
+    profile_ = std::move(profile);
     excess_ = excess;
     relative_gap_ = relative_gap;
     exact_ = exact;
@@ -70,7 +63,7 @@ double Incumbent::Consider(Profile weights, double allowed) {
   return excess;
 }
 
-double Incumbent::Offer(Profile weights) { return Consider(std::move(weights), excess_); }
+double Incumbent::Offer(SequenceWeights weights) { return Consider(std::move(weights), excess_); }
 
 void Incumbent::TryPure() {
   Profile pure = profile_;
@@ -102,7 +95,7 @@ void Incumbent::DropNegligible() {
 
 // This changes no realization plan, and so no gain.
 void Incumbent::RespondWhereUnreached() {
-  const Profile plans = Plans(profile_);
+  const RealizationPlans plans = PlansOf(form_.sides, profile_);
   for (size_t i = 0; i < plans.size(); ++i) {
     const SequenceForm::Side& side = form_.sides[i];
     std::vector<double> values;

@@ -26,9 +26,8 @@ class Incumbent {
   // `form` must outlive this. `monitor`, unless null, is told the gap of each new best profile.
   Incumbent(const SequenceForm& form, Tolerances tolerances, Monitor* monitor);
 
-  // Takes nonnegative weights in proportion to a profile, such as realization plans, and keeps that
-  // profile if it is the best. Returns its Excess.
-  double Offer(Profile weights);
+  // Keeps the profile that these weights give, if it is the best. Returns its Excess.
+  double Offer(SequenceWeights weights);
 
   // Zeroes the negligible probabilities where the tolerances allow it, and best-responds at the
   // infosets that a player's own strategy avoids.
@@ -48,9 +47,8 @@ class Incumbent {
 
  private:
   // As Offer, but keeps the profile if its Excess is at most `allowed`.
-  double Consider(Profile weights, double allowed);
-  Profile Plans(const Profile& profile) const;
-  double PayoffsInPlay(size_t i, const Profile& plans) const;
+  double Consider(SequenceWeights weights, double allowed);
+  double PayoffsInPlay(size_t i, const RealizationPlans& plans) const;
   void DropNegligible();
   void RespondWhereUnreached();
 

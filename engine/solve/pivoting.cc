@@ -107,7 +107,7 @@ bool Opposed(const Side& a, const Side& b) {
 
 }  // namespace
 
-std::optional<Profile> ShortPivotingPath(const SequenceForm& form, Monitor& monitor) {
+std::optional<SequenceWeights> ShortPivotingPath(const SequenceForm& form, Monitor& monitor) {
   if (Movers(form) != 2) return std::nullopt;
   const auto moves = [](const Side& side) { return !side.infosets.empty(); };
   const auto first = std::ranges::find_if(form.sides, moves);
@@ -127,7 +127,7 @@ std::optional<Profile> ShortPivotingPath(const SequenceForm& form, Monitor& moni
       if (monitor.Stopped()) return std::nullopt;
       label = tableaux[(pivots + (dropped < rows ? 0 : 1)) % 2].Pivot(*label);
       if (label != dropped) continue;
-      Profile weights(form.players(), {1});
+      SequenceWeights weights(form.players(), {1});
       weights[first - form.sides.begin()] = tableaux[0].Weights();
       weights[second - form.sides.begin()] = tableaux[1].Weights();
       return weights;

@@ -12,6 +12,6 @@ namespace nearnash::solve {
 
 // Takes a matrix game, and gives weights in proportion to a profile if it has two movers and a
 // short path ends. Nothing is done about ties or rounding, so the caller must score the profile.
-std::optional<Profile> ShortPivotingPath(const SequenceForm& form, Monitor& monitor);
+std::optional<SequenceWeights> ShortPivotingPath(const SequenceForm& form, Monitor& monitor);
 
 }  // namespace nearnash::solve

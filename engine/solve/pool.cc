@@ -19,7 +19,7 @@ constexpr uint64_t kHugeSpacing = 256;
 
 bool Huge(const SequenceForm& form) { return form.terminals() >= kHugeTerminals; }
 
-const std::vector<Solver>& ScoutSolvers() {
+const std::vector<Solver>& PoolSolvers() {
   static const std::vector<Solver> solvers = ParseSolvers("pdcfr+_alt_a1.5_w5,pcfr+_alt_w2");
   return solvers;
 }
@@ -63,18 +63,19 @@ void RunPaperPool(const Profile& start, size_t threads, Incumbent& best, Monitor
   }
 }
 
-Scouts::Scouts(const SequenceForm& form, const Profile& start, size_t threads, Monitor& monitor)
+LearnerPool::LearnerPool(const SequenceForm& form, const Profile& start, size_t threads,
+                         Monitor& monitor)
     : monitor_(monitor),
       threads_(threads),
-      learners_(form, ScoutSolvers(), kHorizon, {Measure::kCurrentGap}, start) {
+      learners_(form, PoolSolvers(), kHorizon, {Measure::kCurrentGap}, start) {
   // Each player's gradient takes a product over the players at every terminal.
   const size_t products = form.terminals() * form.players() * form.players();
-  iteration_flops_ = 2.0 * static_cast<double>(ScoutSolvers().size() * products);
+  iteration_flops_ = 2.0 * static_cast<double>(PoolSolvers().size() * products);
 }
 
-void Scouts::AdvanceTo(uint64_t iteration, Incumbent& best) {
+void LearnerPool::AdvanceTo(uint64_t iteration, Incumbent& best) {
   while (done_ < std::min(iteration, kHorizon) && !best.reached() && !monitor_.Stopped()) {
-    const size_t count = Advance(learners_, ScoutSolvers().size(), done_, threads_, best, monitor_);
+    const size_t count = Advance(learners_, PoolSolvers().size(), done_, threads_, best, monitor_);
     for (size_t k = 0; k < count; ++k) {
       Learners::Reading reading = learners_.Read(k);
       best.Offer(std::move(reading.average));

@@ -15,12 +15,12 @@ void RunPaperPool(const Profile& start, size_t threads, Incumbent& best, Monitor
 
 // A few solvers that do not depend on the payoffs' scale, to find the path a start, or to work
 // alone where it cannot. They are judged by their true gaps.
-class Scouts {
+class LearnerPool {
  public:
   static constexpr uint64_t kHorizon = 1 << 20;
 
   // `form` and `monitor` must outlive this.
-  Scouts(const SequenceForm& form, const Profile& start, size_t threads, Monitor& monitor);
+  LearnerPool(const SequenceForm& form, const Profile& start, size_t threads, Monitor& monitor);
 
   // Offers their profiles to `best` on the way, and ends early if it reaches its tolerances.
   void AdvanceTo(uint64_t iteration, Incumbent& best);

@@ -32,12 +32,8 @@ bool Respond(const Side& side, std::vector<double> values, std::vector<double>& 
 
 // The players take turns to best-respond, from uniform play, until none of them changes.
 std::optional<Profile> SettledResponses(const SequenceForm& form, Random* ties, Monitor& monitor) {
-  Profile profile = Ones(form);
-  Profile plans(form.players());
-  for (size_t i = 0; i < form.players(); ++i) {
-    profile[i] = Normalised<double>(form.sides[i].infosets, std::move(profile[i]));
-    plans[i] = RealizationPlan<double>(form.sides[i].infosets, profile[i]);
-  }
+  Profile profile = StrategiesOf(form.sides, Ones(form));
+  RealizationPlans plans = PlansOf(form.sides, profile);
   size_t content = 0;  // The players in a row whose strategies are best responses.
   for (size_t turn = 0; turn < kResponseRounds * form.players(); ++turn) {
     const size_t i = turn % form.players();
@@ -115,7 +111,7 @@ void PlayBest(const Infoset& infoset, std::span<const double> merits, std::span<
   strategy[best] = 1;
 }
 
-Profile Ones(const SequenceForm& form) {
+SequenceWeights Ones(const SequenceForm& form) {
   Profile profile(form.players());
   for (size_t i = 0; i < profile.size(); ++i) profile[i].assign(form.sides[i].sequences(), 1);
   return profile;

@@ -16,7 +16,7 @@ void PlayBest(const Infoset& infoset, std::span<const double> merits, std::span<
               Random* ties = nullptr);
 
 // A weight of 1 for every sequence.
-Profile Ones(const SequenceForm& form);
+SequenceWeights Ones(const SequenceForm& form);
 
 // Whether each mover has one infoset, and the terminals are the cells of a table of their actions.
 bool IsMatrix(const SequenceForm& form);

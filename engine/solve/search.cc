@@ -34,12 +34,43 @@ constexpr size_t kPoolLeadsSequences = 100;
 constexpr size_t kPoolLeadsActions = 600;
 // With more sequences, the cold path is so long that it waits for the pool's fifth round.
 constexpr size_t kLargeSequences = 4000;
+constexpr int kLateColdRound = 4;
 // Dearer steps are not spent on improving an answer that is already good enough.
 constexpr double kCheapStepFlops = 1e7;
+// Where steps are dearer, a path gets this many times the work that the pool has had, if that buys
+// the steps that even a short path takes.
 constexpr double kPathShare = 4;
 constexpr size_t kFewestSteps = 40;
-constexpr double kLeastSoftness = 1e-11;
-constexpr double kMostSoftness = 0.3;
+// A small game's pool waits for two cold paths, since one of them nearly always succeeds.
+constexpr int kLatePoolRound = 2;
+
+// Most warm paths end within this many steps. A cold path takes a few more for each sequence, but
+// beyond some size a fresh path is a better use of them. Each round allows half as many again.
+constexpr double kWarmSteps = 100;
+constexpr double kColdStepsPerSequence = 4;
+constexpr double kMostCountedSequences = 200;
+constexpr double kStepsGrowth = 1.5;
+// Of the cold path's weights: nearly equal ones give the shortest paths, and widely spread ones
+// give different paths.
+constexpr double kFirstSpread = 1.6;
+constexpr double kLaterSpread = 4;
+
+// A warm start mixes this share of an interior profile into its own. The larger it is, the further
+// its path may stray, and the smaller, the sharper its turns. So the rounds try these multiples of
+// the best relative gap in turn.
+constexpr std::array kSoftnessByRound = {1.0, 10.0, 0.1};
+constexpr double kLeastSoftness = 1e-11;  // Still well above the rounding of the gradients.
+constexpr double kMostSoftness = 0.3;     // Any more would be a cold start.
+// The user's start is softened by a tenth of its gap, so that the path stays beside it.
+constexpr double kGapsPerSoftness = 10;
+
+// An exploring search looks for a pure equilibrium on one try in this many.
+constexpr double kTriesPerPure = 3;
+// Its random profiles have odds of up to e^6 and a softness between e^-5 and e^-1, so that
+// different draws lie near different equilibria.
+constexpr double kLargestLogOdds = 6;
+constexpr double kLeastLogSoftness = -5;
+constexpr double kMostLogSoftness = -1;
 
 size_t Sequences(const SequenceForm& form) {
   size_t sequences = 0;
@@ -59,7 +90,7 @@ class Searcher {
         random_(task.seed) {}
 
   void Run() {
-    if (task_.method == Method::kPool && Movers(form_) > 0) {
+    if (task_.method == SolveMethod::kPool && Movers(form_) > 0) {
       if (!Done()) RunPaperPool(LearnersStart(), task_.threads, best_, monitor_);
       return;
     }
@@ -74,7 +105,7 @@ class Searcher {
 
  private:
   bool Done() { return best_.reached() || best_.exact() || monitor_.Stopped(); }
-  bool Auto() const { return task_.method == Method::kAuto; }
+  bool Auto() const { return task_.method == SolveMethod::kAuto; }
 
   // Sets the equations up when they are first needed. False if the game is too large for them.
   bool CanFollow() {
@@ -90,13 +121,13 @@ class Searcher {
 
   void TryShortcuts() {
     const bool usual = Auto() && start_.empty() && !task_.explore;
-    if (usual || Movers(form_) <= 1 || (task_.explore && random_.Uniform(0, 3) < 1)) {
+    if (usual || Movers(form_) <= 1 || (task_.explore && random_.Uniform(0, kTriesPerPure) < 1)) {
       Offer(PureEquilibrium(form_, task_.explore ? &random_ : nullptr, monitor_));
     }
     if (usual && !Done() && IsMatrix(form_)) Offer(ShortPivotingPath(form_, monitor_));
   }
 
-  void Offer(std::optional<Profile> weights) {
+  void Offer(std::optional<SequenceWeights> weights) {
     if (weights) best_.Offer(*std::move(weights));
   }
 
@@ -105,8 +136,8 @@ class Searcher {
     const size_t sequences = Sequences(form_);
     const bool pool_leads =
         Auto() && sequences > (IsMatrix(form_) ? kPoolLeadsActions : kPoolLeadsSequences);
-    const int first_cold = !pool_leads ? 0 : sequences > kLargeSequences ? 4 : 1;
-    const int first_pool = pool_leads ? 0 : 2;
+    const int first_cold = !pool_leads ? 0 : sequences > kLargeSequences ? kLateColdRound : 1;
+    const int first_pool = pool_leads ? 0 : kLatePoolRound;
     for (int round = 0; round < kRounds && !Done(); ++round) {
       if (Auto() && round >= first_pool) Learn(round);
       if (!best_.empty() && !Done())
@@ -116,8 +147,8 @@ class Searcher {
   }
 
   void Learn(int round) {
-    if (!scouts_) scouts_.emplace(form_, LearnersStart(), task_.threads, monitor_);
-    scouts_->AdvanceTo(kFirstIterations << round, best_);
+    if (!pool_) pool_.emplace(form_, LearnersStart(), task_.threads, monitor_);
+    pool_->AdvanceTo(kFirstIterations << round, best_);
     // The pool stops as soon as it may. If that is close, a few steps reach the exact answer.
     if (!best_.reached() || best_.relative_gap() > kDefaultRelativeTarget) return;
     best_.Tidy();
@@ -127,10 +158,9 @@ class Searcher {
     }
   }
 
-  // Far from uniform, so that different draws lie near different equilibria.
   Profile RandomProfile() {
     Profile profile;
-    const double skew = random_.Uniform(0, 6);
+    const double skew = random_.Uniform(0, kLargestLogOdds);
     for (const auto& side : form_.sides) {
       std::vector<double> weights(side.sequences());
       for (double& weight : weights) weight = std::exp(random_.Uniform(0, skew));
@@ -142,44 +172,43 @@ class Searcher {
   Profile LearnersStart() { return task_.explore ? RandomProfile() : start_; }
 
   static size_t Grown(double steps, int round) {
-    return static_cast<size_t>(steps * std::pow(1.5, round));
+    return static_cast<size_t>(steps * std::pow(kStepsGrowth, round));
   }
-  static size_t WarmSteps(int round) { return Grown(100, round); }
+  static size_t WarmSteps(int round) { return Grown(kWarmSteps, round); }
   size_t ColdSteps(int round) const {
-    return Grown(100 + 4 * std::min<double>(static_cast<double>(Sequences(form_)), 200), round);
+    const double counted = std::min(static_cast<double>(Sequences(form_)), kMostCountedSequences);
+    return Grown(kWarmSteps + kColdStepsPerSequence * counted, round);
   }
 
-  // The softer a start, the further its path may stray, and the harder, the sharper its turns.
   double Softness(int round) const {
-    return best_.relative_gap() * std::array{1.0, 10.0, 0.1}[round % 3];
+    return best_.relative_gap() * kSoftnessByRound[round % kSoftnessByRound.size()];
   }
 
   void FollowFromStart() {
     const size_t steps = task_.brief ? WarmSteps(0) : ColdSteps(0);
-    Warm(start_, best_.relative_gap() / 10, Heading::kDownhill, steps);
+    Warm(start_, best_.relative_gap() / kGapsPerSoftness, Heading::kDownhill, steps);
     if (!task_.brief) Warm(start_, best_.relative_gap(), Heading::kOnward, steps);
   }
 
   void FollowFromAnywhere() {
     if (Sequences(form_) > kLargeSequences) return;
-    const double softness = std::exp(random_.Uniform(-5, -1));
+    const double softness = std::exp(random_.Uniform(kLeastLogSoftness, kMostLogSoftness));
     Warm(RandomProfile(), softness, Heading::kDownhill, ColdSteps(0));
   }
 
   // Where a factorisation is dear, cuts the steps down to a few times the pool's work so far, so
   // that neither method starves the other. False if too few are left to get anywhere.
   bool Afford(size_t& steps) const {
-    if (!scouts_ || equations_->step_flops() < kCheapStepFlops) return true;
+    if (!pool_ || equations_->step_flops() < kCheapStepFlops) return true;
     steps = std::min(steps,
-                     static_cast<size_t>(kPathShare * scouts_->flops() / equations_->step_flops()));
+                     static_cast<size_t>(kPathShare * pool_->flops() / equations_->step_flops()));
     return steps >= kFewestSteps;
   }
 
   void Cold(int round) {
     size_t steps = ColdSteps(round);
     if (Done() || !CanFollow() || !Afford(steps)) return;
-    // Nearly equal weights give the shortest paths, and widely spread ones give different paths.
-    const double spread = round == 0 && !task_.explore ? 1.6 : 4;
+    const double spread = round == 0 && !task_.explore ? kFirstSpread : kLaterSpread;
     Follow(ColdStart(*equations_, spread, random_), Heading::kOnward, steps);
   }
 
@@ -202,7 +231,7 @@ class Searcher {
   Random random_;
   bool equations_tried_ = false;
   std::optional<Equations> equations_;
-  std::optional<Scouts> scouts_;
+  std::optional<LearnerPool> pool_;
 };
 
 // Symmetric parts are merged, unless that would lose the start. An exploring search keeps them on

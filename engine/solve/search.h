@@ -12,18 +12,19 @@
 namespace nearnash::solve {
 
 struct Task {
-  Method method = Method::kAuto;
+  SolveMethod method = SolveMethod::kAuto;
   std::vector<PayoffSpan> spans;  // By player.
   Tolerances tolerances;
   uint64_t seed = 0;
   size_t threads = 0;
-  bool explore = false;  // Look for some other equilibrium than the usual one.
-  bool brief = false;    // Only follow the path from the start, and not far.
+  bool explore = false;     // Look for some other equilibrium than the usual one.
+  bool brief = false;       // Only follow the path from the start, and not far.
   bool learn_only = false;  // Follow no path.
-  bool whole = true;     // This game's gaps are those of the user's game.
+  bool whole = true;        // This game's gaps are those of the user's game.
 };
 
-// The best profile found, which is empty if the search stopped before it had any. `start`, if not empty, is a profile of `game` to stay close to.
+// The best profile found, which is empty if the search stopped before it had any. `start`, if not
+// empty, is a profile of `game` to stay close to.
 Profile Search(const Game& game, const Task& task, const Profile& start, Monitor& monitor);
 
 }  // namespace nearnash::solve

@@ -16,23 +16,23 @@
 #include "engine/game/treeplex.h"
 #include "engine/game/verify.h"
 #include "engine/solve/backward.h"
+#include "engine/solve/distinct.h"
 #include "engine/solve/standby.h"
 
 namespace nearnash {
 namespace {
 
 constexpr std::array<std::string_view, 3> kMethodNames = {"auto", "pool", "path"};
-constexpr std::array<std::string_view, 6> kStopNames = {"reached", "exhausted", "time_limit",
-                                                        "interrupted", "too_large", "out_of_memory"};
+constexpr std::array<std::string_view, 6> kStopNames = {
+    "reached", "exhausted", "time_limit", "interrupted", "too_large", "out_of_memory"};
 
 // The searches score profiles on reduced games, whose rounding differs from the verifier's.
 constexpr double kTargetMargin = 0.999;
-// Two equilibria are distinct if their outcomes differ by this much in total variation.
-constexpr double kDistinct = 1e-4;
 // The search for more equilibria ends after this many tries in a row that find nothing new, and as
 // many again for every ten that it has found.
-size_t Patience(const Game& game, Method method) {
-  return method == Method::kPool ? 10 : std::clamp<size_t>(30'000 / game.terminals(), 30, 1000);
+size_t Patience(const Game& game, SolveMethod method) {
+  return method == SolveMethod::kPool ? 10
+                                      : std::clamp<size_t>(30'000 / game.terminals(), 30, 1000);
 }
 
 void Check(const Game& game, const SolveOptions& options) {
@@ -71,26 +71,6 @@ double RoughError(const Game& game, size_t i) {
          std::numeric_limits<double>::epsilon() * std::max(-player.lowest, player.highest);
 }
 
-// The probability of each terminal.
-std::vector<double> Outcomes(const Game& game, const Profile& profile) {
-  Profile plans;
-  for (size_t i = 0; i < profile.size(); ++i) {
-    plans.push_back(RealizationPlan<double>(game.players[i].infosets, profile[i]));
-  }
-  std::vector<double> outcomes(game.terminals());
-  ForEachTerminal(game, [&](size_t z, double reach, std::span<const Index> last) {
-    for (size_t i = 0; i < plans.size(); ++i) reach *= plans[i][last[i]];
-    outcomes[z] = reach;
-  });
-  return outcomes;
-}
-
-bool Distinct(const std::vector<double>& a, const std::vector<double>& b) {
-  double sum = 0;
-  for (size_t z = 0; z < a.size() && sum <= 2 * kDistinct; ++z) sum += std::abs(a[z] - b[z]);
-  return sum > 2 * kDistinct;
-}
-
 // Gives the infosets at which `profile` has no probabilities those of `filler`.
 Profile Completed(const Game& game, Profile profile, const Profile& filler) {
   for (size_t i = 0; i < profile.size(); ++i) {
@@ -112,26 +92,23 @@ class Driver {
              .seed = options_.seed,
              .threads = options_.threads};
     // With a loose target, rough copies of one equilibrium would pass for several.
-    const bool sharpen = options_.equilibria > 1 && options_.method != Method::kPool;
+    const bool sharpen = options_.equilibria > 1 && options_.method != SolveMethod::kPool;
     targets_.shared = task_.tolerances.shared = options_.exploitability.has_value();
     for (const PayoffSpan& span : task_.spans) {
       const double usual = kDefaultRelativeTarget * span.width();
-      const double target = targets_.shared
-                                ? *options_.exploitability * static_cast<double>(game.players.size())
-                                : options_.target.value_or(usual);
+      const double target =
+          targets_.shared ? *options_.exploitability * static_cast<double>(game.players.size())
+                          : options_.target.value_or(usual);
       result_.stakes.push_back(span.width());
       targets_.gains.push_back(target);
-      task_.tolerances.gains.push_back(kTargetMargin * (sharpen ? std::min(usual, target) : target));
+      task_.tolerances.gains.push_back(kTargetMargin *
+                                       (sharpen ? std::min(usual, target) : target));
     }
   }
 
   SolveResult Run() && {
     FindFirst();
-    try {
-      if (result_.reached && options_.equilibria > 1) FindMore();
-    } catch (const std::bad_alloc&) {
-      monitor_.RanOutOfMemory();
-    }
+    if (result_.reached && options_.equilibria > 1) FindMore();
     const bool all = result_.reached && !result_.unsolved_subgame &&
                      result_.solutions.size() == options_.equilibria;
     result_.stop = all ? SolveStop::kReached : monitor_.reason();
@@ -227,7 +204,8 @@ class Driver {
 
   // The pool takes the game whole, as in the paper.
   Solution Attempt(const Profile& start) {
-    if (task_.method == Method::kPool || subgames_.size() == 1) return SearchWhole(task_, start);
+    if (task_.method == SolveMethod::kPool || subgames_.size() == 1)
+      return SearchWhole(task_, start);
     if (start.empty()) return SearchBackward(start);
     // The equilibrium beside a start need not be subgame-perfect, so the whole game is tried first.
     solve::Task brief = task_;
@@ -238,14 +216,11 @@ class Driver {
   }
 
   void FindFirst() {
-    Profile start = options_.start;
-    for (size_t i = 0; i < start.size(); ++i) {
-      start[i] = Normalised<double>(game_.players[i].infosets, std::move(start[i]));
-    }
+    const Profile start = StrategiesOf(game_.players, options_.start);
     std::optional<Solution> given;
     if (!start.empty()) given = Verified(start);
-    const Solution& first =
-        result_.solutions.emplace_back(given && Reaches(*given) ? *std::move(given) : Attempt(start));
+    const Solution& first = result_.solutions.emplace_back(
+        given && Reaches(*given) ? *std::move(given) : Attempt(start));
     result_.reached = Reaches(first);
     result_.limited_by_rounding = !result_.reached && !monitor_.Stopped() &&
                                   Accepts(BoundGains(game_, first.profile), &GainBounds::low);
@@ -253,23 +228,22 @@ class Driver {
   }
 
   void FindMore() {
-    std::vector<Solution>& found = result_.solutions;
-    std::vector<std::vector<double>> outcomes = {Outcomes(game_, found[0].profile)};
+    DistinctSolutions found(game_);
     const size_t patience = Patience(game_, task_.method);
     task_.explore = true;
-    for (size_t tries = 1, misses = 0; found.size() < options_.equilibria; ++tries) {
-      monitor_.equilibria = found.size();
-      if (misses++ >= patience + patience * found.size() / 10 || monitor_.Stopped()) return;
-      task_.seed = Mix(options_.seed, tries);
-      Solution solution = Attempt({});
-      if (!Reaches(solution) || monitor_.Stopped()) continue;
-      std::vector<double> own = Outcomes(game_, solution.profile);
-      if (std::ranges::all_of(outcomes, [&](const auto& other) { return Distinct(own, other); })) {
-        found.push_back(std::move(solution));
-        outcomes.push_back(std::move(own));
-        misses = 0;
+    try {
+      found.Add(result_.solutions[0]);
+      for (size_t tries = 1, misses = 0; found.size() < options_.equilibria; ++tries) {
+        monitor_.equilibria = found.size();
+        if (misses++ >= patience + patience * found.size() / 10 || monitor_.Stopped()) break;
+        task_.seed = Mix(options_.seed, tries);
+        Solution solution = Attempt({});
+        if (Reaches(solution) && !monitor_.Stopped() && found.Add(std::move(solution))) misses = 0;
       }
+    } catch (const std::bad_alloc&) {
+      monitor_.RanOutOfMemory();
     }
+    if (found.size() > 1) result_.solutions = std::move(found).Take();
   }
 
   const Game& game_;
@@ -284,15 +258,15 @@ class Driver {
 
 }  // namespace
 
-Method ParseMethod(std::string_view name) {
+SolveMethod ParseSolveMethod(std::string_view name) {
   const auto* const found = std::ranges::find(kMethodNames, name);
   if (found == kMethodNames.end()) {
     throw InputError(fmt::format("unknown method '{}': choose auto, pool or path", name));
   }
-  return static_cast<Method>(found - kMethodNames.begin());
+  return static_cast<SolveMethod>(found - kMethodNames.begin());
 }
 
-std::string_view Name(Method method) { return kMethodNames[static_cast<size_t>(method)]; }
+std::string_view Name(SolveMethod method) { return kMethodNames[static_cast<size_t>(method)]; }
 
 std::string_view Name(SolveStop stop) { return kStopNames[static_cast<size_t>(stop)]; }
 

@@ -13,15 +13,15 @@
 
 namespace nearnash {
 
-enum class Method {
+enum class SolveMethod {
   kAuto,  // Subgames, quick tries, the path and the pool, in the order that suits the game.
   kPool,  // The pool of 16 on the whole game, selected by C1, until it reaches the target.
   kPath,  // Subgames and the barrier path, with no learning.
 };
 
 // Throws InputError with the valid choices.
-Method ParseMethod(std::string_view name);
-std::string_view Name(Method method);
+SolveMethod ParseSolveMethod(std::string_view name);
+std::string_view Name(SolveMethod method);
 
 // The default target, as a share of each player's own stakes.
 inline constexpr double kDefaultRelativeTarget = 1e-9;
@@ -42,7 +42,7 @@ struct SolveProgress {
 };
 
 struct SolveOptions {
-  Method method = Method::kAuto;
+  SolveMethod method = SolveMethod::kAuto;
   // The most that any player may gain, in payoff units. By default it is kDefaultRelativeTarget of
   // that player's own stakes.
   std::optional<double> target;
@@ -68,7 +68,7 @@ enum class SolveStop {
   kExhausted,  // The methods used up their work.
   kTimeLimit,
   kInterrupted,  // By SolveOptions::stop.
-  kTooLarge,     // For the path's factorisations, with Method::kPath.
+  kTooLarge,     // For the path's factorisations, with SolveMethod::kPath.
   kOutOfMemory,
 };
 

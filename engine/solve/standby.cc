@@ -21,7 +21,7 @@ constexpr double kFirstStintSeconds = Monitor::kReportSeconds;
 }  // namespace
 
 Standby::Standby(const Game& game, const Task& task, Monitor& monitor) {
-  if (task.method != Method::kAuto || task.explore || game.nodes.size() < kFewestNodes) return;
+  if (task.method != SolveMethod::kAuto || task.explore || game.nodes.size() < kFewestNodes) return;
   thread_ = std::thread([&, task] { Learn(game, task, monitor); });
 }
 

@@ -118,7 +118,8 @@ std::string SubgameText(const Game& game, const Verdict& verdict) {
                           PlayerName(game, worst.player), DeviationText(game, worst.deviation)));
 }
 
-std::string OneVerdictText(const Game& game, std::span<const double> stakes, const Verdict& verdict) {
+std::string OneVerdictText(const Game& game, std::span<const double> stakes,
+                           const Verdict& verdict) {
   Table table{.columns = {"player", "value", "gain", "stakes", "best deviation"}};
   for (size_t i = 0; i < verdict.players.size(); ++i) {
     const PlayerVerdict& player = verdict.players[i];
@@ -176,13 +177,14 @@ std::string GameText(const Game& game, std::string_view format, const SequenceFo
                           "infosets",
                           "sequences",
                           {"lowest payoff", Digits::kFull},
-                          {"highest payoff", Digits::kFull}, "stakes"}};
+                          {"highest payoff", Digits::kFull},
+                          "stakes"}};
   const std::vector<double> stakes = Stakes(game);
   if (reduced != nullptr) table.columns.emplace_back("reduced sequences");
   for (size_t i = 0; i < game.players.size(); ++i) {
     const Player& player = game.players[i];
     std::vector<Cell> row = {PlayerName(game, i), player.infosets.size(), player.sequences,
-                             Lowest(player), Highest(player), stakes[i]};
+                             Lowest(player),      Highest(player),        stakes[i]};
     if (reduced != nullptr) row.emplace_back(reduced->sides[i].sequences());
     table.Add(std::move(row));
   }
@@ -237,7 +239,8 @@ std::string VerdictJson(const Game& game, std::span<const Verdict> verdicts) {
   const std::vector<double> stakes = Stakes(game);
   Json json = OneVerdictJson(game, stakes, *worst);
   if (verdicts.size() > 1) {
-    json["profiles"] = List(verdicts, [&](const Verdict& v) { return OneVerdictJson(game, stakes, v); });
+    json["profiles"] =
+        List(verdicts, [&](const Verdict& v) { return OneVerdictJson(game, stakes, v); });
   }
   return Dump(json);
 }

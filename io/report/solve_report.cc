@@ -18,15 +18,15 @@ constexpr size_t kMostWholeRows = 200;
 // Of longer ones, about a screenful.
 constexpr size_t kMostExcerptRows = 30;
 
-std::string_view Why(const SolveResult& result, Method method) {
+std::string_view Why(const SolveResult& result, SolveMethod method) {
   if (result.stop == SolveStop::kTimeLimit) return "the time limit ran out";
   if (result.stop == SolveStop::kInterrupted) return "the search was interrupted";
   if (result.stop == SolveStop::kOutOfMemory) return "memory ran out";
   if (result.limited_by_rounding) return "it is finer than the rounding of the payoffs in play";
   if (result.stop == SolveStop::kTooLarge)
     return "the game is too large for the path; use the method auto";
-  return method == Method::kAuto ? "the search could do no better"
-                                 : "this method could do no better";
+  return method == SolveMethod::kAuto ? "the search could do no better"
+                                      : "this method could do no better";
 }
 
 std::string LabelOr(std::string_view label, uint64_t number) {

@@ -23,7 +23,8 @@ void CheckOutputPath(const fs::path& path, bool force) {
   if (path.has_parent_path() && !fs::is_directory(path.parent_path())) {
     throw InputError(fmt::format("{}: no such folder", path.parent_path().string()));
   }
-  // Only trying tells: permissions do not show a read-only mount, a quota or a name that is too long.
+  // Only trying tells: permissions do not show a read-only mount, a quota or a name that is too
+  // long.
   const fs::path trial = fmt::format("{}.{}.try", path.string(), getpid());
   if (!std::ofstream(trial)) {
     throw InputError(fmt::format("{}: cannot be written: {}", path.string(),

@@ -106,7 +106,7 @@ TEST_CASE("no factorisation outlives the search") {
   const Game game = BuildBuiltin(ParseBuiltin("random_matrix:actions=800x800"));
   std::atomic<bool> stop = false;
   const auto before = threads();
-  const SolveResult result = Solve(game, {.method = Method::kPath,
+  const SolveResult result = Solve(game, {.method = SolveMethod::kPath,
                                           .threads = 1,
                                           .stop = &stop,
                                           .progress = [&](const SolveProgress& progress) {

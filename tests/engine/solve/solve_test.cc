@@ -165,7 +165,7 @@ TEST_CASE("random trees are solved in every subgame") {
     CAPTURE(seed);
     const Game game = RandomGame(seed, {.players = 1 + seed % 4, .ties = seed % 3 == 0});
     const SolveResult result =
-        Solve(game, {.method = seed % 5 < 2 ? Method::kPath : Method::kAuto});
+        Solve(game, {.method = seed % 5 < 2 ? SolveMethod::kPath : SolveMethod::kAuto});
     REQUIRE(result.reached);
     CHECK(result.stop == SolveStop::kReached);
     for (const Subgame& subgame : FindSubgames(game)) {
@@ -181,7 +181,7 @@ TEST_CASE("ties that are broken just above the target do not stall the path") {
     for (size_t at = 0; at < game.payoffs.size(); ++at) {
       if (game.payoffs[at] == 1) game.payoffs[at] += 1e-9 * static_cast<double>(at % 11);
     }
-    CheckSolved(game, Solve(game, {.method = Method::kPath}));
+    CheckSolved(game, Solve(game, {.method = SolveMethod::kPath}));
   }
 }
 
@@ -200,7 +200,7 @@ TEST_CASE("random matrices of any shape are solved") {
       CAPTURE(seed);
       const Game game = Builtin("random_matrix:actions=" + shape + ",seed=" + std::to_string(seed));
       CheckSolved(game, Solve(game));
-      CheckSolved(game, Solve(game, {.method = Method::kPath}));
+      CheckSolved(game, Solve(game, {.method = SolveMethod::kPath}));
     }
   }
 }
@@ -216,7 +216,7 @@ TEST_CASE("known answers") {
 
 TEST_CASE("a pure equilibrium reads 1 and 0") {
   const Game dilemma = Matrix({2, 2}, {3, 3, 0, 5, 5, 0, 1, 1});
-  for (const Method method : {Method::kAuto, Method::kPath, Method::kPool}) {
+  for (const SolveMethod method : {SolveMethod::kAuto, SolveMethod::kPath, SolveMethod::kPool}) {
     CHECK(Solve(dilemma, {.method = method}).solutions[0].profile == Profile{{1, 0, 1}, {1, 0, 1}});
   }
 }
@@ -238,9 +238,9 @@ TEST_CASE("a player's scale and shift do not move the answer") {
     std::vector<double> payoffs = game.payoffs;
     for (size_t at = 0; at < payoffs.size(); at += 2) payoffs[at] = 1e9 * (payoffs[at] + 100);
     const Game scaled = Matrix({6, 6}, payoffs);
-    const SolveResult result = Solve(scaled, {.method = Method::kPath});
+    const SolveResult result = Solve(scaled, {.method = SolveMethod::kPath});
     CheckSolved(scaled, result);
-    const Profile plain = Solve(game, {.method = Method::kPath}).solutions[0].profile;
+    const Profile plain = Solve(game, {.method = SolveMethod::kPath}).solutions[0].profile;
     for (size_t s = 1; s <= 6; ++s) {
       CHECK(result.solutions[0].profile[0][s] == Approx(plain[0][s]).epsilon(1e-9));
       CHECK(result.solutions[0].profile[1][s] == Approx(plain[1][s]).epsilon(1e-9));
@@ -258,8 +258,9 @@ TEST_CASE("penalties, scales and shifts do not loosen the answer") {
   for (uint64_t seed = 0; seed < 400; ++seed) {
     CAPTURE(seed);
     const auto [plain, game, ranges] = testing::RandomPenalisedGame(seed);
-    CheckExactGains(game, Solve(game, {.method = seed % 3 == 0 ? Method::kPath : Method::kAuto}),
-                    ranges);
+    CheckExactGains(
+        game, Solve(game, {.method = seed % 3 == 0 ? SolveMethod::kPath : SolveMethod::kAuto}),
+        ranges);
   }
 }
 
@@ -280,7 +281,8 @@ TEST_CASE("penalties that are not dominated are weighed in full") {
 
 TEST_CASE("a shift that a penalty hides costs no digits") {
   constexpr double kShift = 1e12;
-  const Game game = Matrix({3, 2}, {kShift + 2, 0, kShift, 1, kShift, 4, kShift + 1, 0, 0, 0, 0, 0});
+  const Game game =
+      Matrix({3, 2}, {kShift + 2, 0, kShift, 1, kShift, 4, kShift + 1, 0, 0, 0, 0, 0});
   const SolveResult result = Solve(game);
   CheckExactGains(game, result, {2, 4});
   CHECK(result.solutions[0].score.values[0] == kShift + 2.0 / 3);
@@ -357,7 +359,7 @@ TEST_CASE("any start leads to an equilibrium") {
         for (Index a = 0; a < infoset.actions; ++a) start[i][infoset.first + a] = a == 0 ? 1 : 0;
       }
     }
-    CheckSolved(game, Solve(game, {.method = Method::kPath, .start = start}));
+    CheckSolved(game, Solve(game, {.method = SolveMethod::kPath, .start = start}));
   }
 }
 
@@ -386,7 +388,7 @@ TEST_CASE("several equilibria") {
 
 TEST_CASE("the pool stops at the target") {
   const Game game = Builtin("kuhn");
-  const SolveResult result = Solve(game, {.method = Method::kPool, .target = 1e-4});
+  const SolveResult result = Solve(game, {.method = SolveMethod::kPool, .target = 1e-4});
   CHECK(result.reached);
   CHECK(result.work.factorisations == 0);
   CHECK(result.work.iterations < 16 * 4096);
@@ -405,7 +407,7 @@ TEST_CASE("a search that is cut short says so, and reports its true gap") {
   const std::atomic<bool> stop = true;
   for (const std::string spec : {"leduc", "goofspiel"}) {
     const Game game = Builtin(spec);
-    for (const Method method : {Method::kAuto, Method::kPath, Method::kPool}) {
+    for (const SolveMethod method : {SolveMethod::kAuto, SolveMethod::kPath, SolveMethod::kPool}) {
       const SolveResult late = Solve(game, {.method = method, .time_limit = 0});
       CHECK(late.stop == SolveStop::kTimeLimit);
       CHECK_FALSE(late.reached);
@@ -433,7 +435,7 @@ TEST_CASE("a game that is too large to factorise is left to the pool") {
     builder.Terminal(std::vector<double>(kPlayers, -static_cast<double>(card)));
   }
   const Game game = std::move(builder).Finish();
-  CHECK(Solve(game, {.method = Method::kPath}).stop == SolveStop::kTooLarge);
+  CHECK(Solve(game, {.method = SolveMethod::kPath}).stop == SolveStop::kTooLarge);
   // A start rules out the quick tries.
   const SolveResult result = Solve(game, {.start = UniformProfile(game)});
   CHECK(result.reached);
@@ -458,7 +460,7 @@ TEST_CASE("options that make no sense are refused") {
   CHECK_THROWS_AS(Solve(game, {.equilibria = 0}), InputError);
   CHECK_THROWS_AS(Solve(game, {.start = {{1, 1, 0}}}), InputError);
   CHECK_THROWS_AS(Solve(game, {.start = {{1, 2, -1}, {1, 1, 0}}}), InputError);
-  CHECK_THROWS_AS(ParseMethod("simplex"), InputError);
+  CHECK_THROWS_AS(ParseSolveMethod("simplex"), InputError);
 }
 
 }  // namespace
