@@ -118,14 +118,13 @@ struct Block {
 
   // The pass calls this after the rule. With no positive weight, any strategy keeps the regret
   // bound; the papers play uniformly.
-  HWY_INLINE void Normalise() { Normalise(next, Sum(next)); }
-  template <class R>
-  HWY_INLINE void Normalise(const R& weights, V total) {
+  HWY_INLINE void Normalise() {
+    const V total = Sum(next);
     const auto positive = total > Constant(0);
     const V scale = Constant(1) / total;
     const V uniform = Constant(1.0 / static_cast<double>(actions()));
     for (size_t a = 0; a < actions(); ++a)
-      strategy.Set(a, Select(positive, weights[a] * scale, uniform));
+      strategy.Set(a, Select(positive, next[a] * scale, uniform));
   }
 
   V expected;        // v(I).

@@ -40,10 +40,9 @@ class Interpreter {
   using V = hn::Vec<D>;
 
   Interpreter(const Program& program, const double* coefficients)
-      : program_(program), memory_(Memory()), numbers_(program.numbers.size() * kLanes) {
+      : program_(program), memory_(Memory()), numbers_(program.numbers.size() * kStride) {
     if (memory_.size() < numbers_) memory_.resize(numbers_);
-    for (size_t k = 0; k < program.numbers.size(); ++k)
-      hn::Store(Constant(coefficients[k]), D(), &memory_[k * kLanes]);
+    for (size_t k = 0; k < program.numbers.size(); ++k) SetNumber(k, coefficients[k]);
   }
 
   // Updates the states and the strategies, and calls finish(b, v(I), the value for the parent) for
@@ -57,12 +56,13 @@ class Interpreter {
     T* const regrets = At({Area::kTemporary, Program::kRegrets});
     T* const expected = At({Area::kTemporary, Program::kExpected});
     for (size_t b = 0, at = 0; b < frame.blocks; ++b, at += frame.block_stride) {
-      const auto value = [&](size_t a)
-                             HWY_ATTR { return hn::Load(d, frame.values + at + a * stride); };
-      V mean = hn::Load(d, frame.strategy + at) * value(0);
+      const auto load = [&](const T* row, size_t a)
+                            HWY_ATTR { return hn::Load(d, row + at + a * stride); };
+      V mean = load(frame.strategy, 0) * load(frame.values, 0);
       for (size_t a = 1; a < actions; ++a)
-        mean = hn::MulAdd(hn::Load(d, frame.strategy + at + a * stride), value(a), mean);
-      for (size_t a = 0; a < actions; ++a) hn::Store(value(a) - mean, d, regrets + at + a * stride);
+        mean = hn::MulAdd(load(frame.strategy, a), load(frame.values, a), mean);
+      for (size_t a = 0; a < actions; ++a)
+        hn::Store(load(frame.values, a) - mean, d, regrets + at + a * stride);
       hn::Store(mean, d, expected + b * kLanes);
     }
 
@@ -72,16 +72,22 @@ class Interpreter {
     const T* const passed = At(program_.passed);
     Block<D, kActions, Strided> block;
     block.count = actions;
+    if constexpr (kActions == 0)
+      block.next.data = At({Area::kTemporary, static_cast<uint16_t>(program_.temporaries)});
+    const bool clips = program_.clips_weights;
     for (size_t b = 0, at = 0; b < frame.blocks; ++b, at += frame.block_stride) {
-      const Strided own{const_cast<T*>(weights) + at, stride};
-      V lowest = own[0];
-      for (size_t a = 1; a < actions; ++a) lowest = hn::Min(lowest, own[a]);
-      const V total = block.Sum(own);
+      for (size_t a = 0; a < actions; ++a) {
+        const V weight = hn::Load(d, weights + at + a * stride);
+        block.next.Set(a, clips ? Positive(weight) : weight);
+      }
+      V lowest = block.next[0];
+      for (size_t a = 1; a < actions; ++a) lowest = hn::Min(lowest, block.next[a]);
+      const V total = block.Sum(block.next);
       if (HWY_UNLIKELY(
               !hn::AllTrue(d, hn::And(lowest >= hn::Zero(d), total < Constant(kTooLarge)))))
         NoteFaults(lowest, total, frame.infosets - std::min(frame.infosets, b * kLanes));
       block.strategy = {frame.strategy + at, stride};
-      block.Normalise(own, total);
+      block.Normalise();
       finish(b, hn::Load(d, expected + b * kLanes), hn::Load(d, passed + b * kLanes));
     }
   }
@@ -91,6 +97,7 @@ class Interpreter {
 
  private:
   static constexpr size_t kLanes = kWidth<D>;
+  static constexpr size_t kStride = 4 * kLanes;  // The loops over rows are unrolled this far.
   // The inverse of a larger sum of weights would be flushed to 0.
   static constexpr T kTooLarge = 1 / std::numeric_limits<T>::min();
   using Numbers = std::vector<T, CacheLineAllocator<T>>;
@@ -131,16 +138,20 @@ class Interpreter {
     return hn::IfThenElse(b == hn::Zero(D()), Constant(1), Exp(b * Log(a)));
   }
 
+  HWY_INLINE void SetNumber(size_t k, double value) {
+    T* const row = &memory_[k * kStride];
+    for (size_t at = 0; at < kStride; at += kLanes) hn::Store(Constant(value), D(), row + at);
+  }
+
   HWY_INLINE void Locate(const Frame<T>& frame) {
     // A spare vector keeps rows from all falling in the same sets of the cache.
     const size_t row = (frame.actions * frame.blocks + 1) * kLanes;
-    if (const size_t size = numbers_ + program_.temporaries * row; memory_.size() < size)
+    if (const size_t size = numbers_ + (program_.temporaries + 1) * row; memory_.size() < size)
       memory_.resize(size);
-    hn::Store(Constant(static_cast<double>(frame.actions)), D(),
-              &memory_[Program::kActions * kLanes]);
+    SetNumber(Program::kActions, static_cast<double>(frame.actions));
     starts_ = {memory_.data(), memory_.data() + numbers_, frame.states, frame.values,
                frame.strategy};
-    pitches_ = {kLanes, row, frame.state_stride, 0, 0};
+    pitches_ = {kStride, row, frame.state_stride, 0, 0};
   }
   HWY_INLINE T* At(Operand operand) const {
     const auto area = static_cast<size_t>(operand.area);
@@ -150,18 +161,27 @@ class Interpreter {
   template <class Function>
   HWY_INLINE void Map(const Instruction& instruction, size_t length,
                       const Function& function) const {
-    // A number is one vector, which stands for a whole row. Unused operands cost nothing.
-    const auto step = [&](size_t k) {
-      return instruction.in[k].area == Area::kNumber ? 0 : kLanes;
+    // Unused operands cost nothing.
+    const std::array<const T*, 4> in = {At(instruction.in[0]), At(instruction.in[1]),
+                                        At(instruction.in[2]), At(instruction.in[3])};
+    // A number's short row stands for a whole one, so its offset stays within that.
+    const auto mask = [&](size_t k) {
+      return instruction.in[k].area == Area::kNumber ? size_t{0} : ~size_t{0};
     };
-    const size_t step_a = step(0), step_b = step(1), step_c = step(2), step_d = step(3);
-    const T *a = At(instruction.in[0]), *b = At(instruction.in[1]);
-    const T *c = At(instruction.in[2]), *d = At(instruction.in[3]);
-    for (T *out = At(instruction.out), *end = out + length; out != end; out += kLanes) {
-      hn::Store(function(hn::Load(D(), a), hn::Load(D(), b), hn::Load(D(), c), hn::Load(D(), d)),
-                D(), out);
-      a += step_a, b += step_b, c += step_c, d += step_d;
+    const size_t mask_a = mask(0), mask_b = mask(1), mask_c = mask(2), mask_d = mask(3);
+    T* const out = At(instruction.out);
+    const auto apply = [&](size_t at, size_t k) HWY_ATTR {
+      hn::Store(function(hn::Load(D(), in[0] + (at & mask_a) + k),
+                         hn::Load(D(), in[1] + (at & mask_b) + k),
+                         hn::Load(D(), in[2] + (at & mask_c) + k),
+                         hn::Load(D(), in[3] + (at & mask_d) + k)),
+                D(), out + at + k);
+    };
+    size_t at = 0;
+    for (; at + kStride <= length; at += kStride) {
+      for (size_t k = 0; k < kStride; k += kLanes) apply(at, k);
     }
+    for (; at < length; at += kLanes) apply(at, 0);
   }
 
   template <class Function>
@@ -218,6 +238,7 @@ class Interpreter {
         NEARNASH_MAP(kMultiplyAdd, a * b + c);
         NEARNASH_MAP(kPositiveAdd, Positive(a + b));
         NEARNASH_MAP(kPositiveMultiplyAdd, Positive(a * b + c));
+        NEARNASH_MAP(kScaleBySign, a * hn::IfThenElse(a > hn::Zero(D()), b, c));
         NEARNASH_REDUCE(kSum, frame.actions, a + b);
         NEARNASH_REDUCE(kLargest, frame.actions, Max(a, b));
         NEARNASH_REDUCE(kSmallest, frame.actions, Min(a, b));
@@ -243,7 +264,7 @@ class Interpreter {
   }
 
   const Program& program_;
-  Numbers& memory_;  // The numbers, each as a vector, and then the temporaries.
+  Numbers& memory_;  // The numbers, each as a short row, the temporaries, and a block's weights.
   size_t numbers_;
   std::array<T*, kAreas> starts_{};
   std::array<size_t, kAreas> pitches_{};

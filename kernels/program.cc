@@ -9,7 +9,7 @@ HWY_BEFORE_NAMESPACE();
 namespace nearnash::HWY_NAMESPACE {
 
 // The length of a frame's rows. Half a dozen of them fit in the nearest cache.
-constexpr size_t kFrameDoubles = 512;
+constexpr size_t kFrameDoubles = 384;
 
 template <class Lanes, size_t kActions>
 HWY_INLINE void InterpretStretch(Interpreter<typename Lanes::D>& interpreter, const Part& part,

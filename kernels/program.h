@@ -29,6 +29,7 @@ enum class Operation : uint8_t {
   kMultiplyAdd,          // a b + c.
   kPositiveAdd,          // [a + b]+.
   kPositiveMultiplyAdd,  // [a b + c]+.
+  kScaleBySign,          // a b where a > 0, and a c elsewhere.
   // From a number for each action to one for the infoset.
   kSum,
   kLargest,
@@ -58,7 +59,7 @@ struct Instruction {
 
 struct Program {
   // The first numbers. Only `start` knows the probability, and `each_iteration` knows no actions.
-  enum Number : uint16_t { kIteration, kHorizon, kActions, kProbability, kGivenNumbers };
+  enum Number : uint16_t { kZero, kIteration, kHorizon, kActions, kProbability, kGivenNumbers };
   // The first temporaries.
   enum Temporary : uint16_t { kRegrets, kExpected, kGivenTemporaries };
 
@@ -70,6 +71,8 @@ struct Program {
   std::vector<Instruction> each_infoset;
   size_t temporaries = kGivenTemporaries;
   Operand weights;
+  bool clips_weights =
+      false;  // They are that row's positive part, which saves a trip through memory.
   Operand passed{Area::kTemporary, kExpected};  // To the infoset's parent.
 
   bool passes_own_value() const { return passed != Operand{Area::kTemporary, kExpected}; }

@@ -4,10 +4,19 @@
 
 namespace nearnash {
 
-Quantity ProgramBuilder::Constant(double value) {
+namespace {
+
+constexpr Operand kZero{Area::kNumber, Program::kZero};
+
+}  // namespace
+
+Operand ProgramBuilder::NewNumber(double value) {
   program_.numbers.push_back(value);
-  return {.operand = {Area::kNumber, static_cast<uint16_t>(program_.numbers.size() - 1)},
-          .literal = value};
+  return {Area::kNumber, static_cast<uint16_t>(program_.numbers.size() - 1)};
+}
+
+Quantity ProgramBuilder::Constant(double value) {
+  return {.operand = value == 0 ? kZero : NewNumber(value), .literal = value};
 }
 
 Quantity ProgramBuilder::Apply(Operation operation, std::vector<Quantity> operands) {
@@ -33,6 +42,18 @@ Quantity ProgramBuilder::InRow(const Quantity& quantity, Extent extent) {
   return quantity.extent == extent ? quantity : Emit(Operation::kRepeat, extent, {quantity});
 }
 
+Quantity ProgramBuilder::Weights(const Quantity& quantity) {
+  const Quantity row = InRow(quantity, Extent::kAction);
+  const Instruction* last = LastFor(row);
+  if (last == nullptr || last->operation != Operation::kPositive) return row;
+  const Operand unclipped = last->in[0];
+  if (unclipped.area == Area::kTemporary) std::erase(free_, unclipped.index);
+  program_.each_infoset.pop_back();
+  program_.clips_weights = true;
+  Release(row);
+  return {unclipped, Extent::kAction};
+}
+
 void ProgramBuilder::Store(const Quantity& quantity, Operand state) {
   Quantity row = InRow(quantity, Extent::kAction);
   if (LastFor(row) == nullptr) row = Copy(row);
@@ -45,7 +66,7 @@ Quantity ProgramBuilder::Emit(Operation operation, Extent extent,
   Instruction instruction{operation, extent == Extent::kAction};
   std::ranges::transform(operands, instruction.in.begin(), &Quantity::operand);
   if (extent == Extent::kIteration) {
-    instruction.out = Constant(0).operand;
+    instruction.out = NewNumber();
     (starting_ ? program_.start : program_.each_iteration).push_back(instruction);
     return {instruction.out};
   }
@@ -72,6 +93,12 @@ std::optional<Quantity> ProgramBuilder::Fuse(Operation operation,
       last->operation = Operation::kPositiveAdd;
     } else if (operation == Operation::kPositive && last->operation == Operation::kMultiplyAdd) {
       last->operation = Operation::kPositiveMultiplyAdd;
+    } else if (operation == Operation::kMultiply && last->operation == Operation::kIfLess &&
+               last->in[0] == kZero && last->in[1] == operands[1 - k].operand) {
+      *last = {Operation::kScaleBySign,
+               last->by_action,
+               last->out,
+               {last->in[1], last->in[2], last->in[3]}};
     } else {
       continue;
     }

@@ -20,6 +20,7 @@ struct Quantity {
 
 class ProgramBuilder {
  public:
+  Operand NewNumber(double value = 0);
   Quantity Constant(double value);
   // Entry by entry. Operands of a lesser extent are repeated.
   Quantity Apply(Operation operation, std::vector<Quantity> operands);
@@ -29,6 +30,8 @@ class ProgramBuilder {
   Quantity Copy(const Quantity& quantity) {
     return Emit(Operation::kCopy, quantity.extent, {quantity});
   }
+  // The row that is to be Program::weights.
+  Quantity Weights(const Quantity& quantity);
   void Store(const Quantity& quantity, Operand state);
 
   // While this is set, operations on numbers belong to the first states.

@@ -70,7 +70,7 @@ class RuleParser {
     program.weights = variables_.at("play").quantity.operand;
     if (variables_.contains("value")) program.passed = variables_.at("value").quantity.operand;
     // A run always has a first state, whose norm it can record.
-    if (program.first_states.empty()) program.first_states = {builder_.Constant(0).operand.index};
+    if (program.first_states.empty()) program.first_states = {Program::kZero};
     rule_.states = program.first_states.size();
     rule_.defaults =
         fmt::format("{}_w{}{}", order_.value_or("alt"), weights_.value_or(2), rule_.defaults);
@@ -137,7 +137,7 @@ class RuleParser {
     }
     rule_.parameters.push_back(parameter);
     rule_.defaults += fmt::format("_{}{}", name.text, value);
-    const Operand number = builder_.Constant(0).operand;
+    const Operand number = builder_.NewNumber();
     builder_.program().parameters.push_back(number.index);
     variables_.insert({name.text, {Variable::Kind::kParameter, {number}}});
   }
@@ -165,8 +165,8 @@ class RuleParser {
   void Result(const RuleToken& keyword) {
     if (variables_.contains(keyword.text))
       tokens_.Refuse(keyword, fmt::format("{} is given twice", keyword.Quoted()));
-    const Extent extent = keyword.text == "play" ? Extent::kAction : Extent::kInfoset;
-    Bind(keyword.text, builder_.InRow(AtMost(extent, keyword, Sum()), extent));
+    if (keyword.text == "play") return Bind(keyword.text, builder_.Weights(Sum()));
+    Bind(keyword.text, builder_.InRow(AtMost(Extent::kInfoset, keyword, Sum()), Extent::kInfoset));
   }
 
   void Assignment(const RuleToken& name) {

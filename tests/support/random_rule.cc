@@ -56,7 +56,7 @@ class Writer {
     const Expression a = Any(depth - 1);
     const Expression b = Any(depth - 1);
     using N = Number;
-    switch (Below(18)) {
+    switch (Below(20)) {
       case 0:
         return Combine("({} - {})", a, b, [](N x, N y) { return x - y; });
       case 1:
@@ -91,10 +91,13 @@ class Writer {
         return Combine("if({0} > 0.3141, {1}, {0})", a, b,
                        [](N x, N y) { return x > 0.3141L ? y : x; });
       case 13:
-        return OverActions("sum", a);
+        return Combine("({0} * if({0} > 0, 0.5, {1}))", a, b,
+                       [](N x, N y) { return x * (x > 0 ? 0.5 : y); });
       case 14:
-        return OverActions("max", a);
+        return OverActions("sum", a);
       case 15:
+        return OverActions("max", a);
+      case 16:
         return OverActions("min", a);
       default:
         return Combine("({} + {})", a, b, [](N x, N y) { return x + y; });
@@ -143,6 +146,12 @@ RandomRule::RandomRule(uint64_t seed)
     if (line == value) add("value", "", writer.ForInfoset(1));
     if (line != play) continue;
     const Expression first = writer.Any(2);
+    if (writer.Below(3) == 0) {
+      add("play", "",
+          Combine("max({} + 0.3141 - {}, 0)", first, writer.Any(0),
+                  [](Number x, Number y) { return std::max(x - y + 0.3141L, 0.0L); }));
+      continue;
+    }
     add("play", "",
         Combine("abs({}) + max({}, 0) + 0.125", first, writer.Any(1),
                 [](Number x, Number y) { return std::abs(x) + std::max(y, 0.0L) + 0.125; }));

@@ -82,6 +82,7 @@ TEST_CASE("the built-in rules, written as text, keep their bits") {
       {"hs-dcfr",
        "p = t^(1 + 3*t/T); m = t^(-1 - 2*t/T)\nstate R\nq = R + r\nplay max(q, 0)\n"
        "R = q * if(q > 0, p / (p + 1), m / (m + 1))"},
+      {"rm", "state R, S\nR += r\nS = R\nplay max(S, 0)\nS = 1"},
       {"pdcfr+", "state R\nR = t^1.5 / (t^1.5 + 1) * max(R + r, 0)\nplay max(R + r, 0)"}};
   for (const Game& game : {BuildBuiltin({"leduc", ""}), testing::RandomGame(5, {.players = 3}),
                            BuildBuiltin({"random_matrix", "seed=1;actions=700x5"})}) {
@@ -121,7 +122,7 @@ Profile SlowRound(const Game& game, const testing::RandomRule& rule, int t, cons
       for (const auto& statement : rule.statements) statement(names);
       const long double total = std::accumulate(names["play"].begin(), names["play"].end(), 0.0L);
       for (Index a = 0; a < n; ++a)
-        next[i][first + a] = static_cast<double>(names["play"][a] / total);
+        next[i][first + a] = static_cast<double>(total > 0 ? names["play"][a] / total : 1.0L / n);
       values[parent] += names["value"][0];
     }
   }
