@@ -30,6 +30,39 @@ nb::object ToPython(const Cell& cell) {
       cell.value);
 }
 
+// Real numbers make an array. Anything else makes a list, whose equal neighbours are one object.
+class ColumnBuilder {
+ public:
+  void Add(const Cell& cell) {
+    const auto* real = std::get_if<double>(&cell.value);
+    if (!last_object_.is_valid() && (real != nullptr || cell.empty())) {
+      reals_.push_back(real != nullptr ? *real : std::nan(""));
+      return;
+    }
+    for (const double earlier : std::exchange(reals_, {})) objects_.append(ToPython(earlier));
+    if (!last_object_.is_valid() || cell != last_) last_object_ = ToPython(last_ = cell);
+    objects_.append(last_object_);
+  }
+
+  nb::object Finish() && {
+    const size_t size = reals_.size();
+    return size > 0 ? Array(std::move(reals_), {size}) : std::move(objects_);
+  }
+
+ private:
+  std::vector<double> reals_;
+  nb::list objects_;
+  Cell last_;
+  nb::object last_object_;
+};
+
+// It no longer refers to what made it.
+Table Held(const Table& late) {
+  Table table{.columns = late.columns};
+  late.ForEachRow([&](const std::vector<Cell>& row) { table.Add(row); });
+  return table;
+}
+
 void BindTable(nb::module_& module) {
   nb::class_<Table>(module, "Table")
       .def_ro("name", &Table::name)
@@ -51,10 +84,12 @@ void BindTable(nb::module_& module) {
                      return digits;
                    })
       .def("cells", [](const Table& table) {
-        std::vector<nb::list> columns(table.columns.size());
+        std::vector<ColumnBuilder> builders(table.columns.size());
         table.ForEachRow([&](const std::vector<Cell>& row) {
-          for (size_t c = 0; c < row.size(); ++c) columns[c].append(ToPython(row[c]));
+          for (size_t c = 0; c < row.size(); ++c) builders[c].Add(row[c]);
         });
+        nb::list columns;
+        for (ColumnBuilder& builder : builders) columns.append(std::move(builder).Finish());
         return columns;
       });
 }
@@ -77,22 +112,16 @@ void BindReport(nb::module_& module) {
   using Strings = std::vector<std::string>;
   nb::class_<ReportOptions>(module, "ReportOptions")
       .def(nb::init<std::optional<double>, bool, std::string, std::string, std::string, std::string,
-                    Strings, Strings>(),
-           "threshold"_a.none(), "relative"_a, "rule"_a, "solvers"_a, "game"_a, "seeds"_a, "sets"_a,
-           "versus"_a);
+                    Strings, Strings, Strings, Strings>(),
+           "threshold"_a.none() = nb::none(), "relative"_a = false, "rule"_a = "", "solvers"_a = "", "game"_a = "", "seeds"_a = "", "sets"_a = Strings(),
+           "versus"_a = Strings(), "labels"_a = Strings(), "probabilities"_a = Strings());
   nb::class_<OpenReport>(module, "Report")
       .def(nb::init<const Path&, const ReportOptions&>(), WithoutGil())
-      .def("available", [](const OpenReport& open) { return open.report.Available(); })
+      .def("available", [](const OpenReport& open, bool figures) { return open.report.Available(figures); }, "figures"_a)
       .def(
           "get",
           [](const OpenReport& open, const std::string& name) { return open.report.Get(name); },
           nb::keep_alive<0, 1>(), WithoutGil())
-      .def(
-          "tables",
-          [](const OpenReport& open, const std::string& names) {
-            return open.report.Tables(names);
-          },
-          WithoutGil())
       .def("fields",
            [](const OpenReport& open) {
              nb::dict fields;
@@ -133,7 +162,7 @@ class Variables {
                                                            Described(Info(column).description));
     }
     AddRuns();
-    return nb::make_tuple(variables_, Coordinates(), Attributes());
+    return nb::make_tuple(variables_, Coordinates(), Attributes(), Held(GameParameterTable(results_.grid)), Held(SolverParameterTable(results_.grid)));
   }
 
  private:
@@ -186,6 +215,7 @@ class Variables {
         ByPlayer(axes, results_.runs, [](Run run) { return run.verified.gains; });
     variables_["payoff_range"] = ByPlayer({"instance", "player"}, results_.facts,
                                           std::mem_fn(&InstanceFacts::payoff_ranges));
+    variables_["stakes"] = ByPlayer({"instance", "player"}, results_.facts, std::mem_fn(&InstanceFacts::stakes));
   }
 
   nb::dict Coordinates() const {
@@ -228,6 +258,7 @@ class Variables {
 void BindResults(nb::module_& module) {
   BindTable(module);
   BindReport(module);
+  module.def("solver_name", [](const std::string& name) { return ParseSolver(name).name; });
   module.def("read_results", [](const Path& path) {
     const auto read = [&] {
       const nb::gil_scoped_release release;

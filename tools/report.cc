@@ -31,6 +31,10 @@ int RunReport(const Arguments& arguments) {
       "name a set of seeds, as held-out=64-127; may be repeated");
   add("versus", po::value(&chosen.versus)->value_name("LIST"),
       "solvers to test the pool against, in the table comparisons; may be repeated");
+  add("label", po::value(&chosen.labels)->value_name("NAME=TEXT"),
+      "what to call a solver, a rule or a game; may be repeated");
+  add("probability", po::value(&chosen.probabilities)->value_name("PLAYER:INFOSET:ACTION"),
+      "an action for the table values; may be repeated");
   const auto parsed = Parse(arguments, "report FILE.h5 [options]", options, 1, 1);
   if (!parsed) return kDone;
   const TableFormat format = FormatOf(parsed->options);
@@ -50,7 +54,7 @@ int RunReport(const Arguments& arguments) {
   return kDone;
 }
 
-const Command kReport("report", "print selection, solved counts and the papers' tables", RunReport);
+const Command kReport("report", "print solvers by games, solved counts and the papers' tables", RunReport);
 
 }  // namespace
 }  // namespace nearnash::cli

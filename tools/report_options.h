@@ -14,9 +14,9 @@ inline void AddSelectionOptions(po::options_description& options, ReportOptions&
   add("threshold",
       po::value<double>()->value_name("GAP")->notifier([&](double gap) { chosen.threshold = gap; }),
       "the gap that counts as solved, in payoff units (default: 1e-5 for the papers' families, "
-      "else 1e-5 of each player's payoff range)");
+      "else 1e-5 of each player's stakes)");
   add("relative", po::bool_switch(&chosen.relative),
-      "take the threshold as a share of each player's payoff range");
+      "take the threshold as a share of each player's stakes");
   add("rule", po::value(&chosen.rule)->value_name("NAME"),
       "how a profile is selected (default: c1; see `list rules`)");
   add("solvers", po::value(&chosen.solvers)->value_name("LIST"), "only these solvers or pools");

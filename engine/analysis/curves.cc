@@ -12,6 +12,7 @@ std::vector<Quantity> RecordedQuantities(const Measures& measures) {
   quantities.push_back(
       {"best_current_gap", Column::kCurrentGap, Quantity::Derived::kSmallestSoFar});
   quantities.push_back(kBestCurrentNashConv);
+  quantities.push_back({"exploitability", Column::kNashConv, Quantity::Derived::kPerPlayer});
   std::erase_if(quantities,
                 [&](const Quantity& q) { return !measures.Has(Info(q.column).measure); });
   return quantities;
@@ -22,6 +23,7 @@ std::vector<double> Series(const Readings& readings, size_t solver, const Quanti
   std::vector<double> values(readings.run(solver).checkpoints);
   for (size_t k = 0; k < values.size(); ++k) {
     values[k] = readings.Largest(quantity.column, {solver, k});
+    if (quantity.derived == kPerPlayer) values[k] /= static_cast<double>(readings.players());
     if (k > 0 && quantity.derived == kSmallestSoFar) values[k] = std::min(values[k], values[k - 1]);
     if (k > 0 && quantity.derived == kLargestSoFar) values[k] = std::max(values[k], values[k - 1]);
   }
@@ -39,6 +41,7 @@ std::vector<CurvePoint> Curve(const Sample& sample, size_t solver, const Quantit
       values[k].push_back(series[k]);
       const auto count = static_cast<double>(++curve[k].instances);
       curve[k].gradients += (readings->Gradients({solver, k}) - curve[k].gradients) / count;
+      curve[k].seconds += (readings->Seconds({solver, k}) - curve[k].seconds) / count;
     }
   }
   for (size_t k = 0; k < curve.size(); ++k) {

@@ -9,7 +9,7 @@
 namespace nearnash::reports {
 
 struct Quantity {
-  enum class Derived { kNone, kSmallestSoFar, kLargestSoFar };
+  enum class Derived { kNone, kSmallestSoFar, kLargestSoFar, kPerPlayer };
 
   std::string_view name;
   Column column;  // A per-player one gives its largest.
@@ -28,7 +28,8 @@ std::vector<double> Series(const Readings& readings, size_t solver, const Quanti
 // One checkpoint of a solver, over the instances on which it has a value there.
 struct CurvePoint {
   size_t instances = 0;
-  double gradients = 0;  // The mean.
+  double gradients = 0;  // The mean, as for the CPU time.
+  double seconds = 0;
   double q25 = NAN;
   double median = NAN;
   double q75 = NAN;

@@ -32,9 +32,7 @@ Snapshot SnapshotAt(const Readings& readings, Point point) {
 
 }  // namespace
 
-size_t BytesOfInstance(const Grid& grid, std::span<const InstanceFacts> facts) {
-  size_t players = 0;
-  for (const InstanceFacts& own : facts) players = std::max(players, own.players());
+size_t BytesOfInstance(const Grid& grid, size_t players) {
   const size_t row = (RowLayout(grid.measures, players).size() + 1) * sizeof(double);
   return grid.solvers.size() * (grid.checkpoints.size() * row + kRecordBytes) + kContainerBytes;
 }
@@ -54,15 +52,18 @@ void Completion::Add(const Readings& readings, Indices solvers) {
   }
 }
 
-Digest::Digest(const Grid& grid, std::span<const InstanceFacts> facts, const View& view,
+Digest::Digest(const Grid& grid, std::span<const InstanceFacts> facts, size_t players, const View& view,
                std::span<const Group> games)
     : grid_(grid),
       view_(view),
       selector_(grid, facts, view.units),
       audit_(grid.solvers.size()),
       runs_(facts.size() * grid.solvers.size()),
+      players_(players),
+      values_(facts.size() * players, NAN),
+      finished_(facts.size()),
       sampled_(ChooseSample(facts.size(), games,
-                            std::max<size_t>(1, kSampleBytes / BytesOfInstance(grid, facts)))) {}
+                            std::max<size_t>(1, kSampleBytes / BytesOfInstance(grid, players)))) {}
 
 void Digest::Add(Readings readings) {
   selector_.Add(readings);
@@ -70,6 +71,12 @@ void Digest::Add(Readings readings) {
   completion_.Add(readings, view_.solvers);
   for (const size_t solver : view_.solvers) {
     runs_[readings.instance() * grid_.solvers.size() + solver] = DigestRun(readings, solver);
+  }
+  const Outcome outcome = selector_.Select(Criterion::kC1, readings.instance(), view_.solvers);
+  finished_[readings.instance()] = outcome.finished;
+  if (outcome.point) {
+    std::ranges::copy(readings.run(outcome.point->solver).verified.values,
+                      &values_[readings.instance() * players_]);
   }
   if (sampled_[readings.instance()]) sample_.push_back(std::move(readings));
 }
@@ -80,7 +87,10 @@ RunDigest Digest::DigestRun(const Readings& readings, size_t solver) const {
   const auto select = [&](Criterion criterion) {
     return selector_.Select(criterion, readings.instance(), {&solver, 1}).point;
   };
-  if (const auto point = select(view_.criterion)) run.selected = SnapshotAt(readings, *point);
+  if (const auto point = select(view_.criterion)) {
+ run.selected = SnapshotAt(readings, *point);
+ run.relative_gap = readings.ScaledGap(*point, Units::kStakes);
+}
   if (const auto point = select(Criterion::kOracle)) run.oracle_gap = readings.Gap(*point);
   if (run.checkpoints == 0) return run;
   const Point last{solver, record.checkpoints - 1};

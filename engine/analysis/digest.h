@@ -46,6 +46,7 @@ struct RunDigest {
   Cost cost;
   Snapshot selected;  // By the view's criterion.
   Snapshot last;
+  double relative_gap = NAN;  // Of the selected one: the largest gain over its player's stakes.
   double last_c_md = NAN;
   double oracle_gap = NAN;
   double solved_share = 0;  // Of its checkpoints.
@@ -54,7 +55,7 @@ struct RunDigest {
 class Digest {
  public:
   // All that it is given must outlive it. `games` divide the view's instances.
-  Digest(const Grid& grid, std::span<const InstanceFacts> facts, const View& view,
+  Digest(const Grid& grid, std::span<const InstanceFacts> facts, size_t players, const View& view,
          std::span<const Group> games);
   // Takes the view's instances in order.
   void Add(Readings readings);
@@ -64,6 +65,12 @@ class Digest {
   const Completion& completion() const { return completion_; }
   const RunDigest& run(size_t instance, size_t solver) const {
     return runs_[instance * grid_.solvers.size() + solver];
+  }
+  // Whether every solver in view has.
+  bool Finished(size_t instance) const { return finished_[instance]; }
+  // By player, and NaN for those that the instance lacks: at the profile that C1 selects.
+  std::span<const double> values(size_t instance) const {
+    return std::span(values_).subspan(instance * players_, players_);
   }
   // The expected number solved by a random solver at a random one of its checkpoints.
   double ExpectedSolved(Indices instances, Indices pool) const;
@@ -80,11 +87,14 @@ class Digest {
   Audit audit_;
   Completion completion_;
   std::vector<RunDigest> runs_;  // [instance][solver]
+  size_t players_;  // The most in any instance.
+  std::vector<double> values_;
+  std::vector<bool> finished_;
   std::vector<bool> sampled_;    // By instance.
   std::vector<Readings> sample_;
 };
 
 // Roughly what one instance's Readings take.
-size_t BytesOfInstance(const Grid& grid, std::span<const InstanceFacts> facts);
+size_t BytesOfInstance(const Grid& grid, size_t players);
 
 }  // namespace nearnash::reports

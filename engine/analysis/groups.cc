@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "engine/base/parse.h"
 #include "engine/base/text.h"
@@ -11,8 +12,6 @@
 
 namespace nearnash::reports {
 namespace {
-
-constexpr std::string_view kSeedKey = "seed=";
 
 template <class Key>
 std::vector<Group> GroupBy(Indices members, Key key) {
@@ -26,21 +25,30 @@ std::vector<Group> GroupBy(Indices members, Key key) {
   return groups;
 }
 
-std::string Spell(const std::string& game, const std::vector<std::string_view>& settings) {
-  return fmt::format("{}{}{}", game, settings.empty() ? "" : ":", fmt::join(settings, ","));
+Settings WithoutSeed(const Instance& instance) {
+  Settings settings = GivenSettings(instance);
+  std::erase_if(settings, [](const Setting& setting) { return setting.key == "seed"; });
+  return settings;
+}
+
+// Each as the game and the key of a parameter that is a fraction in some instance.
+std::set<std::pair<std::string, std::string>> RealParameters(const Grid& grid, Indices instances) {
+  std::set<std::pair<std::string, std::string>> real;
+  for (const size_t i : instances) {
+    for (const auto& [key, value] : GivenSettings(grid.instances[i])) {
+      const auto number = ParseNumber<double>(value);
+      if (number && *number != std::floor(*number)) real.emplace(grid.instances[i].game, key);
+    }
+  }
+  return real;
 }
 
 }  // namespace
 
-std::string Spelling(const Instance& instance) {
-  return Spell(instance.game, Split(instance.params, ';'));
-}
-
 std::optional<uint64_t> SeedOf(const Instance& instance) {
   if (FindFamily(instance.game) == nullptr) return std::nullopt;
-  for (const std::string_view setting : Split(instance.params, ';')) {
-    if (setting.starts_with(kSeedKey))
-      return ParseNumber<uint64_t>(setting.substr(kSeedKey.size()));
+  for (const auto& [key, value] : GivenSettings(instance)) {
+    if (key == "seed") return ParseNumber<uint64_t>(value);
   }
   return std::nullopt;
 }
@@ -56,31 +64,52 @@ bool Matches(const Instance& instance, std::string game) {
   });
 }
 
-std::vector<Group> ByFamily(const Grid& grid, Indices instances) {
-  return GroupBy(instances, [&](size_t i) {
-    return FindFamily(grid.instances[i].game) != nullptr ? grid.instances[i].game : "files";
-  });
-}
-
 std::vector<Group> BySetting(const Grid& grid, Indices instances) {
   return GroupBy(instances, [&](size_t i) {
-    std::vector<std::string_view> settings = Split(grid.instances[i].params, ';');
-    std::erase_if(settings, [](std::string_view text) { return text.starts_with(kSeedKey); });
-    return Spell(grid.instances[i].game, settings);
+    return Spelling(grid.instances[i].game, WithoutSeed(grid.instances[i]));
   });
 }
 
 std::vector<Group> ByGame(const Grid& grid, Indices instances) {
-  std::vector<Group> groups;
-  for (Group& family : ByFamily(grid, instances)) {
-    const std::vector<Group> own = BySetting(grid, family.members);
-    if (own.size() > 1 && own.size() < family.members.size()) {
-      groups.insert(groups.end(), own.begin(), own.end());
-    } else {
-      groups.push_back(std::move(family));
-    }
+  std::vector<bool> alone(grid.instances.size());
+  for (const Group& setting : BySetting(grid, instances)) {
+    alone[setting.members[0]] = setting.members.size() == 1;
   }
-  return groups;
+  const auto real = RealParameters(grid, instances);
+  const auto name = [&](size_t i) {
+    const std::string& game = grid.instances[i].game;
+    Settings settings = WithoutSeed(grid.instances[i]);
+    const auto swept = [&](const Setting& setting) { return real.contains({game, setting.key}); };
+    if (alone[i]) std::erase_if(settings, swept);
+    return Spelling(game, settings);
+  };
+  // The mark keeps a sweep of beta apart from the seeds that draw it, which would spell the same.
+  std::vector<Group> games = GroupBy(instances, [&](size_t i) { return name(i) + (alone[i] ? "" : "*"); });
+  std::map<std::string, size_t> games_of_family;
+  for (const Group& game : games) ++games_of_family[grid.instances[game.members[0]].game];
+  std::set<std::string> taken;
+  for (Group& game : games) {
+    const Instance& first = grid.instances[game.members[0]];
+    game.name = games_of_family[first.game] == 1 ? first.game
+                : game.members.size() == 1       ? Spelling(first.game, WithoutSeed(first))
+                                                 : name(game.members[0]);
+    while (!taken.insert(game.name).second) game.name += '\'';
+  }
+  return games;
+}
+
+GameTitle TitleOf(const Grid& grid, const Group& game) {
+  Variation variation;
+  for (const size_t i : game.members) variation.Add(GivenSettings(grid.instances[i]));
+  GameTitle title{ShortSpelling(grid.instances[game.members[0]].game, variation.shared())};
+  title.shown = game.name == grid.instances[game.members[0]].game ? title.setting : game.name;
+  const std::vector<std::string> varied = variation.Varied();
+  if (varied == std::vector<std::string>{"seed"}) {
+    title.pooled = fmt::format("{} seeds", game.members.size());
+  } else if (game.members.size() > 1) {
+    title.pooled = fmt::format("{} values of {}", game.members.size(), fmt::join(varied, " and "));
+  }
+  return title;
 }
 
 }  // namespace nearnash::reports

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/analysis/parameters.h"
 #include "engine/analysis/readings.h"
 
 namespace nearnash::reports {
@@ -15,18 +16,25 @@ struct Group {
   std::vector<size_t> members;  // Instances or solvers, as Indices.
 };
 
-// As it would be typed: "biased_leduc:seed=5".
-std::string Spelling(const Instance& instance);
 // Of a built-in game.
 std::optional<uint64_t> SeedOf(const Instance& instance);
 // `game` is a file or a family, which may be followed by some of its parameters.
 bool Matches(const Instance& instance, std::string game);
 
-// All of these keep the order of first appearance. Games from files count as one family.
-std::vector<Group> ByFamily(const Grid& grid, Indices instances);
-// Instances that differ only in their seed; each file stands alone.
+// Instances that differ only in their seed, in order of first appearance.
 std::vector<Group> BySetting(const Grid& grid, Indices instances);
-// The families, except that one with several seeds of each of several settings is split by them.
+
+// The instances that one median or one panel may pool: the seeds of one setting, or else a sweep of
+// real-valued parameters. A whole number or a word may change a game's very size, so it makes
+// another game, as another file does. A family's only game is named as the family.
 std::vector<Group> ByGame(const Grid& grid, Indices instances);
+
+struct GameTitle {
+  std::string setting;  // What its instances share, without the defaults: "leduc:players=3".
+  std::string shown;  // With them too, if they tell it from its family's other games.
+  std::string pooled;   // "64 seeds" or "6 values of beta"; empty for one instance.
+};
+
+GameTitle TitleOf(const Grid& grid, const Group& game);
 
 }  // namespace nearnash::reports

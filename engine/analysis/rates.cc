@@ -41,7 +41,7 @@ Fits FitRates(const Sample& sample, size_t solver, const Quantity& quantity, Ind
     if (!readings->run(solver).finished) continue;
     ++fits.runs;
     const std::vector<double> series = Series(*readings, solver, quantity);
-    const double floor = kRoundingTolerance * std::ranges::max(readings->facts().payoff_ranges);
+    const double floor = kRoundingTolerance * std::ranges::max(readings->facts().stakes);
     const double rate = FitRate(readings->grid().checkpoints, series, floor);
     keep(fits.rates, std::round(rate * kRateSteps) / kRateSteps + 0.0);
     keep(fits.last, series.back());

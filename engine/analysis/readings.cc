@@ -1,9 +1,7 @@
 #include "engine/analysis/readings.h"
 
 #include <algorithm>
-#include <cstdint>
-
-#include "engine/families/builtin.h"
+#include <limits>
 
 namespace nearnash::reports {
 namespace {
@@ -22,44 +20,43 @@ double MaxOverPlayers(size_t players, Value value) {
 
 }  // namespace
 
-bool InPayoffUnits(const Instance& instance, Units units) {
-  if (units != Units::kByFamily) return units == Units::kPayoff;
-  const Family* family = FindFamily(instance.game);
-  return family != nullptr && family->from_papers;
+template <class Value>
+double Readings::Scaled(Units units, Value value) const {
+  if (InPayoffUnits(facts_, units)) return MaxOverPlayers(players(), value);
+  return MaxOverPlayers(players(), [&](size_t i) { return value(i) / stakes_[i]; });
 }
 
 Readings::Readings(const Grid& grid, size_t instance, const InstanceFacts& facts, Records records)
     : grid_(grid),
       instance_(instance),
       facts_(facts),
-      from_papers_(InPayoffUnits(grid.instances[instance], Units::kByFamily)),
       records_(std::move(records)),
       width_(records_.columns[Column::kPlayerRegret].size() / records_.columns[Column::kC1].size()),
-      verified_at_(grid.solvers.size(), SIZE_MAX) {
+      best_average_(grid.solvers.size()) {
   for (const auto& [column, values] : records_.columns) {
     columns_[static_cast<size_t>(column)] = values.data();
   }
+  for (size_t i = 0; i < players(); ++i) {
+    stakes_.push_back(facts.stakes[i] > 0 ? facts.stakes[i] : INFINITY);
+    // A penalty far beyond the stakes is a term of the sums too, and they keep no digit below its last.
+    const double last_digit = std::numeric_limits<double>::epsilon() * facts.payoff_ranges[i];
+    tolerances_.push_back(std::max(kRoundingTolerance * stakes_[i], last_digit));
+  }
   for (size_t solver = 0; solver < grid.solvers.size(); ++solver) {
     has_certificates_.push_back(!std::isnan(At(Column::kPlayerRegret, {solver, 0}, 0)));
-    if (!run(solver).finished || run(solver).verified.gains.size() < players()) continue;
-    double smallest = INFINITY;
-    for (size_t k = 0; k < run(solver).checkpoints; ++k) {
-      if (const double c1 = At(Column::kC1, {solver, k}); c1 < smallest) {
-        smallest = c1;
-        verified_at_[solver] = k;
-      }
+    size_t& best = best_average_[solver];
+    best = run(solver).best_checkpoint.value_or(0);
+    if (run(solver).best_checkpoint || !HasCertificates(solver)) continue;
+    // The file was being written, and the run had already replaced its best average.
+    const auto score = [&](size_t k) { return ScaledBound(kC1Certificate, {solver, k}, Units::kByFamily); };
+    for (size_t k = 1; k < run(solver).checkpoints; ++k) {
+      if (score(k) < score(best)) best = k;
     }
   }
 }
 
 bool Readings::Finished(Indices pool) const {
   return std::ranges::all_of(pool, [&](size_t solver) { return run(solver).finished; });
-}
-
-// A player whose payoffs are all equal gains nothing, so any threshold or tolerance is met.
-double Readings::Range(size_t player) const {
-  const double range = facts_.payoff_ranges[player];
-  return range > 0 ? range : INFINITY;
 }
 
 double Readings::Largest(Column column, Point point) const {
@@ -79,7 +76,9 @@ double Readings::Gradients(Point point) const {
 }
 
 double Readings::Seconds(Point point) const {
-  if (!records_.seconds.empty()) return records_.seconds[row(point)];
+  const double recorded = records_.seconds.empty() ? NAN : records_.seconds[row(point)];
+  if (!std::isnan(recorded)) return recorded;
+  // Format 1 has only the whole run's time.
   return run(point.solver).cost.cpu_seconds * ShareOfIterations(point);
 }
 
@@ -123,14 +122,23 @@ size_t Readings::BindingPlayer(const Certificate& certificate, Point point) cons
 }
 
 double Readings::ScaledGap(Point point, Units units) const {
-  if (Unscaled(units)) return Gap(point);
-  return MaxOverPlayers(players(), [&](size_t i) { return Gain(point, i) / Range(i); });
+  return Scaled(units, [&](size_t i) { return Gain(point, i); });
 }
 
 double Readings::ScaledBound(const Certificate& certificate, Point point, Units units) const {
-  if (Unscaled(units)) return At(certificate.column, point);
-  return MaxOverPlayers(players(),
-                        [&](size_t i) { return PlayerBound(certificate, point, i) / Range(i); });
+  if (InPayoffUnits(facts_, units)) return At(certificate.column, point);
+  return Scaled(units, [&](size_t i) { return PlayerBound(certificate, point, i); });
+}
+
+double Readings::ScaledRegret(Point point, Units units, bool corrected) const {
+  return Scaled(units, [&](size_t i) {
+    return At(Column::kPlayerRegret, point, i) + (corrected ? At(Column::kPlayerCorrection, point, i) : 0);
+  });
+}
+
+bool Readings::AboveRounding(Point point) const {
+  if (facts_.in_payoff_units) return Gap(point) > kRoundingTolerance;
+  return MaxOverPlayers(players(), [&](size_t i) { return Gain(point, i) / tolerances_[i]; }) > 1;
 }
 
 std::optional<Shortfall> Readings::Audit(const Certificate& certificate, Point point) const {
@@ -143,9 +151,9 @@ std::optional<Shortfall> Readings::Audit(const Certificate& certificate, Point p
     if (Verified(point)) gain = std::fmax(gain, Gain(point, i));
     // A gain beside a bound that is no number counts as the worst of violations.
     const double excess = std::isnan(bound) && !std::isnan(gain) ? INFINITY : gain - bound;
-    const double share = excess / Range(i);
+    const double share = excess / tolerances_[i];
     if (std::isnan(share) || (worst && share <= worst_share)) continue;
-    worst = {i, bound, gain, share > kRoundingTolerance};
+    worst = {i, bound, gain, share > 1};
     worst_share = share;
   }
   return worst;

@@ -14,8 +14,8 @@
 
 namespace nearnash::reports {
 
-// As a share of a player's payoff range: how far a bound may lie below that player's gain before it
-// is a violation. A gap this small is rounding error, so no ratio is taken to it.
+// As a share of a player's stakes: how far a bound may lie below that player's gain before it is a
+// violation. A gap this small is rounding error, so no ratio is taken to it.
 inline constexpr double kRoundingTolerance = 1e-12;
 
 // A certificate's column, and the per-player column that goes with it.
@@ -38,11 +38,13 @@ inline constexpr const Certificate& kC1Certificate = kCertificates[0];
 // What a threshold is a multiple of.
 enum class Units {
   kPayoff,
-  kRange,     // Each player's own payoff range.
-  kByFamily,  // Payoff units for the papers' families, as published; otherwise the range.
+  kStakes,    // Each player's own.
+  kByFamily,  // Payoff units for the papers' families, as published; otherwise the stakes.
 };
 
-bool InPayoffUnits(const Instance& instance, Units units);
+inline bool InPayoffUnits(const InstanceFacts& facts, Units units) {
+  return units == Units::kPayoff || (units == Units::kByFamily && facts.in_payoff_units);
+}
 
 // Instances or solvers, by their place in the grid and in its order.
 using Indices = std::span<const size_t>;
@@ -103,9 +105,11 @@ class Readings {
   // The largest over the players, each in that player's unit.
   double ScaledGap(Point point, Units units) const;
   double ScaledBound(const Certificate& certificate, Point point, Units units) const;
-  bool AboveRounding(Point point) const {
-    return ScaledGap(point, Units::kByFamily) > kRoundingTolerance;
-  }
+  double ScaledRegret(Point point, Units units, bool corrected) const;
+  bool AboveRounding(Point point) const;
+
+  // The checkpoint whose average the run keeps and verifies, once it has recorded any.
+  size_t BestAverage(size_t solver) const { return best_average_[solver]; }
 
   // Nothing if no gain is known there. It does not ask whether the certificate is a bound.
   std::optional<Shortfall> Audit(const Certificate& certificate, Point point) const;
@@ -115,21 +119,25 @@ class Readings {
   size_t row(Point point) const {
     return point.solver * grid_.checkpoints.size() + point.checkpoint;
   }
-  bool Verified(Point point) const { return verified_at_[point.solver] == point.checkpoint; }
-  bool Unscaled(Units units) const {
-    return units == Units::kPayoff || (units == Units::kByFamily && from_papers_);
+  bool Verified(Point point) const {
+    return best_average_[point.solver] == point.checkpoint && !run(point.solver).verified.gains.empty();
   }
-  double Range(size_t player) const;
+  // The largest over the players of value(player), each in that player's unit.
+  template <class Value>
+  double Scaled(Units units, Value value) const;
   double ShareOfIterations(Point point) const;
 
   const Grid& grid_;
   size_t instance_;
   const InstanceFacts& facts_;
-  bool from_papers_;
   Records records_;
   size_t width_;  // Of a per-player column: the most players in the grid.
   std::array<const double*, kColumnCount> columns_{};
-  std::vector<size_t> verified_at_;  // By solver: the checkpoint that was verified, if any.
+  // By player. Infinite for one with a single payoff, who gains nothing and so meets any threshold.
+  std::vector<double> stakes_;
+  std::vector<double> tolerances_;
+  // By solver.
+  std::vector<size_t> best_average_;
   std::vector<bool> has_certificates_;
 };
 

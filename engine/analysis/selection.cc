@@ -8,6 +8,16 @@
 #include "engine/base/error.h"
 
 namespace nearnash::reports {
+namespace {
+
+double ScoreAt(Criterion criterion, const Readings& readings, Point point, Units units) {
+  if (criterion == Criterion::kOracle) return readings.ScaledGap(point, units);
+  if (!readings.HasCertificates(point.solver)) return readings.ScaledBound(kC1Certificate, point, units);
+  if (const Certificate* own = Info(criterion).certificate) return readings.ScaledBound(*own, point, units);
+  return readings.ScaledRegret(point, units, criterion == Criterion::kCorrectedRegret);
+}
+
+}  // namespace
 
 const std::array<CriterionInfo, kCriterionCount>& Criteria() {
   using C = Criterion;
@@ -67,19 +77,6 @@ void Selector::Add(const Readings& readings) {
   }
 }
 
-double Selector::Score(Criterion criterion, const Readings& readings, Point point) const {
-  if (criterion == Criterion::kOracle) return readings.ScaledGap(point, units_);
-  if (!readings.HasCertificates(point.solver)) return readings.At(Column::kC1, point);
-  if (criterion != Criterion::kCorrectedRegret) return readings.At(Info(criterion).needs, point);
-  double largest = NAN;
-  for (size_t i = 0; i < readings.players(); ++i) {
-    const double own = readings.At(Column::kPlayerRegret, point, i) +
-                       readings.At(Column::kPlayerCorrection, point, i);
-    if (i == 0 || own > largest) largest = own;
-  }
-  return largest;
-}
-
 const Certificate* Selector::CertificateOf(Criterion criterion, size_t instance,
                                            size_t solver) const {
   const Certificate* certificate = Info(criterion).certificate;
@@ -93,7 +90,7 @@ const Certificate* Selector::CertificateOf(Criterion criterion, size_t instance,
 
 Selector::Pick Selector::PickAt(Criterion criterion, const Readings& readings, Point point) const {
   const Certificate* certificate = CertificateOf(criterion, readings.instance(), point.solver);
-  return {.score = Score(criterion, readings, point),
+  return {.score = ScoreAt(criterion, readings, point, units_),
           .gap = readings.ScaledGap(point, units_),
           .bound = certificate == nullptr ? NAN : readings.ScaledBound(*certificate, point, units_),
           .checkpoint = static_cast<uint32_t>(point.checkpoint),
@@ -105,10 +102,11 @@ Selector::Pick Selector::BestOfRun(Criterion criterion, const Readings& readings
                                    size_t solver) const {
   const size_t recorded = readings.run(solver).checkpoints;
   if (recorded == 0) return {.finished = readings.run(solver).finished};
+  if (criterion == Criterion::kC1) return PickAt(criterion, readings, {solver, readings.BestAverage(solver)});
   size_t best = recorded - 1;
   double smallest = INFINITY;
   for (size_t k = 0; criterion != Criterion::kFinal && k < recorded; ++k) {
-    const double score = Score(criterion, readings, {solver, k});
+    const double score = ScoreAt(criterion, readings, {solver, k}, units_);
     if (score < smallest) std::tie(best, smallest) = std::pair(k, score);
   }
   return PickAt(criterion, readings, {solver, best});
@@ -139,13 +137,15 @@ std::vector<Outcome> Selector::Trace(Criterion criterion, const Readings& readin
                                      Indices pool) const {
   std::vector<Outcome> trace;
   std::vector<Pick> picks(grid_.solvers.size());
+  std::vector<double> smallest(picks.size(), INFINITY);
+  const Units within_run = criterion == Criterion::kC1 ? Units::kByFamily : units_;
   for (size_t k = 0; k < grid_.checkpoints.size(); ++k) {
     for (const size_t solver : pool) {
       if (k >= readings.run(solver).checkpoints) continue;
-      if (criterion == Criterion::kFinal ||
-          Score(criterion, readings, {solver, k}) < picks[solver].score) {
-        picks[solver] = PickAt(criterion, readings, {solver, k});
-      }
+      const double score = ScoreAt(criterion, readings, {solver, k}, within_run);
+      if (criterion != Criterion::kFinal && !(score < smallest[solver])) continue;
+      smallest[solver] = score;
+      picks[solver] = PickAt(criterion, readings, {solver, k});
     }
     trace.push_back(Best(picks.data(), pool));
   }

@@ -172,6 +172,17 @@ std::vector<Instance> ParseBuiltin(std::string_view spec, std::span<const uint64
 
 std::vector<NamedValue> DrawnValues(const Instance& instance) { return Resolve(instance).drawn; }
 
+std::vector<std::pair<std::string, std::string>> SettledValues(const Instance& instance) {
+  const Resolved game = Resolve(instance);
+  std::vector<std::pair<std::string, std::string>> values;
+  for (const Parameter& parameter : game.definition->family.parameters) {
+    const auto found = game.settings.values.find(parameter.name);
+    if (found == game.settings.values.end()) continue;
+    values.emplace_back(parameter.name, games::FormatValue(found->second));
+  }
+  return values;
+}
+
 Game BuildBuiltin(const Instance& instance) {
   const Resolved game = Resolve(instance);
   return game.definition->build(game.settings);

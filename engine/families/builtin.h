@@ -69,6 +69,8 @@ struct NamedValue {
 
 // The instance's kDrawn parameters, whether drawn or given, such as biased Leduc's `beta`.
 std::vector<NamedValue> DrawnValues(const Instance& instance);
+// Each parameter that the instance has, given or not, with its value as it would be typed.
+std::vector<std::pair<std::string, std::string>> SettledValues(const Instance& instance);
 
 // `instance.params` need not be canonical. Throws as ParseBuiltin does. Safe on many threads.
 Game BuildBuiltin(const Instance& instance);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "engine/families/builtin.h"
+#include "io/experiment/presentation.h"
 #include "io/text/settings.h"
 #include "io/text/table.h"
 
@@ -246,7 +247,8 @@ Recipe ParseRecipe(std::string_view text, const std::string& source,
   const toml::table file = ParseToml(text, source);
   CheckKeys(file,
             {"name", "description", "games", "seeds", "solvers", "iterations", "checkpoints",
-             "spacing", "measures", "stop_at", "layout", "game", "solver", "rule_files", "rules"});
+             "spacing", "measures", "stop_at", "layout", "game", "solver", "rule_files", "rules", "report"});
+  ReadPresentation(text, source);  // So that a mistake in it shows before the run.
   const auto text_of = [&](std::string_view key) {
     return file.contains(key) ? Text(file.at(key), key) : "";
   };

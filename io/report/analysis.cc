@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <unordered_set>
 
@@ -27,7 +28,7 @@ double ThresholdOf(const ReportOptions& options) {
 }
 
 Units UnitsOf(const ReportOptions& options) {
-  if (options.relative) return Units::kRange;
+  if (options.relative) return Units::kStakes;
   return options.threshold ? Units::kPayoff : Units::kByFamily;
 }
 
@@ -108,7 +109,55 @@ Members LearnersOf(const Grid& grid, Members solvers) {
   return solvers;
 }
 
-std::vector<Group> PoolsOf(const Results& results, const Members& solvers) {
+// By the experiment's name.
+const std::map<std::string_view, Presentation>& ShippedPresentations() {
+  static const auto presentations = [] {
+    std::map<std::string_view, Presentation> all;
+    for (const auto& shipped : ShippedExperiments()) {
+      all[shipped.name] = ReadPresentation(shipped.toml, std::string(shipped.name));
+    }
+    return all;
+  }();
+  return presentations;
+}
+
+// What the file leaves open comes from the shipped experiment of its name, which is all that an
+// older file has, and then from one that is about its game.
+Presentation PresentationOf(const Results& results) {
+  Presentation own = ReadPresentation(results.report, "the stored [report]");
+  const auto fill = [&](const Presentation& from) {
+    if (own.sets.empty()) std::tie(own.game, own.sets) = std::tie(from.game, from.sets);
+    if (own.pool.empty()) own.pool = from.pool;
+    if (own.overview.empty()) own.overview = from.overview;
+  };
+  if (const auto named = ShippedPresentations().find(results.experiment);
+      named != ShippedPresentations().end()) {
+    fill(named->second);
+  }
+  const Members all = SolversOf(results.grid, "");
+  const bool has_published_pool = std::ranges::any_of(Pools(), [&](const Pool& pool) {
+    return FindSolvers(results.grid, all, pool.solvers).has_value();
+  });
+  for (auto [name, shipped] : ShippedPresentations()) {
+    if (shipped.game.empty()) continue;
+    const size_t matching = std::ranges::count_if(
+        results.grid.instances, [&game = shipped.game](const Instance& one) { return Matches(one, game); });
+    // Other games beside it, or other solvers on it, make it the user's own experiment.
+    if (matching < results.grid.instances.size() || !has_published_pool) shipped.overview.clear();
+    if (matching > 0) fill(shipped);
+  }
+  return own;
+}
+
+// A pool that belongs to one experiment may happen to lie within another's solvers, where it means
+// nothing.
+bool BelongsElsewhere(const Pool& pool, const Presentation& presentation) {
+  return pool.name != presentation.pool &&
+         std::ranges::any_of(ShippedPresentations(),
+                             [&](const auto& shipped) { return shipped.second.pool == pool.name; });
+}
+
+std::vector<Group> PoolsOf(const Results& results, const Members& solvers, const Presentation& presentation) {
   std::vector<Group> pools = {{"all", solvers}};
   // The path solves nearly everything, which would hide how the others did.
   if (Members learners = LearnersOf(results.grid, solvers);
@@ -116,22 +165,20 @@ std::vector<Group> PoolsOf(const Results& results, const Members& solvers) {
     pools.push_back({"learners", std::move(learners)});
   }
   for (const Pool& pool : Pools()) {
-    // Its twelve happen to be among the two-player grid's solvers, where they mean nothing.
-    if (pool.name == "leduc3" && results.players < 3) continue;
     const auto members = FindSolvers(results.grid, solvers, pool.solvers);
     if (!members) continue;
     if (const auto same = std::ranges::find(pools, *members, &Group::members);
         same != pools.end()) {
       same->name = pool.name;
-    } else {
+    } else if (!BelongsElsewhere(pool, presentation)) {
       pools.push_back({std::string(pool.name), *members});
     }
   }
   return pools;
 }
 
-Group MainPoolOf(const std::vector<Group>& pools, const ReportOptions& options) {
-  for (const std::string_view name : {"pool16", "leduc3", "pool7", "learners"}) {
+Group MainPoolOf(const std::vector<Group>& pools, const ReportOptions& options, const Presentation& presentation) {
+  for (const std::string_view name : {presentation.pool.c_str(), "pool16", "pool7", "learners"}) {
     const auto found = std::ranges::find(pools, name, &Group::name);
     if (options.solvers.empty() && found != pools.end()) return *found;
   }
@@ -145,26 +192,18 @@ std::vector<Group> VersusOf(const Grid& grid, const ReportOptions& options) {
   return groups;
 }
 
-std::vector<Group> PublishedSets(const Grid& grid, Members instances) {
-  std::erase_if(instances, [&](size_t i) { return grid.instances[i].game != "biased_leduc"; });
-  std::vector<Group> sets = {{"in-sample", WithSeeds(grid, instances, "0-63")},
-                             {"held-out", WithSeeds(grid, instances, "64-127")},
-                             {"fresh", WithSeeds(grid, instances, "128-191")}};
-  std::erase_if(sets, [](const Group& set) { return set.members.empty(); });
-  return sets;
-}
-
-std::vector<Group> SetsOf(const Grid& grid, const Members& instances,
-                          const ReportOptions& options) {
-  if (options.sets.empty()) return PublishedSets(grid, instances);
+std::vector<Group> SetsOf(const Grid& grid, Members instances, const ReportOptions& options,
+                          const Presentation& presentation) {
+  const bool given = !options.sets.empty();
+  if (!given && !presentation.game.empty()) {
+    std::erase_if(instances, [&](size_t i) { return !Matches(grid.instances[i], presentation.game); });
+  }
   std::vector<Group> sets;
-  for (const std::string& set : options.sets) {
-    const size_t equals = set.rfind('=');
-    if (equals == std::string::npos || equals == 0) {
-      throw InputError(fmt::format("'{}' is not a set of seeds; write NAME=0-63", Printable(set)));
-    }
-    sets.push_back({set.substr(0, equals), WithSeeds(grid, instances, set.substr(equals + 1))});
-    if (sets.back().members.empty()) {
+  for (const std::string& set : given ? options.sets : presentation.sets) {
+    const auto [name, seeds] = SplitSet(set);
+    if (Members members = WithSeeds(grid, instances, seeds); !members.empty()) {
+      sets.push_back({name, std::move(members)});
+    } else if (given) {
       throw InputError(fmt::format("the file holds no seed of the set '{}'", Printable(set)));
     }
   }
@@ -178,11 +217,12 @@ Scope::Scope(const Results& file, const ReportOptions& options)
            CriterionOf(file, options.rule), ThresholdOf(options), UnitsOf(options)},
       results(file),
       grid(file.grid),
+      presentation(PresentationOf(file)),
       learners(LearnersOf(grid, solvers)),
-      pools(PoolsOf(file, solvers)),
-      main_pool(MainPoolOf(pools, options)),
+      pools(PoolsOf(file, solvers, presentation)),
+      main_pool(MainPoolOf(pools, options, presentation)),
       versus(VersusOf(grid, options)),
-      sets(SetsOf(grid, instances, options)) {}
+      sets(SetsOf(grid, instances, options, presentation)) {}
 
 std::optional<uint64_t> Scope::Iteration(Point point) const {
   if (!solver(point.solver).iterates) return std::nullopt;
@@ -190,7 +230,7 @@ std::optional<uint64_t> Scope::Iteration(Point point) const {
 }
 
 void Scope::ForEachInstance(const std::function<void(Readings)>& visit) const {
-  const size_t most = std::max<size_t>(1, kReadBytes / BytesOfInstance(grid, results.facts));
+  const size_t most = std::max<size_t>(1, kReadBytes / BytesOfInstance(grid, results.players));
   for (auto next = instances.begin(); next != instances.end();) {
     const size_t first = *next;
     const auto end = std::lower_bound(next, instances.end(), first + most);
@@ -215,9 +255,11 @@ std::optional<std::string> Scope::Unfinished(const Completion& completion) const
 }
 
 Analysis::Analysis(const Results& file, const ReportOptions& options)
-    : Scope(file, options), games(ByGame(grid, instances)), digest(grid, file.facts, *this, games) {
+    : Scope(file, options), games(ByGame(grid, instances)), labels(ResolveLabels(grid, games, presentation.labels, options.labels)),
+      digest(grid, file.facts, file.players, *this, games) {
   ForEachInstance([&](Readings readings) { digest.Add(std::move(readings)); });
   sample = digest.SampleOf(instances);
+  probabilities = ReadProbabilities(*this, options.probabilities);
 }
 
 double Analysis::OracleGap(size_t instance, Indices pool) const {

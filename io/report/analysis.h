@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "engine/analysis/digest.h"
+#include "io/experiment/presentation.h"
+#include "io/report/labels.h"
 #include "io/report/report.h"
 
 namespace nearnash::reports {
@@ -31,6 +33,7 @@ class Scope : public View {
 
   const Results& results;
   const Grid& grid;
+  const Presentation presentation;
   const std::vector<size_t> learners;  // The solvers in view that iterate.
   // All the solvers in view, then the learners, then each published pool among them.
   const std::vector<Group> pools;
@@ -38,6 +41,11 @@ class Scope : public View {
   const Group main_pool;
   const std::vector<Group> versus;
   const std::vector<Group> sets;  // Of instances.
+};
+
+struct Probability {
+  std::string action;  // "PLAYER:INFOSET:ACTION".
+  std::vector<double> by_instance;
 };
 
 // A table that makes its rows late shares the ownership.
@@ -58,9 +66,14 @@ class Analysis : public Scope, public std::enable_shared_from_this<Analysis> {
   double OracleGap(size_t instance, Indices pool) const;
 
   const std::vector<Group> games;
+  const Labels labels;
   Digest digest;
   const Selector& selector = digest.selector();
   Sample sample;
+  std::vector<Probability> probabilities;  // Of the selected profiles, as asked for.
 };
+
+std::vector<Probability> ReadProbabilities(const Analysis& analysis,
+                                           const std::vector<std::string>& actions);
 
 }  // namespace nearnash::reports

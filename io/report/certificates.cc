@@ -40,6 +40,20 @@ void AddLooseness(const Analysis& analysis, const std::string& name, Indices poo
   }
 }
 
+void RatioRows(const Analysis& analysis, const RowSink& visit) {
+  for (const Group& game : analysis.games) {
+    const auto add = [&](std::string_view name, bool bound, const AuditCounts& /*counts*/,
+                         std::vector<double>& ratios) {
+      std::ranges::sort(ratios);
+      for (int step = 0; !ratios.empty() && step <= kRatioSteps; ++step) {
+        const double level = static_cast<double>(step) / kRatioSteps;
+        visit({game.name, name, bound, level, SortedQuantile(ratios, level)});
+      }
+    };
+    ForEachCertificate(analysis, analysis.digest.SampleOf(game.members), analysis.main_pool.members, add);
+  }
+}
+
 Table LoosenessTable(const char* key) {
   return {.title = "What makes each certificate loose",
           .notes = {"Medians, in multiples of the gap, for the player whose bound is largest.",
@@ -92,20 +106,10 @@ Table LoosenessBySolver(const Analysis& analysis) {
 }
 
 Table Ratios(const Analysis& analysis) {
-  Table table{
-      .title = fmt::format("Distribution of certificate over gap ({})", analysis.main_pool.name),
-      .columns = {"certificate", "bound", "quantile", "ratio"}};
-  const auto add = [&](std::string_view name, bool bound, const AuditCounts& /*counts*/,
-                       std::vector<double>& ratios) {
-    if (ratios.empty()) return;
-    std::ranges::sort(ratios);
-    for (int step = 0; step <= kRatioSteps; ++step) {
-      const double level = static_cast<double>(step) / kRatioSteps;
-      table.Add({name, bound, level, SortedQuantile(ratios, level)});
-    }
-  };
-  ForEachCertificate(analysis, analysis.sample, analysis.main_pool.members, add);
-  return table;
+  return WithLateRows(
+      {.title = fmt::format("Distribution of certificate over gap ({})", analysis.main_pool.name),
+       .columns = {"game", "certificate", "bound", "quantile", "ratio"}},
+      analysis, RatioRows);
 }
 
 }  // namespace nearnash::reports::tables

@@ -84,8 +84,8 @@ Table ByPool(const Analysis& analysis) {
   return table;
 }
 
-Table ByGame(const Analysis& analysis) {
-  return ByGroup(analysis, "By game family", "game", ByFamily(analysis.grid, analysis.instances));
+Table CountsByGame(const Analysis& analysis) {
+  return ByGroup(analysis, "By game", "game", analysis.games);
 }
 
 Table BySet(const Analysis& analysis) {

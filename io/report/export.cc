@@ -135,26 +135,6 @@ std::optional<size_t> BestCurrentSolver(const Scope& scope, size_t instance) {
   return best;
 }
 
-std::optional<SelectedProfile> ReadProfileOf(const Analysis& analysis, size_t instance,
-                                             Iterate iterate) {
-  const Outcome outcome = analysis.Select(instance, analysis.solvers);
-  if (!outcome.point) return std::nullopt;
-  const auto solver =
-      iterate == Iterate::kAverage ? outcome.point->solver : BestCurrentSolver(analysis, instance);
-  if (!solver) return std::nullopt;
-  const auto stored = ReadBestProfile(analysis.results, {instance, *solver}, iterate);
-  if (!stored) return std::nullopt;
-  Game game = LoadGame(ReadInstance(analysis.results, instance));
-  if (Fingerprint(game) != analysis.results.facts[instance].fingerprint) {
-    throw InputError(
-        fmt::format("{}: this build reads it as another game than the one that was run",
-                    Printable(Spelling(analysis.instance(instance)))));
-  }
-  Profile profile = Unpack(game, stored->packed);
-  return SelectedProfile{std::move(game), std::move(profile), analysis.solver(*solver).name,
-                         analysis.Iteration({*solver, stored->checkpoint}), outcome.finished};
-}
-
 void ExportStrategies(std::ostream& out, const Analysis& analysis, Iterate iterate) {
   CheckStored(analysis, iterate);
   CsvWriter csv(out);
@@ -176,6 +156,27 @@ void ExportStrategies(std::ostream& out, const Analysis& analysis, Iterate itera
 }
 
 }  // namespace
+
+std::optional<SelectedProfile> reports::ReadProfileOf(const Analysis& analysis, size_t instance,
+                                             Iterate iterate) {
+  CheckStored(analysis, iterate);
+  const Outcome outcome = analysis.Select(instance, analysis.solvers);
+  if (!outcome.point) return std::nullopt;
+  const auto solver =
+      iterate == Iterate::kAverage ? outcome.point->solver : BestCurrentSolver(analysis, instance);
+  if (!solver) return std::nullopt;
+  const auto stored = ReadBestProfile(analysis.results, {instance, *solver}, iterate);
+  if (!stored) return std::nullopt;
+  Game game = LoadGame(ReadInstance(analysis.results, instance));
+  if (Fingerprint(game) != analysis.results.facts[instance].fingerprint) {
+    throw InputError(
+        fmt::format("{}: this build reads it as another game than the one that was run",
+                    Printable(Spelling(analysis.instance(instance)))));
+  }
+  Profile profile = Unpack(game, stored->packed);
+  return SelectedProfile{std::move(game), std::move(profile), analysis.solver(*solver).name,
+                         analysis.Iteration({*solver, stored->checkpoint}), outcome.finished};
+}
 
 Iterate ParseIterate(std::string_view name) {
   if (name == "average") return Iterate::kAverage;

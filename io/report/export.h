@@ -37,4 +37,9 @@ struct SelectedProfile {
 SelectedProfile ReadSelectedProfile(const Results& results, const ReportOptions& options = {},
                                     Iterate iterate = Iterate::kAverage);
 
+namespace reports {
+// The same for one instance of a report. Nothing if it has no profile yet.
+std::optional<SelectedProfile> ReadProfileOf(const Analysis& analysis, size_t instance, Iterate iterate);
+}  // namespace reports
+
 }  // namespace nearnash

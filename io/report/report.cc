@@ -16,7 +16,9 @@ namespace {
 using reports::Analysis;
 namespace tables = reports::tables;
 
+// The most instances and games that an overview lists one by one.
 constexpr size_t kShortListing = 16;
+constexpr size_t kMostGamesListed = 12;
 
 // Says what the file lacks for a table; empty if nothing.
 using Requirement = std::string_view (*)(const Analysis&);
@@ -58,10 +60,21 @@ std::string_view Claimed(const Analysis& analysis) {
   return claimed ? Series(analysis) : "runs of irprm+ with uniform weights, such as irprm+_sim_w0";
 }
 
+std::string_view Verified(const Analysis& analysis) {
+  return analysis.criterion == reports::Criterion::kC1 ? "" : "the rule c1, whose profiles are kept";
+}
+
+// What a table's reader must be told.
+enum Caveats : unsigned {
+  kJoinsGames = 1,  // Its counts or ratios are over all the games.
+  kSampled = 2,     // It needs every checkpoint, and so reads a sample of a very large grid.
+};
+
 struct Entry {
   ReportTableInfo info;
   Table (*make)(const Analysis&);
   Requirement lacks = Nothing;
+  unsigned caveats = 0;
 };
 
 const std::vector<Entry>& Entries() {
@@ -69,28 +82,31 @@ const std::vector<Entry>& Entries() {
   static const std::vector<Entry> entries = {
       {{"summary", "how complete the file is, and the headline counts"}, t::Summary},
       {{"violations", "every bound that lies below the exact gain"}, t::Violations},
-      {{"pools", "solved and certified by each pool, at four thresholds"}, t::ByPool},
-      {{"games", "the same for each game family"}, t::ByGame},
-      {{"sets", "the same for each set of seeds, such as held-out"}, t::BySet, Sets},
-      {{"solvers", "the same for each solver alone"}, t::BySolver},
-      {{"solver_thresholds", "each solver alone, at four thresholds"}, t::BySolverAndThreshold},
-      {{"ablation", "the pool with only, and without, each solver family"}, t::Ablation},
-      {{"comparisons", "exact McNemar tests between pools and between rules"}, t::Comparisons},
-      {{"rules", "every selection rule, for each pool"}, t::ByCriterion},
-      {{"solver_rules", "every selection rule, for each solver"}, t::BySolverAndCriterion, Gap},
-      {{"loss", "the selected gap over the oracle's"}, t::Loss, Gap},
-      {{"certificates", "violations, and certificate over gap"}, t::Certificates, Learner},
-      {{"looseness", "which term makes each certificate loose"}, t::LoosenessOfPool, Learner},
-      {{"solver_looseness", "the same for each solver"}, t::LoosenessBySolver, Learner},
+      {{"exploitability", "the last exploitability, solvers by games"}, t::Exploitability},
+      {{"pools", "solved and certified by each pool, at four thresholds"}, t::ByPool, Nothing, kJoinsGames},
+      {{"games", "the same for each game"}, t::CountsByGame},
+      {{"sets", "the same for each set of seeds, such as held-out"}, t::BySet, Sets, kJoinsGames},
+      {{"solvers", "the same for each solver alone"}, t::BySolver, Nothing, kJoinsGames},
+      {{"solver_thresholds", "each solver alone, at four thresholds"}, t::BySolverAndThreshold, Nothing, kJoinsGames},
+      {{"ablation", "the pool with only, and without, each solver family"}, t::Ablation, Nothing, kJoinsGames},
+      {{"comparisons", "exact McNemar tests between pools and between rules"}, t::Comparisons, Nothing, kJoinsGames},
+      {{"rules", "every selection rule, for each pool"}, t::ByCriterion, Nothing, kJoinsGames},
+      {{"solver_rules", "every selection rule, for each solver"}, t::BySolverAndCriterion, Gap, kJoinsGames},
+      {{"loss", "the selected gap over the oracle's"}, t::Loss, Gap, kJoinsGames},
+      {{"certificates", "violations, and certificate over gap"}, t::Certificates, Learner, kJoinsGames | kSampled},
+      {{"looseness", "which term makes each certificate loose"}, t::LoosenessOfPool, Learner, kJoinsGames | kSampled},
+      {{"solver_looseness", "the same for each solver"}, t::LoosenessBySolver, Learner, kJoinsGames | kSampled},
       {{"selected", "each instance's selected profile"}, t::Selected},
+      {{"values", "values and chosen probabilities, against parameters"}, t::Values, Verified},
       {{"runs", "each run's selected, best and last checkpoint"}, t::Runs},
       {{"cost", "CPU time and gradients of each solver"}, t::Costs},
-      {{"rates", "fitted rates of convergence, and values at equal gradients"}, t::Rates, Series},
-      {{"claims", "what is proved of IR-PRM+, against the runs"}, t::Claims, Claimed},
-      {{"ratios", "the distribution of certificate over gap", true}, t::Ratios, Learner},
-      {{"curves", "median and quartiles of each column over time", true}, t::Curves, Learner},
+      {{"rates", "fitted rates of convergence, and values at equal gradients"}, t::Rates, Series, kSampled},
+      {{"claims", "what is proved of IR-PRM+, against the runs"}, t::Claims, Claimed, kSampled},
+      {{"ratios", "the distribution of certificate over gap", true}, t::Ratios, Learner, kSampled},
+      {{"curves", "median and quartiles of each column over time", true}, t::Curves, Learner, kSampled},
       {{"parameters", "drawn parameters against the selected gap", true}, t::Parameters, Drawn},
-      {{"compute", "solved fraction against gradients and CPU time", true}, t::Compute},
+      {{"compute", "solved fraction against gradients and CPU time", true}, t::Compute, Nothing, kSampled},
+      {{"labels", "what the figures call each game and solver", true}, t::LabelList},
   };
   return entries;
 }
@@ -98,19 +114,25 @@ const std::vector<Entry>& Entries() {
 // The tables that say most about a file of this shape.
 std::vector<std::string_view> Overview(const Analysis& analysis) {
   const bool one_instance = analysis.instances.size() == 1;
-  const bool learners = Learner(analysis).empty();
+  const bool few_games = analysis.games.size() <= kMostGamesListed;
+  const bool papers = analysis.presentation.overview == "certificates";
+  const bool certified = papers && !analysis.learners.empty();
+  const auto all = analysis.Count(analysis.criterion, analysis.instances, analysis.solvers);
+  // A table of counts says nothing of one instance, nor if they are all 0.
+  const bool counts = !one_instance && (papers || all.solved.value_or(0) > 0);
   const std::vector<std::pair<std::string_view, bool>> choices = {
+      {"exploitability", !papers && few_games && analysis.digest.completion().finished > 0},
       {"summary", true},
       {"violations", true},
       {"selected", analysis.instances.size() <= kShortListing},
-      {"runs", one_instance},
-      {"pools", !one_instance},
-      {"games", reports::ByFamily(analysis.grid, analysis.instances).size() > 1 &&
-                    analysis.instances.size() > kShortListing},
-      {"sets", analysis.sets.size() > 1},
-      {"solvers", !one_instance && analysis.solvers.size() > 1},
-      {"certificates", learners},
-      {"looseness", learners},
+      {"runs", papers && one_instance},
+      {"pools", papers && counts},
+      {"games", counts && few_games && analysis.games.size() > 1 && analysis.instances.size() > kShortListing},
+      {"sets", counts && analysis.sets.size() > 1},
+      {"solvers", counts && analysis.solvers.size() > 1},
+      {"values", !analysis.probabilities.empty()},
+      {"certificates", certified},
+      {"looseness", certified},
       {"claims", Claimed(analysis).empty() && analysis.Has(Measure::kRegretNorm)},
   };
   std::vector<std::string_view> names;
@@ -137,10 +159,10 @@ std::optional<std::string> Report::Unfinished() const {
   return analysis_->Unfinished(analysis_->digest.completion());
 }
 
-std::vector<std::string_view> Report::Available() const {
+std::vector<std::string_view> Report::Available(bool figures) const {
   std::vector<std::string_view> names;
   for (const Entry& entry : Entries()) {
-    if (entry.lacks(*analysis_).empty()) names.push_back(entry.info.name);
+    if ((figures || !entry.info.figure) && entry.lacks(*analysis_).empty()) names.push_back(entry.info.name);
   }
   return names;
 }
@@ -155,6 +177,14 @@ Table Report::Get(std::string_view name) const {
     }
     Table table = entry.make(*analysis_);
     table.name = name;
+    if ((entry.caveats & kJoinsGames) != 0 && analysis_->games.size() > 1) {
+      table.title += fmt::format(": all {} games together", analysis_->games.size());
+    }
+    if ((entry.caveats & kSampled) != 0 && analysis_->sample.size() < analysis_->instances.size()) {
+      table.notes.push_back(fmt::format(
+          "Quantiles, fits and curves are of {} of the {} instances, evenly spread.",
+          analysis_->sample.size(), analysis_->instances.size()));
+    }
     return table;
   }
   throw InputError(fmt::format("unknown table '{}'; the choices are all, {}", Printable(name),
@@ -177,9 +207,7 @@ std::vector<Table> Report::Tables(std::string_view names) const {
       add(name, true);
       continue;
     }
-    for (const Entry& entry : Entries()) {
-      if (!entry.info.figure && entry.lacks(*analysis_).empty()) add(entry.info.name, false);
-    }
+    for (const std::string_view each : Available(false)) add(each, false);
   }
   return made;
 }

@@ -16,17 +16,20 @@ inline constexpr double kDefaultThreshold = 1e-5;
 
 // An empty string leaves the choice open.
 struct ReportOptions {
-  // In payoff units. By default it is 1e-5 for the papers' families, and 1e-5 of each player's own
-  // payoff range for other games.
+  // In payoff units. By default it is 1e-5 for the papers' families, and 1e-5 of each player's
+  // stakes for other games.
   std::optional<double> threshold;
-  bool relative = false;  // The threshold is a share of each player's payoff range in every game.
+  bool relative = false;  // The threshold is a share of each player's stakes in every game.
   std::string rule;       // How a profile is selected; "c1" by default.
   std::string solvers;    // Only these solvers and pools, separated by commas.
   std::string game;       // Only this family or file. "NAME:key=value,..." narrows a family.
   std::string seeds;      // Only these seeds: "0-63,70".
-  // Named sets of seeds, each as "NAME=0-63". Biased Leduc's published three are the default.
+  // Named sets of seeds, each as "NAME=0-63". The experiment's own are the default.
   std::vector<std::string> sets;
   std::vector<std::string> versus;  // More sub-pools to test against, each as `solvers`.
+  std::vector<std::string> labels;  // For solvers, rules and games, each as "NAME=TEXT".
+  // Actions for the table `values`, each as "PLAYER:INFOSET:ACTION".
+  std::vector<std::string> probabilities;
 };
 
 struct ReportTableInfo {
@@ -36,6 +39,10 @@ struct ReportTableInfo {
 };
 
 std::vector<ReportTableInfo> ReportTables();
+
+// A row for each instance or solver, and a column for each parameter. The grid must outlive them.
+Table GameParameterTable(const Grid& grid);
+Table SolverParameterTable(const Grid& grid);
 
 namespace reports {
 class Analysis;
@@ -55,7 +62,7 @@ class Report {
   // How much of the view is done, unless all of it is.
   std::optional<std::string> Unfinished() const;
   // The names of the tables for which the file holds what is needed.
-  std::vector<std::string_view> Available() const;
+  std::vector<std::string_view> Available(bool figures = true) const;
   // Throws InputError for an unknown name, or with what the file lacks for this table.
   Table Get(std::string_view name) const;
   // Names separated by commas. "all" is every available table but the figures' data, and an empty

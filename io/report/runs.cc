@@ -24,7 +24,9 @@ void SelectedRows(const Analysis& analysis, const RowSink& visit) {
       Append(row, {analysis.solver(point->solver).name, analysis.Iteration(*point), at.gap, at.c1,
                    at.c0, at.nashconv, analysis.OracleGap(i, analysis.solvers),
                    Verdict(outcome, outcome.gap, analysis.threshold),
-                   Verdict(outcome, outcome.bound, analysis.threshold)});
+                   Verdict(outcome, outcome.bound, analysis.threshold),
+                   analysis.digest.run(i, point->solver).relative_gap});
+      for (const double stakes : analysis.results.facts[i].stakes) row.emplace_back(stakes);
     }
     visit(std::move(row));
   }
@@ -46,13 +48,46 @@ void RunRows(const Analysis& analysis, const RowSink& visit) {
   }
 }
 
+std::vector<Cell> CostRow(const Analysis& analysis, const Group& game, const Group& pool) {
+  size_t runs = 0;
+  double seconds = 0;
+  uint64_t iterations = 0;
+  Cost learning;  // Of the runs that have iterations to divide by.
+  for (const size_t instance : game.members) {
+    for (const size_t solver : pool.members) {
+      const RunDigest& run = analysis.digest.run(instance, solver);
+      if (!run.finished || run.checkpoints == 0) continue;
+      ++runs;
+      seconds += run.cost.cpu_seconds;
+      const auto reached = analysis.Iteration({solver, run.checkpoints - 1});
+      if (!reached) continue;
+      iterations += *reached;
+      learning.cpu_seconds += run.cost.cpu_seconds;
+      learning.gradients += run.cost.gradients;
+    }
+  }
+  return {game.name, pool.name, runs, runs > 0 ? seconds : Cell(), Fraction(seconds, runs),
+          Fraction(1e6 * learning.cpu_seconds, iterations),
+          iterations > 0 ? learning.gradients : Cell(), Fraction(learning.gradients, iterations)};
+}
+
+void CostRows(const Analysis& analysis, const RowSink& visit) {
+  for (const Group& game : analysis.games) {
+    for (const size_t s : analysis.solvers) visit(CostRow(analysis, game, {analysis.solver(s).name, {s}}));
+    for (const Group& pool : analysis.pools) visit(CostRow(analysis, game, pool));
+  }
+}
+
 }  // namespace
 
 Table Selected(const Analysis& analysis) {
   Table table{
       .title = fmt::format("The profile selected by rule {}", Info(analysis.criterion).name),
       .columns = {"game", "params", "finished", "solver", "iteration", Short("gap"), Short("c1"),
-                  Short("c0"), Short("nashconv"), Short("oracle_gap"), "solved", "certified"}};
+                  Short("c0"), Short("nashconv"), Short("oracle_gap"), "solved", "certified", Short("relative_gap")}};
+  for (size_t i = 1; i <= analysis.results.players; ++i) {
+    table.columns.emplace_back(fmt::format("stakes_{}", i), Digits::kThree);
+  }
   if (analysis.digest.completion().finished < analysis.digest.completion().runs) {
     table.notes.emplace_back("An unfinished instance shows its best so far.");
   }
@@ -71,46 +106,21 @@ Table Runs(const Analysis& analysis) {
 }
 
 Table Costs(const Analysis& analysis) {
-  const Grid& grid = analysis.grid;
-  Table table{
-      .title = fmt::format("Cost of the finished runs, recording {}", grid.measures.ToString()),
-      .notes = {"Runs that were computed together share their time equally."},
-      .columns = {"solver", "runs", Short("cpu_seconds"), Short("seconds_per_run"),
+  return WithLateRows({
+      .title = fmt::format("Cost of the finished runs, recording {}", analysis.grid.measures.ToString()),
+      .notes = {"A solver's time is what it takes alone, and a pool's is the sum of its solvers'. "
+                "Instances that shared a SIMD vector share its time."},
+      .columns = {"game", "solver", "runs", Short("cpu_seconds"), Short("seconds_per_run"),
                   Short("microseconds_per_iteration"), "gradients",
-                  Short("gradients_per_iteration")}};
-  const auto add = [&](const std::string& name, Indices pool) {
-    size_t runs = 0;
-    uint64_t iterations = 0;
-    Cost total;
-    Cost learning;  // Of the runs that have iterations to divide by.
-    for (const size_t instance : analysis.instances) {
-      for (const size_t solver : pool) {
-        const RunDigest& run = analysis.digest.run(instance, solver);
-        if (!run.finished || run.checkpoints == 0) continue;
-        ++runs;
-        total.cpu_seconds += run.cost.cpu_seconds;
-        const auto reached = analysis.Iteration({solver, run.checkpoints - 1});
-        if (!reached) continue;
-        iterations += *reached;
-        learning.cpu_seconds += run.cost.cpu_seconds;
-        learning.gradients += run.cost.gradients;
-      }
-    }
-    table.Add({name, runs, runs > 0 ? total.cpu_seconds : Cell(), Fraction(total.cpu_seconds, runs),
-               Fraction(1e6 * learning.cpu_seconds, iterations),
-               iterations > 0 ? learning.gradients : Cell(),
-               Fraction(learning.gradients, iterations)});
-  };
-  for (const size_t& solver : analysis.solvers) add(analysis.solver(solver).name, {&solver, 1});
-  for (const Group& pool : analysis.pools) add(pool.name, pool.members);
-  return table;
+                  Short("gradients_per_iteration")}}, analysis, CostRows);
 }
 
 Table Parameters(const Analysis& analysis) {
   const Group& pool = analysis.main_pool;
   Table table{.title = fmt::format("Drawn parameters against the selected gap ({})", pool.name),
+              .notes = {"The scaled columns are in the threshold's units."},
               .columns = {"game", "params", "parameter", "value", "solver", Short("c1"),
-                          Short("gap"), Short("oracle_gap"), "solved"}};
+                          Short("gap"), Short("oracle_gap"), "solved", Short("scaled_gap"), Short("scaled_bound")}};
   for (const size_t i : analysis.instances) {
     const Instance& instance = analysis.instance(i);
     const Outcome outcome = analysis.Select(i, pool.members);
@@ -120,7 +130,7 @@ Table Parameters(const Analysis& analysis) {
     for (const NamedValue& drawn : DrawnValues(instance)) {
       table.Add({instance.game, instance.params, drawn.name, drawn.value,
                  analysis.solver(solver).name, at.c1, at.gap, analysis.OracleGap(i, pool.members),
-                 outcome.Solves(analysis.threshold)});
+                 outcome.Solves(analysis.threshold), outcome.gap, outcome.bound});
     }
   }
   return table;

@@ -13,11 +13,26 @@ constexpr size_t kMostUnsolvedNamed = 12;
 std::string_view UnitsName(const Analysis& analysis) {
   const auto in_payoffs =
       static_cast<size_t>(std::ranges::count_if(analysis.instances, [&](size_t i) {
-        return InPayoffUnits(analysis.instance(i), analysis.units);
+        return InPayoffUnits(analysis.results.facts[i], analysis.units);
       }));
   if (in_payoffs == analysis.instances.size()) return "payoff units";
-  if (in_payoffs == 0) return "each player's payoff range";
-  return "payoff units for the papers' families, else each player's payoff range";
+  if (in_payoffs == 0) return "each player's stakes";
+  return "payoff units for the papers' families, else each player's stakes";
+}
+
+void NoteStakes(const Analysis& analysis, std::vector<std::string>& notes) {
+  double lowest = INFINITY;
+  double highest = 0;
+  for (const size_t i : analysis.instances) {
+    if (InPayoffUnits(analysis.results.facts[i], analysis.units)) continue;
+    for (const double stakes : analysis.results.facts[i].stakes) {
+      lowest = std::min(lowest, stakes);
+      highest = std::max(highest, stakes);
+    }
+  }
+  if (lowest == highest) notes.push_back(fmt::format("Each player's stakes are {:.3g}.", lowest));
+  if (lowest >= highest) return;
+  notes.push_back(fmt::format("The stakes run from {:.3g} to {:.3g}; the table `selected` has each player's.", lowest, highest));
 }
 
 void NoteUnsolved(const Analysis& analysis, std::vector<std::string>& notes) {
@@ -91,6 +106,7 @@ Table Summary(const Analysis& analysis) {
     table.notes = {*unfinished + '.',
                    "Counts cover only the instances that every solver concerned has finished."};
   }
+  NoteStakes(analysis, table.notes);
   NoteUnsolved(analysis, table.notes);
   if (analysis.learners.size() < analysis.solvers.size()) {
     table.notes.emplace_back(

@@ -13,9 +13,18 @@ std::vector<Field> Fields(const Analysis& analysis);
 Table Summary(const Analysis& analysis);
 Table Violations(const Analysis& analysis);
 
+// exploitability.cc
+Table Exploitability(const Analysis& analysis);
+
+// values.cc
+Table Values(const Analysis& analysis);
+
+// labels.cc
+Table LabelList(const Analysis& analysis);
+
 // counts.cc
 Table ByPool(const Analysis& analysis);
-Table ByGame(const Analysis& analysis);
+Table CountsByGame(const Analysis& analysis);
 Table BySet(const Analysis& analysis);
 Table BySolver(const Analysis& analysis);
 Table BySolverAndThreshold(const Analysis& analysis);

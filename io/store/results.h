@@ -23,6 +23,7 @@ class Reader;
 struct Results {
   std::filesystem::path path;
   std::string experiment;  // Its name, if it has one.
+  std::string report;      // The text of its [report] table, if it has one.
   std::string build;
   Grid grid;                         // Without the instances' text.
   std::vector<InstanceFacts> facts;  // Without `shape` and `work`, which only the scheduler needs.

@@ -53,33 +53,37 @@ class Table:
     notes: list[str]
     columns: list[str]
     digits: list[str]
-    def cells(self) -> list[list[bool | int | float | str | None]]: ...  # By column.
+    def cells(self) -> list[Any]: ...  # By column: an array of real numbers, or a list.
 
 class ReportOptions:
     def __init__(
         self,
-        threshold: float | None,
-        relative: bool,
-        rule: str,
-        solvers: str,
-        game: str,
-        seeds: str,
-        sets: list[str],
-        versus: list[str],
+        threshold: float | None = ...,
+        relative: bool = ...,
+        rule: str = ...,
+        solvers: str = ...,
+        game: str = ...,
+        seeds: str = ...,
+        sets: list[str] = ...,
+        versus: list[str] = ...,
+        labels: list[str] = ...,
+        probabilities: list[str] = ...,
     ) -> None: ...
 
 class Report:
     def __init__(self, path: FilePath, options: ReportOptions, /) -> None: ...
-    def available(self) -> list[str]: ...
+    def available(self, figures: bool) -> list[str]: ...
     def get(self, name: str, /) -> Table: ...
-    def tables(self, names: str, /) -> list[Table]: ...
     def fields(self) -> dict[str, Any]: ...
     def overview(self) -> str: ...
 
 def read_selected(
     path: FilePath, options: ReportOptions, iterate: str, /
 ) -> tuple[Game, Profile]: ...
-def read_results(path: FilePath, /) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]: ...
+def read_results(
+    path: FilePath, /
+) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any], Table, Table]: ...
+def solver_name(name: str, /) -> str: ...  # In its one spelling.
 def verify(game: Game, profile: _ProfileInput | None, exact: bool) -> str: ...
 def solve(
     game: Game,

@@ -16,10 +16,13 @@ def to_frame(table: _core.Table) -> "pd.DataFrame":
 
     columns = {}
     for name, cells in zip(table.columns, table.cells(), strict=True):
+        if not isinstance(cells, list):  # An array of real numbers.
+            columns[name] = pd.Series(cells)
+            continue
         kinds = set(map(type, cells))
         filled = kinds - {type(None)} or kinds
         gaps = type(None) in kinds and len(filled) == 1
         columns[name] = pd.Series(cells, dtype=_WITH_GAPS.get(filled.pop()) if gaps else None)
     frame = pd.DataFrame(columns)
-    frame.attrs = {"title": table.title, "notes": table.notes}
+    frame.attrs = {"title": table.title, "notes": table.notes, "digits": table.digits}
     return frame

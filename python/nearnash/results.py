@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core
 from ._arguments import FilePath, Names, Seeds, join_names, join_seeds
@@ -16,39 +16,67 @@ if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
+Labels: TypeAlias = Mapping[str, str] | list[str]  # Each of a list as "NAME=TEXT".
+
 
 class Report(Mapping[str, "pd.DataFrame"]):
-    """The tables of `nearnash report` by name, each made when it is asked for."""
+    """The tables of `nearnash report` by name, each made when it is asked for.
 
-    def __init__(self, path: FilePath, report: _core.Report) -> None:
+    A pickled one holds them all, and needs the file no more.
+    """
+
+    def __init__(self, path: FilePath, options: dict[str, Any]) -> None:
+        report = _core.Report(path, _core.ReportOptions(**options))
         self.path = Path(path)
-        self._report = report
+        self._options = options
+        self._report: _core.Report | None = report
+        self._names = report.available(figures=True)
+        self._printed = report.available(figures=False)
         self._frames: dict[str, pd.DataFrame] = {}
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         """`complete`, `instances`, `solved`, `certified`, `violations` and more."""
+        assert self._report is not None
         return self._report.fields()
 
-    def __getitem__(self, name: str) -> "pd.DataFrame":
+    @cached_property
+    def _overview(self) -> str:
+        assert self._report is not None
+        return self._report.overview()
+
+    def _frame(self, name: str) -> "pd.DataFrame":
         if name not in self._frames:
+            if self._report is None:
+                raise _core.InputError(f"no table {name!r}; this report has {', '.join(self)}")
             self._frames[name] = to_frame(self._report.get(name))
-        return self._frames[name].copy()
+        return self._frames[name]
+
+    def _relabelled(self, labels: Labels) -> "Report":
+        labels = self._options["labels"] + _spelt(labels)
+        return Report(self.path, self._options | {"labels": labels})
+
+    def __getstate__(self) -> dict[str, Any]:
+        made = {"summary": self.summary, "_overview": self._overview, "_report": None}
+        return self.__dict__ | made | {"_frames": {name: self._frame(name) for name in self}}
+
+    def __getitem__(self, name: str) -> "pd.DataFrame":
+        return self._frame(name).copy()
 
     def __contains__(self, name: object) -> bool:
-        return name in self._report.available()
+        return name in self._names
 
     def get(self, name: str, default: Any = None) -> Any:
         return default if name not in self else self[name]  # noqa: SIM401
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._report.available())
+        return iter(self._names)
 
     def __len__(self) -> int:
-        return len(self._report.available())
+        return len(self._names)
 
     def __repr__(self) -> str:
-        return self._report.overview()
+        return self._overview
 
 
 def report(
@@ -62,23 +90,36 @@ def report(
     seeds: Seeds | None = None,
     sets: Mapping[str, Seeds] | None = None,
     versus: list[Names] | None = None,
+    labels: Labels | None = None,
+    probabilities: list[str | tuple[object, object, object]] | str | None = None,
 ) -> Report:
     """Reads the file as it is now, finished or not. The options are those of `nearnash report`."""
-    options = _core.ReportOptions(
-        threshold=threshold,
-        relative=relative,
-        rule=rule or "",
-        solvers=join_names(solvers) or "",
-        game=game or "",
-        seeds=join_seeds(seeds) or "",
-        sets=[f"{name}={join_seeds(members)}" for name, members in (sets or {}).items()],
-        versus=[join_names(pool) or "" for pool in _listed(versus)],
-    )
-    return Report(path, _core.Report(path, options))
+    options = {
+        "threshold": threshold,
+        "relative": relative,
+        "rule": rule or "",
+        "solvers": join_names(solvers) or "",
+        "game": game or "",
+        "seeds": join_seeds(seeds) or "",
+        "sets": [f"{name}={join_seeds(members)}" for name, members in (sets or {}).items()],
+        "versus": [join_names(pool) or "" for pool in _listed(versus)],
+        "labels": _spelt(labels),
+        "probabilities": [
+            action if isinstance(action, str) else ":".join(map(str, action))
+            for action in _listed(probabilities)
+        ],
+    }
+    return Report(path, options)
 
 
-def _listed(pools: list[Names] | str | None) -> list[Names]:
-    return [pools] if isinstance(pools, str) else pools or []
+def _spelt(labels: Labels | None) -> list[str]:
+    if isinstance(labels, Mapping):
+        return [f"{name}={text}" for name, text in labels.items()]
+    return _listed(labels)
+
+
+def _listed(items: list[Any] | str | None) -> list[Any]:
+    return [items] if isinstance(items, str) else items or []
 
 
 def read_strategy(
@@ -91,14 +132,7 @@ def read_strategy(
 ) -> Strategy:
     """The selected profile of the one instance that `game` and `seed` leave."""
     options = _core.ReportOptions(
-        threshold=None,
-        relative=False,
-        rule="",
-        solvers=join_names(solvers) or "",
-        game=game or "",
-        seeds=join_seeds(seed) or "",
-        sets=[],
-        versus=[],
+        solvers=join_names(solvers) or "", game=game or "", seeds=join_seeds(seed) or ""
     )
     tree, profile = _core.read_selected(path, options, iterate)
     return Strategy(Game(tree, "stored"), profile)
@@ -107,14 +141,21 @@ def read_strategy(
 def open(path: FilePath) -> "xr.Dataset":
     """Reads the file as it is now into memory. What is not recorded yet is NaN.
 
-    The dimensions are instance, solver, iteration and player. `dataset.nearnash.report()` gives the
-    file's tables.
+    The dimensions are instance, solver, iteration and player. Each parameter of the games and of
+    the solvers is a coordinate. `dataset.nearnash.report()` gives the file's tables.
     """
     import xarray as xr
 
+    from ._coordinates import SolverIndex, coordinates_of
+
     if not hasattr(xr.Dataset, "nearnash"):
         xr.register_dataset_accessor("nearnash")(_Accessor)  # type: ignore[no-untyped-call]
-    variables, coordinates, attributes = _core.read_results(path)
+    variables, coordinates, attributes, games, solvers = _core.read_results(path)
+    coordinates["solver"] = SolverIndex.of(coordinates["solver"])
+    for table, dimension, prefix in [(games, "instance", "game"), (solvers, "solver", "solver")]:
+        for name, values in coordinates_of(table).items():
+            taken = name in coordinates or name in variables or (prefix, name) == ("solver", "seed")
+            coordinates[f"{prefix}_{name}" if taken else name] = (dimension, values)
     dataset = xr.Dataset(variables, coordinates, attributes)
     dataset.attrs["source"] = os.path.abspath(path)
     return dataset

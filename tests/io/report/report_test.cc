@@ -27,7 +27,7 @@ class HandMade {
     results.players = 2;
     for (size_t i = 0; i < instances; ++i) {
       results.grid.instances.push_back({"biased_leduc", "seed=" + std::to_string(i)});
-      results.facts.push_back({.payoff_ranges = {26, 26}});
+      results.facts.push_back({.payoff_ranges = {26, 26}, .stakes = {26, 26}, .in_payoff_units = true});
     }
     const size_t count = results.grid.checkpoints.size();
     results.runs.resize(instances * results.grid.solvers.size(),
@@ -50,6 +50,12 @@ class HandMade {
 
   RunRecord& run(Pair pair) { return results.runs[results.index(pair)]; }
 
+  // Makes the first instance a game from a file.
+  void SetStakes(Two stakes, double penalty = 0) {
+    results.grid.instances[0] = {"mine.efg"};
+    results.facts[0] = {{stakes[0] + penalty, stakes[1] + penalty}, {stakes[0], stakes[1]}};
+  }
+
   void Put(Column column, Pair pair, size_t k, Two values) {
     if (!results.columns.contains(column)) return;
     std::vector<double>& data = results.columns[column];
@@ -68,6 +74,7 @@ class HandMade {
                                 Column::kPlayerRegret, Column::kPlayerPinsker}) {
       Put(column, pair, k, bounds);
     }
+    Put(Column::kNashConv, pair, k, {gains[0] + gains[1], 0});
     run(pair).verified.gains = {gains[0], gains[1]};
   }
 
@@ -139,10 +146,9 @@ TEST_CASE("without the audit, the verified gap decides") {
   CHECK_THROWS_AS(file.Get("pools", {.rule = "regret"}), InputError);
 }
 
-TEST_CASE("thresholds and violations go by each player's own range") {
+TEST_CASE("thresholds and violations go by each player's own stakes") {
   HandMade file(1, "rm+");
-  file.results.grid.instances[0] = {"mine.efg"};
-  file.results.facts[0].payoff_ranges = {1e4, 1e-3};
+  file.SetStakes({1e4, 1e-3});
   file.Set({0, 0}, 1, {1e-2, 1e-9}, {2e-2, 1e-7});
   CHECK(file.Headline("solved") == 1);
   CHECK(file.Headline("certified") == 0);
@@ -155,10 +161,113 @@ TEST_CASE("thresholds and violations go by each player's own range") {
   CHECK(file.Headline("violations") == 1);
   CHECK(file.Get("violations").at(0, "player") == 2);
 
-  file.results.facts[0].payoff_ranges = {1e4, 0};
+  file.SetStakes({1e4, 0});
   file.Set({0, 0}, 1, {1e-2, 0}, {2e-2, -1e-17});
   CHECK(file.Headline("certified") == 1);
   CHECK(file.Headline("violations") == 0);
+}
+
+TEST_CASE("a penalty loosens neither the threshold nor the audit") {
+  HandMade file(1, "rm+");
+  file.SetStakes({2, 2}, 1e12);
+  file.Set({0, 0}, 1, {0.04, 0}, {0.05, 0});
+  CHECK(file.Headline("solved") == 0);
+  CHECK(file.Headline("certified") == 0);
+  CHECK(file.Headline("solved", {.threshold = 0.02, .relative = true}) == 1);
+  CHECK(file.Get("selected").at(0, "relative_gap") == 0.02);
+  CHECK(file.Get("selected").at(0, "stakes_2") == 2.0);
+  file.Set({0, 0}, 1, {0.04, 0}, {0.039, 0});
+  CHECK(file.Headline("violations") == 1);
+}
+
+TEST_CASE("a pool selects by the yardstick that it is judged by") {
+  HandMade file(1, "rm+,pcfr+");
+  file.SetStakes({1e12, 1});
+  file.Set({0, 0}, 1, {0.01, 1e-7}, {0.01, 1e-7});
+  file.Set({0, 1}, 1, {1e-3, 1e-3}, {1e-3, 1e-3});
+  for (const char* rule : {"c1", "c0", "regret", "corrected_regret", "oracle"}) {
+    CHECK(file.Headline("solved", {.rule = rule}) == 1);
+    CHECK(file.Headline("solved", {.threshold = 2e-3, .rule = rule}) == 1);
+  }
+}
+
+TEST_CASE("by C1 a run offers the average that it kept") {
+  HandMade file(1, "rm+", Measures());
+  file.SetStakes({100, 1});
+  file.Set({0, 0}, 0, {0, 0}, {0.5, 1e-3});
+  file.Set({0, 0}, 2, {0, 0.1}, {0.1, 0.1});
+  file.run({0, 0}).best_checkpoint = 2;  // As format 1 chose it, in payoff units.
+  CHECK(file.Get("selected").at(0, "iteration") == 30);
+  CHECK(file.Get("selected").at(0, "gap") == 0.1);
+}
+
+std::vector<std::string> TextsOf(const Table& table, std::string_view column) {
+  std::vector<std::string> texts;
+  for (size_t r = 0; r < table.rows.size(); ++r) {
+    const auto& text = std::get<std::string>(table.at(r, column).value);
+    if (texts.empty() || texts.back() != text) texts.push_back(text);
+  }
+  return texts;
+}
+
+TEST_CASE("only seeds, or a sweep of real numbers, are pooled") {
+  HandMade file(10, "rm+");
+  file.results.grid.instances = {{"a.efg"},
+                                 {"b.efg"},
+                                 {"kuhn", "players=2"},
+                                 {"kuhn", "players=3"},
+                                 {"sheriff", "seed=0"},
+                                 {"sheriff", "seed=1"},
+                                 {"auction.efg", "bids=4;risk=0.5"},
+                                 {"auction.efg", "bids=4;risk=1"},
+                                 {"auction.efg", "bids=8;risk=0.5"},
+                                 {"auction.efg", "bids=8;risk=1"}};
+  const std::vector<std::string> games = {"a.efg", "b.efg", "kuhn:players=2", "kuhn:players=3",
+      "sheriff", "auction.efg:bids=4", "auction.efg:bids=8"};
+  for (const char* name : {"curves", "compute", "ratios", "cost", "games"}) {
+    CHECK(TextsOf(file.Get(name), "game") == games);
+  }
+  const Table labels = file.Get("labels");
+  CHECK(Find(labels, {"game", "kuhn:players=2"}, "label") == "kuhn:players=2");
+  CHECK(Find(labels, {"game", "sheriff"}, "pooled") == "2 seeds");
+  CHECK(Find(labels, {"game", "auction.efg:bids=8"}, "pooled") == "2 values of risk");
+  CHECK(file.Get("solvers").title.ends_with("all 7 games together"));
+}
+
+TEST_CASE("the overview follows the experiment") {
+  const auto overview = [](const HandMade& file) {
+    std::string names;
+    for (const Table& table : Report(file.results).Tables()) names += table.name + ' ';
+    return names;
+  };
+  CHECK(overview(HandMade(2, "pool7")) == "summary selected pools solvers certificates looseness ");
+  HandMade mine(2, "rm+,pcfr+");
+  CHECK(overview(mine) == "exploitability summary selected ");
+  mine.Set({0, 1}, 2, {1e-6, 3e-6}, {1e-5, 1e-5});
+  CHECK(overview(mine) == "exploitability summary selected solvers ");
+  CHECK(Number(mine.Get("exploitability").at(1, "biased_leduc")) == doctest::Approx(0.250001));
+
+  mine.results.report = "[report]\noverview = 'certificates'\nsets = ['odd=1', 'even=0']";
+  CHECK(overview(mine) == "summary selected pools sets solvers certificates looseness ");
+  CHECK(TextsOf(mine.Get("sets"), "set") == std::vector<std::string>{"odd", "even"});
+
+  HandMade three(1, "pool16,controls");
+  CHECK(std::ranges::count(TextsOf(three.Get("pools"), "pool"), "leduc3") == 0);
+  three.results.grid.instances[0] = {"leduc", "players=3"};
+  CHECK(three.Get("looseness").at(0, "pool") == "leduc3");
+}
+
+TEST_CASE("labels name solvers, whole rules and games") {
+  HandMade file(1, "rm+,dcfr,dcfr_a2,pcfr+");
+  file.results.grid.instances[0] = {"leduc", "players=3"};
+  file.results.report = "[report.labels]\n'rm+' = 'CFR+'\n'pcfr+' = 'old'\nirprm = 'absent'";
+  const Table table = file.Get(
+      "exploitability", {.labels = {"dcfr=DCFR", "pcfr+_w2=P, w=2", "leduc:players=3=Leduc, n=3"}});
+  CHECK(TextsOf(table, "label") ==
+        std::vector<std::string>{"CFR+", "DCFR, a=1.5", "DCFR, a=2", "P, w=2"});
+  CHECK(table.columns.back().name == "Leduc, n=3");
+  CHECK_THROWS_AS(file.Get("labels", {.labels = {"sheriff=S"}}), InputError);
+  CHECK_THROWS_AS(file.Get("labels", {.labels = {"pcfr+=CFR+"}}), InputError);
 }
 
 TEST_CASE("Pinsker counts as a bound only under simultaneous updates") {
@@ -187,8 +296,8 @@ TEST_CASE("unfinished work is neither unsolved nor zero") {
   CHECK(Find(file.Get("solvers"), {"rm+_alt_w1"}, "instances") == 2);
   CHECK(file.Get("pools").at(3, "solved_fraction") == 1.0);
   CHECK(file.Exported("selected")
-            .ends_with("biased_leduc,seed=1,false,rm+_alt_w1,10,0,0,0,0,0,,\n"
-                       "biased_leduc,seed=2,false,,,,,,,,,\n"));
+            .ends_with("biased_leduc,seed=1,false,rm+_alt_w1,10,0,0,0,0,0,,,0,26,26\n"
+                       "biased_leduc,seed=2,false,,,,,,,,,,,,\n"));
   CHECK(std::ranges::count(file.Exported("checkpoints"), '\n') == 1 + 10);
 
   std::ranges::fill(file.results.runs, RunRecord());
@@ -253,13 +362,13 @@ TEST_CASE("the data behind the figures") {
   HandMade file(2, "rm+,pcfr+");
   file.Set({0, 0}, 1, {0, 0}, {0, 0});
   const Table compute = file.Get("compute");
-  CHECK(Find(compute, {"all", "pool", 10}, "solved_fraction") == 0.0);
-  CHECK(Find(compute, {"all", "pool", 30}, "solved_fraction") == 0.5);
-  CHECK(Number(Find(compute, {"all", "pool", 20}, "gradients")) == doctest::Approx(80));
+  CHECK(Find(compute, {"biased_leduc", "all", "pool", 10}, "solved_fraction") == 0.0);
+  CHECK(Find(compute, {"biased_leduc", "all", "pool", 30}, "solved_fraction") == 0.5);
+  CHECK(Number(Find(compute, {"biased_leduc", "all", "pool", 20}, "gradients")) == doctest::Approx(80));
   CHECK(Find(file.Get("curves"), {"biased_leduc", "rm+_alt_w1", "c1", true, 20}, "q75") == 0.75);
-  CHECK(Find(file.Get("ratios"), {"c1", true, 0.5}, "ratio") == 2.0);
+  CHECK(Find(file.Get("ratios"), {"biased_leduc", "c1", true, 0.5}, "ratio") == 2.0);
   CHECK(file.Get("parameters").at(0, "value") == 0.31848084366072715);
-  CHECK(Find(file.Get("cost"), {"all"}, "microseconds_per_iteration") == 1e5);
+  CHECK(Find(file.Get("cost"), {"biased_leduc", "all"}, "microseconds_per_iteration") == 1e5);
 }
 
 TEST_CASE("a claim is shown only if the runs bear it out") {
