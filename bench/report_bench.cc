@@ -20,7 +20,8 @@ Results DrawnResults(size_t instances) {
                   .players = 2};
   for (size_t i = 0; i < instances; ++i) {
     results.grid.instances.push_back({"biased_leduc", "seed=" + std::to_string(i)});
-    results.facts.push_back({.payoff_ranges = {26, 26}, .stakes = {26, 26}, .in_payoff_units = true});
+    results.facts.push_back(
+        {.payoff_ranges = {26, 26}, .stakes = {26, 26}, .in_payoff_units = true});
   }
   results.runs.resize(instances * results.grid.solvers.size(),
                       {.finished = true, .checkpoints = kCheckpoints, .cost = {1, 1 << 19}});

@@ -113,11 +113,15 @@ void BindReport(nb::module_& module) {
   nb::class_<ReportOptions>(module, "ReportOptions")
       .def(nb::init<std::optional<double>, bool, std::string, std::string, std::string, std::string,
                     Strings, Strings, Strings, Strings>(),
-           "threshold"_a.none() = nb::none(), "relative"_a = false, "rule"_a = "", "solvers"_a = "", "game"_a = "", "seeds"_a = "", "sets"_a = Strings(),
-           "versus"_a = Strings(), "labels"_a = Strings(), "probabilities"_a = Strings());
+           "threshold"_a.none() = nb::none(), "relative"_a = false, "rule"_a = "", "solvers"_a = "",
+           "game"_a = "", "seeds"_a = "", "sets"_a = Strings(), "versus"_a = Strings(),
+           "labels"_a = Strings(), "probabilities"_a = Strings());
   nb::class_<OpenReport>(module, "Report")
       .def(nb::init<const Path&, const ReportOptions&>(), WithoutGil())
-      .def("available", [](const OpenReport& open, bool figures) { return open.report.Available(figures); }, "figures"_a)
+      .def(
+          "available",
+          [](const OpenReport& open, bool figures) { return open.report.Available(figures); },
+          "figures"_a)
       .def(
           "get",
           [](const OpenReport& open, const std::string& name) { return open.report.Get(name); },
@@ -162,7 +166,9 @@ class Variables {
                                                            Described(Info(column).description));
     }
     AddRuns();
-    return nb::make_tuple(variables_, Coordinates(), Attributes(), Held(GameParameterTable(results_.grid)), Held(SolverParameterTable(results_.grid)));
+    return nb::make_tuple(variables_, Coordinates(), Attributes(),
+                          Held(GameParameterTable(results_.grid)),
+                          Held(SolverParameterTable(results_.grid)));
   }
 
  private:
@@ -215,7 +221,8 @@ class Variables {
         ByPlayer(axes, results_.runs, [](Run run) { return run.verified.gains; });
     variables_["payoff_range"] = ByPlayer({"instance", "player"}, results_.facts,
                                           std::mem_fn(&InstanceFacts::payoff_ranges));
-    variables_["stakes"] = ByPlayer({"instance", "player"}, results_.facts, std::mem_fn(&InstanceFacts::stakes));
+    variables_["stakes"] =
+        ByPlayer({"instance", "player"}, results_.facts, std::mem_fn(&InstanceFacts::stakes));
   }
 
   nb::dict Coordinates() const {

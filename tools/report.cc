@@ -54,7 +54,8 @@ int RunReport(const Arguments& arguments) {
   return kDone;
 }
 
-const Command kReport("report", "print solvers by games, solved counts and the papers' tables", RunReport);
+const Command kReport("report", "print solvers by games, solved counts and the papers' tables",
+                      RunReport);
 
 }  // namespace
 }  // namespace nearnash::cli

@@ -52,8 +52,8 @@ void Completion::Add(const Readings& readings, Indices solvers) {
   }
 }
 
-Digest::Digest(const Grid& grid, std::span<const InstanceFacts> facts, size_t players, const View& view,
-               std::span<const Group> games)
+Digest::Digest(const Grid& grid, std::span<const InstanceFacts> facts, size_t players,
+               const View& view, std::span<const Group> games)
     : grid_(grid),
       view_(view),
       selector_(grid, facts, view.units),
@@ -88,9 +88,9 @@ RunDigest Digest::DigestRun(const Readings& readings, size_t solver) const {
     return selector_.Select(criterion, readings.instance(), {&solver, 1}).point;
   };
   if (const auto point = select(view_.criterion)) {
- run.selected = SnapshotAt(readings, *point);
- run.relative_gap = readings.ScaledGap(*point, Units::kStakes);
-}
+    run.selected = SnapshotAt(readings, *point);
+    run.relative_gap = readings.ScaledGap(*point, Units::kStakes);
+  }
   if (const auto point = select(Criterion::kOracle)) run.oracle_gap = readings.Gap(*point);
   if (run.checkpoints == 0) return run;
   const Point last{solver, record.checkpoints - 1};

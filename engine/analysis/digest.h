@@ -87,10 +87,10 @@ class Digest {
   Audit audit_;
   Completion completion_;
   std::vector<RunDigest> runs_;  // [instance][solver]
-  size_t players_;  // The most in any instance.
+  size_t players_;               // The most in any instance.
   std::vector<double> values_;
   std::vector<bool> finished_;
-  std::vector<bool> sampled_;    // By instance.
+  std::vector<bool> sampled_;  // By instance.
   std::vector<Readings> sample_;
 };
 

@@ -84,7 +84,8 @@ std::vector<Group> ByGame(const Grid& grid, Indices instances) {
     return Spelling(game, settings);
   };
   // The mark keeps a sweep of beta apart from the seeds that draw it, which would spell the same.
-  std::vector<Group> games = GroupBy(instances, [&](size_t i) { return name(i) + (alone[i] ? "" : "*"); });
+  std::vector<Group> games =
+      GroupBy(instances, [&](size_t i) { return name(i) + (alone[i] ? "" : "*"); });
   std::map<std::string, size_t> games_of_family;
   for (const Group& game : games) ++games_of_family[grid.instances[game.members[0]].game];
   std::set<std::string> taken;

@@ -31,7 +31,7 @@ std::vector<Group> ByGame(const Grid& grid, Indices instances);
 
 struct GameTitle {
   std::string setting;  // What its instances share, without the defaults: "leduc:players=3".
-  std::string shown;  // With them too, if they tell it from its family's other games.
+  std::string shown;    // With them too, if they tell it from its family's other games.
   std::string pooled;   // "64 seeds" or "6 values of beta"; empty for one instance.
 };
 

@@ -74,7 +74,8 @@ std::string ShortSpelling(const std::string& game, Settings settings) {
 
 void Variation::Add(const Settings& settings) {
   if (!std::exchange(started_, true)) shared_ = settings;
-  std::erase_if(shared_, [&](const Setting& one) { return std::ranges::count(settings, one) == 0; });
+  std::erase_if(shared_,
+                [&](const Setting& one) { return std::ranges::count(settings, one) == 0; });
   for (const Setting& setting : settings) {
     if (std::ranges::count(keys_, setting.key) == 0) keys_.push_back(setting.key);
   }

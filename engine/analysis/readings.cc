@@ -38,7 +38,8 @@ Readings::Readings(const Grid& grid, size_t instance, const InstanceFacts& facts
   }
   for (size_t i = 0; i < players(); ++i) {
     stakes_.push_back(facts.stakes[i] > 0 ? facts.stakes[i] : INFINITY);
-    // A penalty far beyond the stakes is a term of the sums too, and they keep no digit below its last.
+    // A penalty far beyond the stakes is a term of the sums too, and they keep no digit below its
+    // last.
     const double last_digit = std::numeric_limits<double>::epsilon() * facts.payoff_ranges[i];
     tolerances_.push_back(std::max(kRoundingTolerance * stakes_[i], last_digit));
   }
@@ -48,7 +49,9 @@ Readings::Readings(const Grid& grid, size_t instance, const InstanceFacts& facts
     best = run(solver).best_checkpoint.value_or(0);
     if (run(solver).best_checkpoint || !HasCertificates(solver)) continue;
     // The file was being written, and the run had already replaced its best average.
-    const auto score = [&](size_t k) { return ScaledBound(kC1Certificate, {solver, k}, Units::kByFamily); };
+    const auto score = [&](size_t k) {
+      return ScaledBound(kC1Certificate, {solver, k}, Units::kByFamily);
+    };
     for (size_t k = 1; k < run(solver).checkpoints; ++k) {
       if (score(k) < score(best)) best = k;
     }
@@ -132,7 +135,8 @@ double Readings::ScaledBound(const Certificate& certificate, Point point, Units 
 
 double Readings::ScaledRegret(Point point, Units units, bool corrected) const {
   return Scaled(units, [&](size_t i) {
-    return At(Column::kPlayerRegret, point, i) + (corrected ? At(Column::kPlayerCorrection, point, i) : 0);
+    return At(Column::kPlayerRegret, point, i) +
+           (corrected ? At(Column::kPlayerCorrection, point, i) : 0);
   });
 }
 

@@ -120,7 +120,8 @@ class Readings {
     return point.solver * grid_.checkpoints.size() + point.checkpoint;
   }
   bool Verified(Point point) const {
-    return best_average_[point.solver] == point.checkpoint && !run(point.solver).verified.gains.empty();
+    return best_average_[point.solver] == point.checkpoint &&
+           !run(point.solver).verified.gains.empty();
   }
   // The largest over the players of value(player), each in that player's unit.
   template <class Value>

@@ -12,8 +12,10 @@ namespace {
 
 double ScoreAt(Criterion criterion, const Readings& readings, Point point, Units units) {
   if (criterion == Criterion::kOracle) return readings.ScaledGap(point, units);
-  if (!readings.HasCertificates(point.solver)) return readings.ScaledBound(kC1Certificate, point, units);
-  if (const Certificate* own = Info(criterion).certificate) return readings.ScaledBound(*own, point, units);
+  if (!readings.HasCertificates(point.solver))
+    return readings.ScaledBound(kC1Certificate, point, units);
+  if (const Certificate* own = Info(criterion).certificate)
+    return readings.ScaledBound(*own, point, units);
   return readings.ScaledRegret(point, units, criterion == Criterion::kCorrectedRegret);
 }
 
@@ -102,7 +104,8 @@ Selector::Pick Selector::BestOfRun(Criterion criterion, const Readings& readings
                                    size_t solver) const {
   const size_t recorded = readings.run(solver).checkpoints;
   if (recorded == 0) return {.finished = readings.run(solver).finished};
-  if (criterion == Criterion::kC1) return PickAt(criterion, readings, {solver, readings.BestAverage(solver)});
+  if (criterion == Criterion::kC1)
+    return PickAt(criterion, readings, {solver, readings.BestAverage(solver)});
   size_t best = recorded - 1;
   double smallest = INFINITY;
   for (size_t k = 0; criterion != Criterion::kFinal && k < recorded; ++k) {

@@ -62,8 +62,8 @@ struct Counts {
 // The smallest score wins; ties go to the earliest checkpoint, then to the first solver by name.
 // Only the oracle's score reads the gap. A run without certificates always scores its bound.
 //
-// Scores are in the threshold's units, so that a pool certifies whatever one of its members does. By
-// C1 a run offers the one average that it keeps, which is its best in the default units.
+// Scores are in the threshold's units, so that a pool certifies whatever one of its members does.
+// By C1 a run offers the one average that it keeps, which is its best in the default units.
 //
 // It keeps one checkpoint of each run for each criterion, and so needs no instance twice.
 class Selector {

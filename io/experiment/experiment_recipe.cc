@@ -245,9 +245,9 @@ ExperimentOptions ReadOptions(const toml::table& file, const UserRules& rules) {
 Recipe ParseRecipe(std::string_view text, const std::string& source,
                    const std::filesystem::path& folder, const UserRules& given) {
   const toml::table file = ParseToml(text, source);
-  CheckKeys(file,
-            {"name", "description", "games", "seeds", "solvers", "iterations", "checkpoints",
-             "spacing", "measures", "stop_at", "layout", "game", "solver", "rule_files", "rules", "report"});
+  CheckKeys(file, {"name", "description", "games", "seeds", "solvers", "iterations", "checkpoints",
+                   "spacing", "measures", "stop_at", "layout", "game", "solver", "rule_files",
+                   "rules", "report"});
   ReadPresentation(text, source);  // So that a mistake in it shows before the run.
   const auto text_of = [&](std::string_view key) {
     return file.contains(key) ? Text(file.at(key), key) : "";

@@ -18,7 +18,8 @@ const toml::table& TableAt(const toml::node& node, std::string_view heading) {
 }
 
 // Any text if there are no choices.
-std::string ChoiceAt(const toml::table& table, std::string_view key, const settings::Keys& choices) {
+std::string ChoiceAt(const toml::table& table, std::string_view key,
+                     const settings::Keys& choices) {
   const toml::node* node = table.get(key);
   if (node == nullptr) return {};
   std::string text = settings::Text(*node, key);

@@ -11,9 +11,9 @@ namespace nearnash {
 struct Presentation {
   // The game that the rest is about. A shipped experiment lends it to any grid of that game.
   std::string game;
-  std::string pool;               // The published pool that the tables of one pool are about.
-  std::string overview;           // "exploitability" or "certificates".
-  std::vector<std::string> sets;  // Of seeds, each as "NAME=0-63".
+  std::string pool;                 // The published pool that the tables of one pool are about.
+  std::string overview;             // "exploitability" or "certificates".
+  std::vector<std::string> sets;    // Of seeds, each as "NAME=0-63".
   std::vector<std::string> labels;  // Of solvers and games, each as "NAME=TEXT".
 };
 

@@ -141,7 +141,8 @@ Presentation PresentationOf(const Results& results) {
   for (auto [name, shipped] : ShippedPresentations()) {
     if (shipped.game.empty()) continue;
     const size_t matching = std::ranges::count_if(
-        results.grid.instances, [&game = shipped.game](const Instance& one) { return Matches(one, game); });
+        results.grid.instances,
+        [&game = shipped.game](const Instance& one) { return Matches(one, game); });
     // Other games beside it, or other solvers on it, make it the user's own experiment.
     if (matching < results.grid.instances.size() || !has_published_pool) shipped.overview.clear();
     if (matching > 0) fill(shipped);
@@ -157,7 +158,8 @@ bool BelongsElsewhere(const Pool& pool, const Presentation& presentation) {
                              [&](const auto& shipped) { return shipped.second.pool == pool.name; });
 }
 
-std::vector<Group> PoolsOf(const Results& results, const Members& solvers, const Presentation& presentation) {
+std::vector<Group> PoolsOf(const Results& results, const Members& solvers,
+                           const Presentation& presentation) {
   std::vector<Group> pools = {{"all", solvers}};
   // The path solves nearly everything, which would hide how the others did.
   if (Members learners = LearnersOf(results.grid, solvers);
@@ -177,7 +179,8 @@ std::vector<Group> PoolsOf(const Results& results, const Members& solvers, const
   return pools;
 }
 
-Group MainPoolOf(const std::vector<Group>& pools, const ReportOptions& options, const Presentation& presentation) {
+Group MainPoolOf(const std::vector<Group>& pools, const ReportOptions& options,
+                 const Presentation& presentation) {
   for (const std::string_view name : {presentation.pool.c_str(), "pool16", "pool7", "learners"}) {
     const auto found = std::ranges::find(pools, name, &Group::name);
     if (options.solvers.empty() && found != pools.end()) return *found;
@@ -196,7 +199,8 @@ std::vector<Group> SetsOf(const Grid& grid, Members instances, const ReportOptio
                           const Presentation& presentation) {
   const bool given = !options.sets.empty();
   if (!given && !presentation.game.empty()) {
-    std::erase_if(instances, [&](size_t i) { return !Matches(grid.instances[i], presentation.game); });
+    std::erase_if(instances,
+                  [&](size_t i) { return !Matches(grid.instances[i], presentation.game); });
   }
   std::vector<Group> sets;
   for (const std::string& set : given ? options.sets : presentation.sets) {
@@ -255,7 +259,9 @@ std::optional<std::string> Scope::Unfinished(const Completion& completion) const
 }
 
 Analysis::Analysis(const Results& file, const ReportOptions& options)
-    : Scope(file, options), games(ByGame(grid, instances)), labels(ResolveLabels(grid, games, presentation.labels, options.labels)),
+    : Scope(file, options),
+      games(ByGame(grid, instances)),
+      labels(ResolveLabels(grid, games, presentation.labels, options.labels)),
       digest(grid, file.facts, file.players, *this, games) {
   ForEachInstance([&](Readings readings) { digest.Add(std::move(readings)); });
   sample = digest.SampleOf(instances);

@@ -50,7 +50,8 @@ void RatioRows(const Analysis& analysis, const RowSink& visit) {
         visit({game.name, name, bound, level, SortedQuantile(ratios, level)});
       }
     };
-    ForEachCertificate(analysis, analysis.digest.SampleOf(game.members), analysis.main_pool.members, add);
+    ForEachCertificate(analysis, analysis.digest.SampleOf(game.members), analysis.main_pool.members,
+                       add);
   }
 }
 

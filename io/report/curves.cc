@@ -73,8 +73,8 @@ Table Compute(const Analysis& analysis) {
   return WithLateRows(
       {.title = "Solved fraction against compute",
        .notes = {"Costs are means for one instance. A pool with the path is left out."},
-       .columns = {"game", "pool", "kind", "iteration", "gradients", Short("cpu_seconds"), "instances",
-                   Percent("solved_fraction"), Percent("certified_fraction")}},
+       .columns = {"game", "pool", "kind", "iteration", "gradients", Short("cpu_seconds"),
+                   "instances", Percent("solved_fraction"), Percent("certified_fraction")}},
       analysis, ComputeRows);
 }
 

@@ -158,7 +158,7 @@ void ExportStrategies(std::ostream& out, const Analysis& analysis, Iterate itera
 }  // namespace
 
 std::optional<SelectedProfile> reports::ReadProfileOf(const Analysis& analysis, size_t instance,
-                                             Iterate iterate) {
+                                                      Iterate iterate) {
   CheckStored(analysis, iterate);
   const Outcome outcome = analysis.Select(instance, analysis.solvers);
   if (!outcome.point) return std::nullopt;

@@ -39,7 +39,8 @@ SelectedProfile ReadSelectedProfile(const Results& results, const ReportOptions&
 
 namespace reports {
 // The same for one instance of a report. Nothing if it has no profile yet.
-std::optional<SelectedProfile> ReadProfileOf(const Analysis& analysis, size_t instance, Iterate iterate);
+std::optional<SelectedProfile> ReadProfileOf(const Analysis& analysis, size_t instance,
+                                             Iterate iterate);
 }  // namespace reports
 
 }  // namespace nearnash

@@ -58,7 +58,8 @@ bool LabelGame(const Grid& grid, std::span<const Group> games, const std::string
   // A file may be named without its folder, which depends on where the grid was run from.
   const auto named = std::ranges::find_if(games, [&](const Group& game) {
     const std::string setting = TitleOf(grid, game).setting;
-    return game.name == name || setting == spelt || setting == name || setting.ends_with('/' + name);
+    return game.name == name || setting == spelt || setting == name ||
+           setting.ends_with('/' + name);
   });
   if (named != games.end()) labels[named - games.begin()] = text;
   return named != games.end();
@@ -94,8 +95,10 @@ Labels ResolveLabels(const Grid& grid, std::span<const Group> games,
   for (const std::string& entry : stored) apply(entry);
   for (const std::string& entry : given) {
     if (apply(entry)) continue;
-    throw InputError(fmt::format("the label '{}' names no solver, rule or game in view; write "
-                                 "NAME=TEXT, with a name from --table labels", Printable(entry)));
+    throw InputError(
+        fmt::format("the label '{}' names no solver, rule or game in view; write "
+                    "NAME=TEXT, with a name from --table labels",
+                    Printable(entry)));
   }
   CheckDistinct(labels.solvers, "solvers");
   CheckDistinct(labels.games, "games");
@@ -110,7 +113,8 @@ Table tables::LabelList(const Analysis& analysis) {
       const GameTitle title = TitleOf(late.grid, late.games[g]);
       const std::string& label = late.labels.games[g];
       visit({"game", late.games[g].name, label.empty() ? title.shown : label, !label.empty(), "",
-             title.pooled, !InPayoffUnits(late.results.facts[late.games[g].members[0]], late.units)});
+             title.pooled,
+             !InPayoffUnits(late.results.facts[late.games[g].members[0]], late.units)});
     }
     for (size_t s = 0; s < late.grid.solvers.size(); ++s) {
       const Solver& solver = late.solver(s);

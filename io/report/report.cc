@@ -61,7 +61,8 @@ std::string_view Claimed(const Analysis& analysis) {
 }
 
 std::string_view Verified(const Analysis& analysis) {
-  return analysis.criterion == reports::Criterion::kC1 ? "" : "the rule c1, whose profiles are kept";
+  return analysis.criterion == reports::Criterion::kC1 ? ""
+                                                       : "the rule c1, whose profiles are kept";
 }
 
 // What a table's reader must be told.
@@ -83,29 +84,62 @@ const std::vector<Entry>& Entries() {
       {{"summary", "how complete the file is, and the headline counts"}, t::Summary},
       {{"violations", "every bound that lies below the exact gain"}, t::Violations},
       {{"exploitability", "the last exploitability, solvers by games"}, t::Exploitability},
-      {{"pools", "solved and certified by each pool, at four thresholds"}, t::ByPool, Nothing, kJoinsGames},
+      {{"pools", "solved and certified by each pool, at four thresholds"},
+       t::ByPool,
+       Nothing,
+       kJoinsGames},
       {{"games", "the same for each game"}, t::CountsByGame},
       {{"sets", "the same for each set of seeds, such as held-out"}, t::BySet, Sets, kJoinsGames},
       {{"solvers", "the same for each solver alone"}, t::BySolver, Nothing, kJoinsGames},
-      {{"solver_thresholds", "each solver alone, at four thresholds"}, t::BySolverAndThreshold, Nothing, kJoinsGames},
-      {{"ablation", "the pool with only, and without, each solver family"}, t::Ablation, Nothing, kJoinsGames},
-      {{"comparisons", "exact McNemar tests between pools and between rules"}, t::Comparisons, Nothing, kJoinsGames},
+      {{"solver_thresholds", "each solver alone, at four thresholds"},
+       t::BySolverAndThreshold,
+       Nothing,
+       kJoinsGames},
+      {{"ablation", "the pool with only, and without, each solver family"},
+       t::Ablation,
+       Nothing,
+       kJoinsGames},
+      {{"comparisons", "exact McNemar tests between pools and between rules"},
+       t::Comparisons,
+       Nothing,
+       kJoinsGames},
       {{"rules", "every selection rule, for each pool"}, t::ByCriterion, Nothing, kJoinsGames},
-      {{"solver_rules", "every selection rule, for each solver"}, t::BySolverAndCriterion, Gap, kJoinsGames},
+      {{"solver_rules", "every selection rule, for each solver"},
+       t::BySolverAndCriterion,
+       Gap,
+       kJoinsGames},
       {{"loss", "the selected gap over the oracle's"}, t::Loss, Gap, kJoinsGames},
-      {{"certificates", "violations, and certificate over gap"}, t::Certificates, Learner, kJoinsGames | kSampled},
-      {{"looseness", "which term makes each certificate loose"}, t::LoosenessOfPool, Learner, kJoinsGames | kSampled},
-      {{"solver_looseness", "the same for each solver"}, t::LoosenessBySolver, Learner, kJoinsGames | kSampled},
+      {{"certificates", "violations, and certificate over gap"},
+       t::Certificates,
+       Learner,
+       kJoinsGames | kSampled},
+      {{"looseness", "which term makes each certificate loose"},
+       t::LoosenessOfPool,
+       Learner,
+       kJoinsGames | kSampled},
+      {{"solver_looseness", "the same for each solver"},
+       t::LoosenessBySolver,
+       Learner,
+       kJoinsGames | kSampled},
       {{"selected", "each instance's selected profile"}, t::Selected},
       {{"values", "values and chosen probabilities, against parameters"}, t::Values, Verified},
       {{"runs", "each run's selected, best and last checkpoint"}, t::Runs},
       {{"cost", "CPU time and gradients of each solver"}, t::Costs},
-      {{"rates", "fitted rates of convergence, and values at equal gradients"}, t::Rates, Series, kSampled},
+      {{"rates", "fitted rates of convergence, and values at equal gradients"},
+       t::Rates,
+       Series,
+       kSampled},
       {{"claims", "what is proved of IR-PRM+, against the runs"}, t::Claims, Claimed, kSampled},
       {{"ratios", "the distribution of certificate over gap", true}, t::Ratios, Learner, kSampled},
-      {{"curves", "median and quartiles of each column over time", true}, t::Curves, Learner, kSampled},
+      {{"curves", "median and quartiles of each column over time", true},
+       t::Curves,
+       Learner,
+       kSampled},
       {{"parameters", "drawn parameters against the selected gap", true}, t::Parameters, Drawn},
-      {{"compute", "solved fraction against gradients and CPU time", true}, t::Compute, Nothing, kSampled},
+      {{"compute", "solved fraction against gradients and CPU time", true},
+       t::Compute,
+       Nothing,
+       kSampled},
       {{"labels", "what the figures call each game and solver", true}, t::LabelList},
   };
   return entries;
@@ -127,7 +161,8 @@ std::vector<std::string_view> Overview(const Analysis& analysis) {
       {"selected", analysis.instances.size() <= kShortListing},
       {"runs", papers && one_instance},
       {"pools", papers && counts},
-      {"games", counts && few_games && analysis.games.size() > 1 && analysis.instances.size() > kShortListing},
+      {"games", counts && few_games && analysis.games.size() > 1 &&
+                    analysis.instances.size() > kShortListing},
       {"sets", counts && analysis.sets.size() > 1},
       {"solvers", counts && analysis.solvers.size() > 1},
       {"values", !analysis.probabilities.empty()},
@@ -162,7 +197,8 @@ std::optional<std::string> Report::Unfinished() const {
 std::vector<std::string_view> Report::Available(bool figures) const {
   std::vector<std::string_view> names;
   for (const Entry& entry : Entries()) {
-    if ((figures || !entry.info.figure) && entry.lacks(*analysis_).empty()) names.push_back(entry.info.name);
+    if ((figures || !entry.info.figure) && entry.lacks(*analysis_).empty())
+      names.push_back(entry.info.name);
   }
   return names;
 }
@@ -181,9 +217,9 @@ Table Report::Get(std::string_view name) const {
       table.title += fmt::format(": all {} games together", analysis_->games.size());
     }
     if ((entry.caveats & kSampled) != 0 && analysis_->sample.size() < analysis_->instances.size()) {
-      table.notes.push_back(fmt::format(
-          "Quantiles, fits and curves are of {} of the {} instances, evenly spread.",
-          analysis_->sample.size(), analysis_->instances.size()));
+      table.notes.push_back(
+          fmt::format("Quantiles, fits and curves are of {} of the {} instances, evenly spread.",
+                      analysis_->sample.size(), analysis_->instances.size()));
     }
     return table;
   }

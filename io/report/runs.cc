@@ -66,14 +66,20 @@ std::vector<Cell> CostRow(const Analysis& analysis, const Group& game, const Gro
       learning.gradients += run.cost.gradients;
     }
   }
-  return {game.name, pool.name, runs, runs > 0 ? seconds : Cell(), Fraction(seconds, runs),
+  return {game.name,
+          pool.name,
+          runs,
+          runs > 0 ? seconds : Cell(),
+          Fraction(seconds, runs),
           Fraction(1e6 * learning.cpu_seconds, iterations),
-          iterations > 0 ? learning.gradients : Cell(), Fraction(learning.gradients, iterations)};
+          iterations > 0 ? learning.gradients : Cell(),
+          Fraction(learning.gradients, iterations)};
 }
 
 void CostRows(const Analysis& analysis, const RowSink& visit) {
   for (const Group& game : analysis.games) {
-    for (const size_t s : analysis.solvers) visit(CostRow(analysis, game, {analysis.solver(s).name, {s}}));
+    for (const size_t s : analysis.solvers)
+      visit(CostRow(analysis, game, {analysis.solver(s).name, {s}}));
     for (const Group& pool : analysis.pools) visit(CostRow(analysis, game, pool));
   }
 }
@@ -84,7 +90,8 @@ Table Selected(const Analysis& analysis) {
   Table table{
       .title = fmt::format("The profile selected by rule {}", Info(analysis.criterion).name),
       .columns = {"game", "params", "finished", "solver", "iteration", Short("gap"), Short("c1"),
-                  Short("c0"), Short("nashconv"), Short("oracle_gap"), "solved", "certified", Short("relative_gap")}};
+                  Short("c0"), Short("nashconv"), Short("oracle_gap"), "solved", "certified",
+                  Short("relative_gap")}};
   for (size_t i = 1; i <= analysis.results.players; ++i) {
     table.columns.emplace_back(fmt::format("stakes_{}", i), Digits::kThree);
   }
@@ -106,21 +113,24 @@ Table Runs(const Analysis& analysis) {
 }
 
 Table Costs(const Analysis& analysis) {
-  return WithLateRows({
-      .title = fmt::format("Cost of the finished runs, recording {}", analysis.grid.measures.ToString()),
-      .notes = {"A solver's time is what it takes alone, and a pool's is the sum of its solvers'. "
-                "Instances that shared a SIMD vector share its time."},
-      .columns = {"game", "solver", "runs", Short("cpu_seconds"), Short("seconds_per_run"),
-                  Short("microseconds_per_iteration"), "gradients",
-                  Short("gradients_per_iteration")}}, analysis, CostRows);
+  return WithLateRows(
+      {.title = fmt::format("Cost of the finished runs, recording {}",
+                            analysis.grid.measures.ToString()),
+       .notes = {"A solver's time is what it takes alone, and a pool's is the sum of its solvers'. "
+                 "Instances that shared a SIMD vector share its time."},
+       .columns = {"game", "solver", "runs", Short("cpu_seconds"), Short("seconds_per_run"),
+                   Short("microseconds_per_iteration"), "gradients",
+                   Short("gradients_per_iteration")}},
+      analysis, CostRows);
 }
 
 Table Parameters(const Analysis& analysis) {
   const Group& pool = analysis.main_pool;
-  Table table{.title = fmt::format("Drawn parameters against the selected gap ({})", pool.name),
-              .notes = {"The scaled columns are in the threshold's units."},
-              .columns = {"game", "params", "parameter", "value", "solver", Short("c1"),
-                          Short("gap"), Short("oracle_gap"), "solved", Short("scaled_gap"), Short("scaled_bound")}};
+  Table table{
+      .title = fmt::format("Drawn parameters against the selected gap ({})", pool.name),
+      .notes = {"The scaled columns are in the threshold's units."},
+      .columns = {"game", "params", "parameter", "value", "solver", Short("c1"), Short("gap"),
+                  Short("oracle_gap"), "solved", Short("scaled_gap"), Short("scaled_bound")}};
   for (const size_t i : analysis.instances) {
     const Instance& instance = analysis.instance(i);
     const Outcome outcome = analysis.Select(i, pool.members);

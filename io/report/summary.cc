@@ -32,7 +32,9 @@ void NoteStakes(const Analysis& analysis, std::vector<std::string>& notes) {
   }
   if (lowest == highest) notes.push_back(fmt::format("Each player's stakes are {:.3g}.", lowest));
   if (lowest >= highest) return;
-  notes.push_back(fmt::format("The stakes run from {:.3g} to {:.3g}; the table `selected` has each player's.", lowest, highest));
+  notes.push_back(
+      fmt::format("The stakes run from {:.3g} to {:.3g}; the table `selected` has each player's.",
+                  lowest, highest));
 }
 
 void NoteUnsolved(const Analysis& analysis, std::vector<std::string>& notes) {

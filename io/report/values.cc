@@ -63,8 +63,10 @@ double ProbabilityOf(const Table& strategy, const std::string& wanted, bool by_n
     }
     if (!named) continue;
     if (!std::isnan(probability)) {
-      throw InputError(fmt::format("'{}' names several actions; give the infoset and the action by "
-                                   "their numbers", Printable(wanted)));
+      throw InputError(
+          fmt::format("'{}' names several actions; give the infoset and the action by "
+                      "their numbers",
+                      Printable(wanted)));
     }
     probability = std::get<double>(strategy.at(r, "probability").value);
   }
@@ -95,8 +97,10 @@ std::vector<Probability> ReadProbabilities(const Analysis& analysis,
   }
   for (const auto& [action, by_instance] : found) {
     if (!any_profile || std::ranges::any_of(by_instance, [](double p) { return p >= 0; })) continue;
-    throw InputError(fmt::format("no game has the action '{}'; write PLAYER:INFOSET:ACTION as "
-                                 "`export --table strategies` lists them", Printable(action)));
+    throw InputError(
+        fmt::format("no game has the action '{}'; write PLAYER:INFOSET:ACTION as "
+                    "`export --table strategies` lists them",
+                    Printable(action)));
   }
   return found;
 }
@@ -105,13 +109,16 @@ Table tables::Values(const Analysis& analysis) {
   Variation variation;
   for (const size_t i : analysis.instances) variation.Add(AllSettings(analysis.instance(i)));
   std::vector<Heading> answers = {"solver", Short("gap"), "solved"};
-  for (size_t i = 1; i <= analysis.results.players; ++i) answers.emplace_back(fmt::format("value_{}", i));
-  for (const Probability& own : analysis.probabilities) answers.emplace_back("P(" + own.action + ')');
+  for (size_t i = 1; i <= analysis.results.players; ++i)
+    answers.emplace_back(fmt::format("value_{}", i));
+  for (const Probability& own : analysis.probabilities)
+    answers.emplace_back("P(" + own.action + ')');
   Table table{.title = "Each player's value at the selected profile",
               .notes = {"Only a solved row is an equilibrium's, and a game may have others."},
               .columns = {"game", "params"}};
   for (const std::string& key : variation.Varied()) {
-    const bool taken = key == "game" || key == "params" || std::ranges::count(answers, key, &Heading::name) > 0;
+    const bool taken =
+        key == "game" || key == "params" || std::ranges::count(answers, key, &Heading::name) > 0;
     table.columns.emplace_back(taken ? "game_" + key : key);
   }
   table.columns.insert(table.columns.end(), answers.begin(), answers.end());

@@ -9,6 +9,8 @@ from pathlib import Path
 from ._core import InputError
 from .results import report
 
+_TIMES = ["iteration", "gradients", "seconds"]
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -21,18 +23,22 @@ def _parser() -> argparse.ArgumentParser:
     add("-o", "--output", required=True, help="a folder, one .pdf, .png or .svg, or an .html page")
     add("--figures", help="names, separated by commas (default: all that the file has data for)")
     add("--format", default="pdf", help="of the files in a folder: pdf (default), png or svg")
-    add("--x", default="iteration", choices=["iteration", "gradients"], help="the time axis")
+    add("--x", default="iteration", choices=_TIMES, help="the time axis")
+    add("--parameter", help="what the figure `values` has on its x axis")
     add("--force", action="store_true", help="replace existing files")
     add = parser.add_argument_group("as in nearnash report").add_argument
     add("--threshold", type=float)
     add("--relative", action="store_true")
     for option in ["--rule", "--solvers", "--game", "--seeds"]:
         add(option)
+    add("--label", action="append", metavar="NAME=TEXT", dest="labels")
+    add("--probability", action="append", metavar="PLAYER:INFOSET:ACTION", dest="probabilities")
     return parser
 
 
 def _plot(options: argparse.Namespace) -> None:
     narrowing = ["threshold", "relative", "rule", "solvers", "game", "seeds"]
+    narrowing += ["labels", "probabilities"]
     source = report(options.results, **{name: getattr(options, name) for name in narrowing})
 
     import matplotlib
@@ -41,6 +47,7 @@ def _plot(options: argparse.Namespace) -> None:
     from . import plot
 
     shared = {"figures": options.figures, "x": options.x, "force": options.force}
+    shared["parameter"] = options.parameter
     if Path(options.output).suffix.lower() in (".html", ".htm"):
         plot.html(source, options.output, **shared)
         print(options.output)

@@ -4,6 +4,7 @@ import re
 import shutil
 
 import matplotlib
+import matplotlib.pyplot
 import numpy as np
 import pytest
 
@@ -19,6 +20,12 @@ def grid(tmp_path_factory):
     path = tmp_path_factory.mktemp("plot") / "grid.h5"
     options = {"iterations": 512, "checkpoints": 8, "spacing": "log", "measures": "all"}
     return nn.run("sheriff", seeds=range(5), solvers=SOLVERS, **options, output=path).path
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    matplotlib.pyplot.close("all")
 
 
 def line(figure, label, panel=0):
@@ -54,26 +61,89 @@ def test_the_command_writes_every_figure_and_replaces_nothing(nearnash, grid, tm
 
 def test_what_cannot_be_drawn_is_refused_with_the_cause(tmp_path):
     path = nn.run("kuhn", "sheriff", solvers=SOLVERS, iterations=8, output=tmp_path / "g.h5")
-    with pytest.raises(nn.InputError, match="choose one game from kuhn, sheriff"):
-        nn.plot.curves(path)
+    with pytest.raises(nn.InputError, match="no game 'leduc'; choose from kuhn, sheriff"):
+        nn.plot.curves(path, game="leduc")
     with pytest.raises(nn.InputError, match="did not record"):
         nn.plot.save(path, tmp_path / "out", figures="norm")
-    with pytest.raises(nn.InputError, match="choose from compute"):
+    with pytest.raises(nn.InputError, match="choose from exploitability"):
         nn.plot.save(path, tmp_path / "out", figures="pie")
-    written = nn.plot.save(path, tmp_path / "out", figures="parameters", format="png")
-    assert [figure.name for figure in written] == ["parameters.png"]
+    with pytest.raises(nn.InputError, match="cannot be typeset"):
+        nn.plot.exploitability(path, labels={"kuhn": r"$\bad$"})
+    with pytest.raises(nn.InputError, match="no numeric parameter varies"):
+        nn.plot.values(path)
 
 
-def test_each_size_of_a_family_and_the_files_get_their_own_figures(tmp_path):
+@pytest.fixture(scope="module")
+def games(nearnash, tmp_path_factory):
+    """Two files, two sizes of a family, and two seeds of each size."""
+    folder = tmp_path_factory.mktemp("games")
+    nn.load("kuhn").save(folder / "a.efg")
+    nn.load("kuhn:players=3").save(folder / "b.efg")
     sizes = [f"random_matrix:actions={n}x{n}" for n in (2, 3)]
-    options = {"seeds": "0-1", "solvers": SOLVERS[0], "iterations": 64, "checkpoints": 4}
-    nn.run(*sizes, [np.eye(2), -np.eye(2)], **options, output=tmp_path / "g.h5")
-    paths = nn.plot.save(tmp_path / "g.h5", tmp_path / "out", figures="average", format="svg")
-    assert [path.stem for path in paths] == [
-        "average-1-random_matrix_actions_2x2",
-        "average-2-random_matrix_actions_3x3",
-        "average-3-files",
+    options = ["--seeds", "0-1", "--solvers", "rm+,dcfr_a1,dcfr_a2,dcfr_a3", "--iterations", 16]
+    nearnash("run", "--game", "a.efg", "b.efg", *sizes, *options, "-o", "g.h5", cwd=folder)
+    return folder / "g.h5"
+
+
+def titles(figure):
+    return [axes.get_title().replace("\n", " ") for axes in figure.axes]
+
+
+def test_each_game_has_its_own_panel_whose_title_says_what_is_pooled(games):
+    figure = nn.plot.exploitability(games)
+    assert titles(figure) == [
+        "a.efg",
+        "b.efg",
+        "random_matrix:actions=2x2 (median of 2 seeds)",
+        "random_matrix:actions=3x3 (median of 2 seeds)",
     ]
+    nashconv = nn.open(games)["nashconv"].sel(solver="rm+").values
+    assert line(figure, "rm+_alt_w1", 0) == pytest.approx(nashconv[0] / 2)
+    assert line(figure, "rm+_alt_w1", 1) == pytest.approx(nashconv[1] / 3)
+    assert titles(nn.plot.average(games, game="a.efg")) == ["a.efg"]
+    assert titles(nn.plot.compute(games, game="b.efg")) == ["b.efg", "b.efg"]
+    assert len(nn.plot.ratios(games, game="random_matrix").axes) == 2
+
+
+def colours(figure):
+    return {line.get_label(): line.get_color() for line in figure.axes[0].lines}
+
+
+def test_a_colour_stays_with_its_solver_and_tells_a_sweep_apart(games, grid):
+    whole = colours(nn.plot.exploitability(games, game="a.efg"))
+    assert len(set(whole.values())) == 4
+    narrowed = colours(nn.plot.average(nn.report(games, game="b.efg", solvers="dcfr_a2")))
+    assert narrowed == {"dcfr_alt_a2_w2": whole["dcfr_alt_a2_w2"]}
+    assert not set(whole.values()) & set(colours(nn.plot.exploitability(grid)).values())
+
+
+def test_labels_and_the_time_axis(nearnash, games, tmp_path):
+    labels = {"rm+": "CFR$^+$", "dcfr": "DCFR", "a.efg": "Kuhn"}
+    figure = nn.plot.exploitability(nn.report(games), game="Kuhn", x="seconds", labels=labels)
+    assert list(colours(figure)) == ["CFR$^+$", "DCFR, a=1", "DCFR, a=2", "DCFR, a=3"]
+    assert (titles(figure), figure.axes[0].get_xlabel()) == (["Kuhn"], "CPU seconds")
+    assert np.all(np.diff(figure.axes[0].lines[0].get_xdata()) >= 0)
+    options = ["--figures", "exploitability", "--game", "a.efg", "--label", "rm+=Mine"]
+    nearnash("plot", games, *options, "-o", tmp_path / "mine.svg")
+    assert "Mine" in (tmp_path / "mine.svg").read_text()
+
+
+def test_bands_are_given_arrays_since_numpy_1_24_0_cannot_mask_a_series(grid, monkeypatch):
+    given = []
+    monkeypatch.setattr(matplotlib.axes.Axes, "fill_between", lambda _, *a, **k: given.extend(a))
+    nn.plot.average(grid)
+    assert set(map(type, given)) == {np.ndarray}
+
+
+def test_only_what_is_solved_is_drawn_as_an_equilibrium(tmp_path):
+    sweep = [f"biased_shapley:eta={eta}" for eta in (0.5, 0, 0.25)]
+    done = nn.run(*sweep, solvers="path", output=tmp_path / "g.h5")
+    figure = nn.plot.values(nn.report(done, probabilities=[("Row", "", "top")]))
+    exact = [1 / (3 - eta) for eta in (0, 0.25, 0.5)]
+    assert line(figure, "player 1") == pytest.approx(exact)
+    assert line(figure, "P(Row::top)", 1) == pytest.approx(exact)
+    short = nn.run(*sweep, solvers="rm+", iterations=2, output=tmp_path / "short.h5")
+    assert np.isnan(line(nn.plot.values(short), "player 1")).tolist() == [False, True, True]
 
 
 def test_a_shard_with_no_runs_has_nothing_to_plot(nearnash, tmp_path):

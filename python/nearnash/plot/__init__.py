@@ -1,17 +1,19 @@
 """Figures of a results file. Each takes a path or a Report and returns a matplotlib Figure.
 
-They only draw: every number comes from the report's tables `ratios`, `curves`, `parameters` and
-`compute`.
+They only draw: every number comes from the report's tables `curves`, `compute`, `ratios`,
+`parameters` and `values`.
 """
 
-from ._figures import average, compute, curves, last_iterate, norm, parameters, ratios, regret
+from ._figures import parameters, ratios, values
 from ._output import FIGURES, html, save
+from ._over_time import average, compute, curves, exploitability, last_iterate, norm, regret
 
 __all__ = [
     "FIGURES",
     "average",
     "compute",
     "curves",
+    "exploitability",
     "html",
     "last_iterate",
     "norm",
@@ -19,4 +21,5 @@ __all__ = [
     "ratios",
     "regret",
     "save",
+    "values",
 ]

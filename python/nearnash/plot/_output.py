@@ -13,29 +13,32 @@ from typing import Any
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+import pandas as pd
 from matplotlib.figure import Figure
 
 from .. import _core
 from .._arguments import FilePath, Names, join_names
 from .._core import InputError
 from ..results import Report
-from . import _figures
-from ._figures import Source, Time, as_report
+from . import _figures, _over_time
+from ._data import MOST_GAMES, NotRecorded, Source, Time, as_report, table_of
 from ._style import STYLE
 
 FIGURES: dict[str, Callable[..., Figure]] = {
-    "compute": _figures.compute,
+    "exploitability": _over_time.exploitability,
+    "compute": _over_time.compute,
     "ratios": _figures.ratios,
     "parameters": _figures.parameters,
-    "curves": _figures.curves,
-    "average": _figures.average,
-    "last_iterate": _figures.last_iterate,
-    "regret": _figures.regret,
-    "norm": _figures.norm,
+    "values": _figures.values,
+    "curves": _over_time.curves,
+    "average": _over_time.average,
+    "last_iterate": _over_time.last_iterate,
+    "regret": _over_time.regret,
+    "norm": _over_time.norm,
 }
 FORMATS = ("pdf", "png", "svg")
 
-_MOST_GAMES = 12
+_MOST_PAGES = 12  # Of one figure.
 _MOST_ROWS = 2000
 _MOST_ROWS_UNFOLDED = 30
 _DIGITS = {"six": "{:.6g}", "three": "{:.3g}", "percent": "{:.1%}", "full": "{!r}"}
@@ -71,6 +74,7 @@ def save(
     figures: Names | None = None,
     format: str = "pdf",
     x: Time = "iteration",
+    parameter: str | None = None,
     force: bool = False,
 ) -> list[Path]:
     """Writes the figures into a folder, or a single one to a .pdf, .png or .svg file.
@@ -86,7 +90,7 @@ def save(
         raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     elif path.exists() and not path.is_dir():
         raise InputError(f"{path} is not a folder")
-    pictures = list(_pictures(as_report(source), figures, format, x))
+    pictures = list(_pictures(as_report(source), figures, format, x=x, parameter=parameter))
     if not pictures:
         raise InputError("the file holds nothing to plot yet")
     if single and len(pictures) > 1:
@@ -108,12 +112,13 @@ def html(
     *,
     figures: Names | None = None,
     x: Time = "iteration",
+    parameter: str | None = None,
     force: bool = False,
 ) -> None:
     """Writes the report's tables and the figures as one page that needs no other file."""
     _core.check_output_path(path, force)
     report = as_report(source)
-    summary, *tables = report._report.tables("all")
+    summary, *tables = [report._frame(name) for name in report._printed]
     title = escape(f"nearnash report: {report.summary['experiment'] or report.path.name}")
     page = [
         '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
@@ -121,15 +126,17 @@ def html(
         f"<title>{title}</title>\n<style>{_CSS}</style>\n<h1>{title}</h1>",
         _html_table(summary),
         "<h2>Figures</h2>",
-        *map(_html_figure, _pictures(report, figures, "svg", x)),
+        *map(_html_figure, _pictures(report, figures, "svg", x=x, parameter=parameter)),
         "<h2>Tables</h2>",
-        *map(_html_table, tables),
+        *(_html_table(table) for table in tables if not table.empty),
         "</html>\n",
     ]
     _core.write_file(path, "\n".join(page).encode(errors="replace"), force)
 
 
-def _pictures(report: Report, figures: Names | None, format: str, x: Time) -> Iterator[_Picture]:
+def _pictures(
+    report: Report, figures: Names | None, format: str, **options: Any
+) -> Iterator[_Picture]:
     asked = [name.strip() for name in (join_names(figures) or "").split(",") if name.strip()]
     if unknown := [name for name in asked if name not in FIGURES]:
         raise InputError(f"unknown figure {unknown[0]!r}; choose from {', '.join(FIGURES)}")
@@ -137,8 +144,8 @@ def _pictures(report: Report, figures: Names | None, format: str, x: Time) -> It
         warnings.warn(f"{report.path} is unfinished, so the figures will change", stacklevel=3)
     for name in dict.fromkeys(asked or FIGURES):
         try:
-            yield from _for_each_game(report, name, format, x)
-        except _figures.NotRecorded:
+            yield from _pages(report, name, format, options)
+        except NotRecorded:
             if asked:
                 raise
         except InputError as error:
@@ -147,28 +154,30 @@ def _pictures(report: Report, figures: Names | None, format: str, x: Time) -> It
             warnings.warn(f"{name} is left out: {error}", stacklevel=3)
 
 
-def _for_each_game(report: Report, name: str, format: str, x: Time) -> Iterator[_Picture]:
+def _pages(report: Report, name: str, format: str, options: dict[str, Any]) -> Iterator[_Picture]:
+    """One picture, unless the games need more panels than a page holds."""
     draw = FIGURES[name]
     caption = str(draw.__doc__)
-    takes = inspect.signature(draw).parameters
-    options: dict[str, Any] = {"x": x} if "x" in takes else {}
-    games = _figures.games_of(report, draw) if "game" in takes else []
-    if len(games) > _MOST_GAMES:
-        warnings.warn(f"only the first {_MOST_GAMES} of {len(games)} games are drawn", stacklevel=4)
-        games = games[:_MOST_GAMES]
-    if len(games) <= 1:
+    options = {key: options[key] for key in options if key in inspect.signature(draw).parameters}
+    table = name if name in ("compute", "ratios", "parameters", "values") else "curves"
+    games = list(table_of(report, table)["game"].unique())
+    size = 1 if name in ("curves", "parameters") else MOST_GAMES
+    if len(games) <= size:
         yield _render(draw(report, **options), name, caption, format)
         return
+    if len(games) > (most := size * _MOST_PAGES):
+        warnings.warn(f"{name} shows only the first {most} of {len(games)} games", stacklevel=4)
+    pages = [games[first : first + size] for first in range(0, len(games), size)][:_MOST_PAGES]
     refusals = []
-    for number, game in enumerate(games, 1):
-        stem = re.sub(r"[^\w+-]+", "_", game)[:60]
+    for number, page in enumerate(pages, 1):
+        stem = re.sub(r"[^\w+-]+", "_", page[0])[-60:]
         try:
-            figure = draw(report, game=game, **options)
-        except _figures.NotRecorded as error:
+            figure = draw(report, game=page, **options)
+        except NotRecorded as error:
             refusals.append(error)
         else:
-            yield _render(figure, f"{name}-{number}-{stem}", f"{game}. {caption}", format)
-    if len(refusals) == len(games):
+            yield _render(figure, f"{name}-{number}-{stem}", caption, format)
+    if len(refusals) == len(pages):
         raise refusals[0]
 
 
@@ -189,28 +198,30 @@ def _html_figure(picture: _Picture) -> str:
 
 
 def _html_cell(value: object, digits: str) -> str:
+    if pd.isna(value):
+        return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
         return _DIGITS[digits].format(value)
-    return "" if value is None else escape(str(value))
+    return escape(str(value))
 
 
-def _html_table(table: _core.Table) -> str:
-    cells = table.cells()
-    length = len(cells[0])
+def _html_table(table: pd.DataFrame) -> str:
+    length = len(table)
     columns = []
-    for name, digits, values in zip(table.columns, table.digits, cells, strict=True):
+    for name, digits in zip(table.columns, table.attrs["digits"], strict=True):
+        values = table[name][:_MOST_ROWS].tolist()
         align = "" if any(isinstance(value, str) for value in values) else ' class="number"'
-        shown = [f"<td{align}>{_html_cell(value, digits)}</td>" for value in values[:_MOST_ROWS]]
+        shown = [f"<td{align}>{_html_cell(value, digits)}</td>" for value in values]
         columns.append([f"<th{align}>{escape(name)}</th>", *shown])
-    notes = table.notes
+    notes = table.attrs["notes"]
     if length > _MOST_ROWS:
         notes = [*notes, f"These are the first {_MOST_ROWS} of {length} rows."]
     return "\n".join(
         [
             "<details open>" if length <= _MOST_ROWS_UNFOLDED else "<details>",
-            f"<summary>{escape(table.title or table.name)}</summary>\n<table>",
+            f"<summary>{escape(table.attrs['title'])}</summary>\n<table>",
             *(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True)),
             "</table>",
             *(f'<p class="note">{escape(note)}</p>' for note in notes),

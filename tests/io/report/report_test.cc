@@ -27,7 +27,8 @@ class HandMade {
     results.players = 2;
     for (size_t i = 0; i < instances; ++i) {
       results.grid.instances.push_back({"biased_leduc", "seed=" + std::to_string(i)});
-      results.facts.push_back({.payoff_ranges = {26, 26}, .stakes = {26, 26}, .in_payoff_units = true});
+      results.facts.push_back(
+          {.payoff_ranges = {26, 26}, .stakes = {26, 26}, .in_payoff_units = true});
     }
     const size_t count = results.grid.checkpoints.size();
     results.runs.resize(instances * results.grid.solvers.size(),
@@ -222,8 +223,13 @@ TEST_CASE("only seeds, or a sweep of real numbers, are pooled") {
                                  {"auction.efg", "bids=4;risk=1"},
                                  {"auction.efg", "bids=8;risk=0.5"},
                                  {"auction.efg", "bids=8;risk=1"}};
-  const std::vector<std::string> games = {"a.efg", "b.efg", "kuhn:players=2", "kuhn:players=3",
-      "sheriff", "auction.efg:bids=4", "auction.efg:bids=8"};
+  const std::vector<std::string> games = {"a.efg",
+                                          "b.efg",
+                                          "kuhn:players=2",
+                                          "kuhn:players=3",
+                                          "sheriff",
+                                          "auction.efg:bids=4",
+                                          "auction.efg:bids=8"};
   for (const char* name : {"curves", "compute", "ratios", "cost", "games"}) {
     CHECK(TextsOf(file.Get(name), "game") == games);
   }
@@ -364,7 +370,8 @@ TEST_CASE("the data behind the figures") {
   const Table compute = file.Get("compute");
   CHECK(Find(compute, {"biased_leduc", "all", "pool", 10}, "solved_fraction") == 0.0);
   CHECK(Find(compute, {"biased_leduc", "all", "pool", 30}, "solved_fraction") == 0.5);
-  CHECK(Number(Find(compute, {"biased_leduc", "all", "pool", 20}, "gradients")) == doctest::Approx(80));
+  CHECK(Number(Find(compute, {"biased_leduc", "all", "pool", 20}, "gradients")) ==
+        doctest::Approx(80));
   CHECK(Find(file.Get("curves"), {"biased_leduc", "rm+_alt_w1", "c1", true, 20}, "q75") == 0.75);
   CHECK(Find(file.Get("ratios"), {"biased_leduc", "c1", true, 0.5}, "ratio") == 2.0);
   CHECK(file.Get("parameters").at(0, "value") == 0.31848084366072715);
