@@ -106,9 +106,9 @@ Homotopy::Pass Barrier::JudgePass(const Change& step, const Change& corrected, d
   return size < kSmallPass || pass + 1 == kPasses ? Pass::kKeepAndStop : Pass::kKeep;
 }
 
-bool Barrier::Accepts(const Iterate& here, const Iterate& next, double, int retreats) {
-  return next.distance < kFurthest &&
-         (next.tangent.Dot(here.tangent) > 0 || retreats >= kRetreatsForTurn);
+Homotopy::Landing Barrier::JudgeStep(const Iterate& here, const Iterate& next, double, int retreats) {
+  const bool onward = next.tangent.Dot(here.tangent) > 0 || retreats >= kRetreatsForTurn;
+  return onward && next.distance < kFurthest ? Landing::kOnPath : Landing::kOffPath;
 }
 
 }  // namespace nearnash::path

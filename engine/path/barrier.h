@@ -13,7 +13,7 @@ class Barrier : public Homotopy {
   void Move(const Point& base, const Change& change, Point& moved) const override;
   double StepLength(const Iterate& here, double damping, double trust) override;
   Pass JudgePass(const Change& step, const Change& corrected, double size, int pass) override;
-  bool Accepts(const Iterate& here, const Iterate& next, double length, int retreats) override;
+  Landing JudgeStep(const Iterate& here, const Iterate& next, double length, int retreats) override;
 
  protected:
   // From the wanted changes of the products x z, which `change.z` holds, and the changes of x.

@@ -7,12 +7,6 @@
 namespace nearnash::path {
 namespace {
 
-// About a gigabyte of pattern, and about a minute for each factorisation.
-constexpr double kMostEntries = 5e7;
-constexpr double kMostFlops = 1e11;
-// Matrices this small, or this full, are factorised faster as dense ones.
-constexpr Index kAlwaysDense = 32;
-constexpr double kDenseShare = 0.2;
 constexpr double kFlopsPerEntry = 20;  // The rest of a step: filling the matrix, and the gradients.
 
 }  // namespace
@@ -76,16 +70,12 @@ std::vector<Entry> Equations::Entries() const {
 }
 
 void Equations::Analyse(const StopCheck& stopped) {
-  const Index n = size();
-  // Each terminal fills at most one place for each ordered pair of movers.
-  const auto coupled = static_cast<double>(last_.size() * (movers_ - 1));
-  const bool dense = n <= kAlwaysDense || coupled > kDenseShare * n * n;
-  if (dense && DenseFlops(n) > kMostFlops) return;
   const std::vector<Entry> entries = Entries();
-  if (!stopped()) lu_ = (dense ? DenseLu : SparseLu)(n, infosets_, entries);
+  // Each terminal fills at most one place for each ordered pair of movers.
+  if (!stopped()) lu_ = MakeLu(size(), infosets_, entries, last_.size() * (movers_ - 1));
 }
 
-bool Equations::usable() const { return lu_ != nullptr && lu_->flops <= kMostFlops; }
+bool Equations::usable() const { return lu_ != nullptr; }
 
 double Equations::step_flops() const {
   return lu_->flops + kFlopsPerEntry * static_cast<double>(lu_->slots.size());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace nearnash::path {
@@ -23,6 +24,11 @@ constexpr size_t kFirstLandmark = 16;
 // The path has returned if it is within one step of the landmark, after ten times as far round.
 constexpr double kReturnDistance = 1;
 constexpr double kReturnDetour = 10;
+// Newton's method has settled at a step of a few roundings, or at a small one that no longer
+// shrinks. Beside a bend it only halves the error, which the limit on its steps allows for.
+constexpr double kSettled = 1e-13;
+constexpr double kRoundingNoise = 1e-4;
+constexpr int kMostNewtonSteps = 20;
 
 double SquaredChange(double a, double b) { return 4 * (a - b) * (a - b) / ((a + b) * (a + b)); }
 
@@ -63,13 +69,21 @@ Follower::Follower(Homotopy& homotopy, Point start, Heading heading, StopCheck s
 PathStatus Follower::Advance(bool retreat) {
   if (factorisations_ == 0) return Linearise(here_) ? PathStatus::kFollowing : PathStatus::kLost;
   if (Returned()) return PathStatus::kClosedLoop;
+  if (!factorised_here_ && !Linearise(here_)) return stopped_() ? PathStatus::kStopped : PathStatus::kLost;
   double damping = kLargestCorrection / std::max(here_.distance, kLargestCorrection);
   length_ = homotopy_.StepLength(here_, damping, trust_);
   Predict(damping);
   Correct();
   for (int retreats = 0; retreats <= (retreat ? kMostRetreats : 0); ++retreats) {
     if (stopped_()) return PathStatus::kStopped;
-    if (Linearise(next_) && homotopy_.Accepts(here_, next_, length_, retreats)) {
+    using Landing = Homotopy::Landing;
+    const Landing landing = Linearise(next_) ? homotopy_.JudgeStep(here_, next_, length_, retreats) : Landing::kOffPath;
+    if (landing == Landing::kPastBifurcation) {
+      orientation_ = -orientation_;
+      next_.tangent.Scale(-1);
+    }
+    if (landing != Landing::kOffPath) {
+      factorised_here_ = true;
       if (retreats == 0) trust_ = std::min(1.0, 2 * trust_);
       std::swap(here_, next_);
       return PathStatus::kFollowing;
@@ -82,9 +96,9 @@ PathStatus Follower::Advance(bool retreat) {
   return PathStatus::kLost;
 }
 
-// Factorises at the iterate's point and fills in the rest. False if the numbers break down.
 bool Follower::Linearise(Iterate& iterate) {
   ++factorisations_;
+  factorised_here_ = &iterate == &here_;
   const int sign = homotopy_.Factor(iterate.point, stopped_);
   if (sign == 0) return false;
   if (orientation_ == 0) orientation_ = sign;
@@ -99,6 +113,22 @@ bool Follower::Linearise(Iterate& iterate) {
   correction.Add(-correction.Dot(tangent), tangent);
   iterate.distance = correction.Largest();
   return std::isfinite(length) && std::isfinite(correction.Dot(correction));
+}
+
+void Follower::Settle(Iterate& iterate, const std::function<double(const Iterate&)>& along) {
+  double last = std::numeric_limits<double>::infinity();
+  for (int pass = 0; pass < kMostNewtonSteps && !stopped_(); ++pass) {
+    step_ = iterate.correction;
+    if (along) step_.Add(along(iterate), iterate.tangent);
+    const double size = step_.Largest();
+    if (size < kSettled || (size < kRoundingNoise && size >= last)) return;
+    last = size;
+    if (!along) step_.Scale(kLargestCorrection / std::max(size, kLargestCorrection));
+    homotopy_.Move(iterate.point, step_, next_.point);
+    if (!Linearise(next_)) return;
+    std::swap(iterate, next_);
+    factorised_here_ = &iterate == &here_;
+  }
 }
 
 void Follower::Predict(double damping) {

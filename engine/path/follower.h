@@ -2,6 +2,7 @@
 // equations, from a large value of its parameter mu towards 0.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "engine/path/lu.h"
@@ -55,8 +56,10 @@ class Homotopy {
   // What the corrector does with its pass number `pass`, which would change `step` by `size`.
   enum class Pass { kDiscard, kKeep, kKeepAndStop };
   virtual Pass JudgePass(const Change& step, const Change& corrected, double size, int pass) = 0;
-  // Whether a step of that length, after so many retreats, has stayed on the path.
-  virtual bool Accepts(const Iterate& here, const Iterate& next, double length, int retreats) = 0;
+  // Where a step of that length has landed, after so many retreats. Past a bifurcation the
+  // determinant has changed its sign although the path goes straight on.
+  enum class Landing { kOffPath, kOnPath, kPastBifurcation };
+  virtual Landing JudgeStep(const Iterate& here, const Iterate& next, double length, int retreats) = 0;
 };
 
 enum class Heading {
@@ -83,11 +86,17 @@ class Follower {
   // here() is still the last one. Without `retreat`, the first step that fails loses the path.
   PathStatus Advance(bool retreat = true);
 
+  // Factorises at the iterate's point and fills in the rest. False if the numbers break down.
+  bool Linearise(Iterate& iterate);
+  // Takes any iterate onto the path by Newton's method, as closely as rounding allows. `along`, if
+  // given, says each time how far to go along the tangent too.
+  void Settle(Iterate& iterate, const std::function<double(const Iterate&)>& along = {});
+  void SettleHere() { Settle(here_); }
+
   const Iterate& here() const { return here_; }
   size_t factorisations() const { return factorisations_; }
 
  private:
-  bool Linearise(Iterate& iterate);
   void Predict(double damping);
   void Correct();
   bool Returned();
@@ -97,6 +106,7 @@ class Follower {
   int orientation_;  // The determinant's sign where mu falls; 0 until the start settles it.
   Iterate here_;
   Iterate next_;
+  bool factorised_here_ = false;  // The homotopy holds the factorisation of `here_`.
   size_t factorisations_ = 0;
   double trust_ = 1;
   double length_ = 0;  // Of the last step, along the tangent.

@@ -45,4 +45,21 @@ std::unique_ptr<Lu> DenseLu(Index size, std::span<const Infoset> infosets,
 std::unique_ptr<Lu> SparseLu(Index size, std::span<const Infoset> infosets,
                              std::span<const Entry> entries);
 
+inline constexpr double kMostEntries = 5e7;  // About a gigabyte of pattern.
+
+// Whichever suits a matrix in which `coupled` entries link one player to another. Null if each
+// factorisation would take over a minute or so.
+inline std::unique_ptr<Lu> MakeLu(Index size, std::span<const Infoset> infosets,
+                                  std::span<const Entry> entries, size_t coupled) {
+  constexpr double kMostFlops = 1e11;
+  // Matrices this small, or this full, are factorised faster as dense ones.
+  constexpr Index kAlwaysDense = 32;
+  constexpr double kDenseShare = 0.2;
+  const bool dense = size <= kAlwaysDense || static_cast<double>(coupled) > kDenseShare * size * size;
+  if (dense && DenseFlops(size) > kMostFlops) return nullptr;
+  std::unique_ptr<Lu> lu = (dense ? DenseLu : SparseLu)(size, infosets, entries);
+  if (lu->flops > kMostFlops) lu.reset();
+  return lu;
+}
+
 }  // namespace nearnash::path
