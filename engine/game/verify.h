@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/game/assessment.h"
 #include "engine/game/exact.h"
 #include "engine/game/game.h"
 #include "engine/game/profile.h"
@@ -49,6 +50,7 @@ struct Verdict {
   Amount exploitability;                        // The mean gain.
   size_t subgames = 0;                          // Proper ones.
   std::optional<SubgameVerdict> worst_subgame;  // Unless nobody gains within any of them.
+  std::optional<std::vector<DominatedPlay>> dominated;  // Left to FindDominatedPlay.
 };
 
 // Both take time in proportion to the tree, however deeply its subgames nest.

@@ -11,7 +11,6 @@
 
 #include "engine/base/hash.h"
 #include "engine/base/threads.h"
-#include "engine/game/pieces.h"
 #include "engine/solve/pure.h"
 
 namespace nearnash::solve {
@@ -27,31 +26,6 @@ constexpr double kTightest = 1e-14;
 constexpr double kResolution = 0x1p-40;
 // Of a piece's tolerance. The rest covers what it may differ by from the piece that was solved.
 constexpr double kOwnShare = 0.75;
-
-// The pieces that can be solved once those of the levels before have been: first `games`, in any
-// order, and then `moves`, which have a single node, in the order given.
-struct Level {
-  std::vector<Index> games;
-  std::vector<Index> moves;
-};
-
-std::vector<Level> Levels(std::span<const Subgame> subgames) {
-  std::vector<Level> levels(1);
-  std::vector<Index> highest_below(subgames.size());
-  std::vector<Index> moves_below(subgames.size());
-  for (auto k = static_cast<Index>(subgames.size()); k-- > 0;) {
-    const Subgame& subgame = subgames[k];
-    const Index moves =
-        subgame.end - subgame.root - (subgame.end_terminal - subgame.first_terminal);
-    const bool single = moves - moves_below[k] == 1;
-    const Index level = highest_below[k] + (single ? 0 : 1);
-    if (level == levels.size()) levels.emplace_back();
-    (single ? levels[level].moves : levels[level].games).push_back(k);
-    highest_below[subgame.parent] = std::max(highest_below[subgame.parent], level);
-    moves_below[subgame.parent] += moves;
-  }
-  return levels;
-}
 
 // A piece's payoffs can lie close together and far from 0, where gains would lose their digits.
 void Centre(Game& game) {
@@ -123,16 +97,7 @@ class Backward {
     return std::span(leaf.subgame ? values_ : game_.payoffs).subspan(leaf.index * n, n);
   }
 
-  // The piece as a game whose subgames pay their values.
-  void Extract(Index k, Piece& piece) {
-    pieces_.Extract(k, piece);
-    pieces_.Restrict(piece, Node::kChance, game_.probabilities, piece.game.probabilities);
-    piece.game.payoffs.clear();
-    for (const Leaf leaf : piece.leaves) {
-      for (const double payoff : Payoffs(leaf)) piece.game.payoffs.push_back(payoff);
-    }
-    Centre(piece.game);
-  }
+  void Extract(Index k, Piece& piece) { ExtractGame(game_, pieces_, k, values_, piece); }
 
   // Calls visit(payoffs) for each action of a piece that has a single node.
   template <class Visit>
@@ -293,6 +258,36 @@ class Backward {
 };
 
 }  // namespace
+
+std::vector<Level> Levels(std::span<const Subgame> subgames) {
+  std::vector<Level> levels(1);
+  std::vector<Index> highest_below(subgames.size());
+  std::vector<Index> moves_below(subgames.size());
+  for (auto k = static_cast<Index>(subgames.size()); k-- > 0;) {
+    const Subgame& subgame = subgames[k];
+    const Index moves =
+        subgame.end - subgame.root - (subgame.end_terminal - subgame.first_terminal);
+    const bool single = moves - moves_below[k] == 1;
+    const Index level = highest_below[k] + (single ? 0 : 1);
+    if (level == levels.size()) levels.emplace_back();
+    (single ? levels[level].moves : levels[level].games).push_back(k);
+    highest_below[subgame.parent] = std::max(highest_below[subgame.parent], level);
+    moves_below[subgame.parent] += moves;
+  }
+  return levels;
+}
+
+void ExtractGame(const Game& game, Pieces& pieces, Index k, const std::vector<double>& values, Piece& piece) {
+  pieces.Extract(k, piece);
+  pieces.Restrict(piece, Node::kChance, game.probabilities, piece.game.probabilities);
+  piece.game.payoffs.clear();
+  const size_t n = game.players.size();
+  for (const Leaf leaf : piece.leaves) {
+    const double* const own = &(leaf.subgame ? values : game.payoffs)[leaf.index * n];
+    for (size_t i = 0; i < n; ++i) piece.game.payoffs.push_back(own[i]);
+  }
+  Centre(piece.game);
+}
 
 Profile SolveBackward(const Game& game, std::span<const Subgame> subgames, const Task& task,
                       const Profile& start, Monitor& monitor) {

@@ -1,0 +1,29 @@
+// The equilibrium that was asked for, and what was verified about it. This is `nearnash solve`.
+#pragma once
+
+#include <vector>
+
+#include "engine/equilibria/locks.h"
+#include "engine/equilibria/refine.h"
+#include "engine/solve/solve.h"
+
+namespace nearnash {
+
+struct EquilibriumOptions : SolveOptions {
+  bool sequential = false;  // The target then holds for the loss at every infoset.
+  Locks locks;              // Empty for none. Gains are then those of the other infosets alone.
+};
+
+struct EquilibriumResult : SolveResult {
+  std::vector<Refinement> refinements;  // By solution.
+};
+
+// The pool and a start ask for one particular profile: the paper's, or the one beside the start.
+inline bool MendsDominatedPlay(const EquilibriumOptions& options) {
+  return options.method != SolveMethod::kPool && options.start.empty();
+}
+
+// Throws InputError, before any work, on options that make no sense.
+EquilibriumResult FindEquilibria(const Game& game, const EquilibriumOptions& options);
+
+}  // namespace nearnash
