@@ -28,13 +28,13 @@ StrategyRow ToRow(const Json& object) {
 
 }  // namespace
 
-std::vector<ExactProfile> ReadJsonStrategies(const Source& source, const Game& game) {
+std::vector<ExactProfile> ReadJsonStrategies(const Source& source, const Game& game, TableOf kind) {
   std::string place;
   try {
     const Json document = Json::parse(source.text(), nullptr, true, /*ignore_comments=*/true);
     const Json& list = document.contains("rows") ? document["rows"] : document;
     if (!list.is_array()) throw InputError("expected a list of rows, or an object with \"rows\"");
-    StrategyRows rows(game);
+    StrategyRows rows(game, kind);
     for (size_t r = 0; r < list.size(); ++r) {
       place = fmt::format("row {}: ", r + 1);
       rows.Add(ToRow(list[r]));

@@ -24,7 +24,7 @@ std::optional<char> NeSeparator(std::string_view line) {
 }
 
 // The separator, if this line names the columns of a strategy table.
-std::optional<char> HeaderSeparator(std::string_view line) {
+std::optional<char> HeaderSeparator(std::string_view line, TableOf kind) {
   std::string bare(line);
   std::erase(bare, '"');
   for (const char separator : kSeparators) {
@@ -32,7 +32,7 @@ std::optional<char> HeaderSeparator(std::string_view line) {
     const auto has = [&](StrategyRow::Field field) {
       return std::ranges::count(names, field, StrategyRow::FieldFor) > 0;
     };
-    if (has(&StrategyRow::probability) &&
+    if ((has(&StrategyRow::probability) || kind == TableOf::kCounts) &&
         (has(&StrategyRow::action) || has(&StrategyRow::action_number))) {
       return separator;
     }
@@ -40,7 +40,7 @@ std::optional<char> HeaderSeparator(std::string_view line) {
   return std::nullopt;
 }
 
-ExactProfile ReadNeLine(const Sheet& line, const Game& game) {
+ExactProfile ReadNeLine(const Sheet& line, const Game& game, TableOf kind) {
   size_t expected = 0;
   for (const Player& player : game.players) expected += player.sequences - 1;
   try {
@@ -56,7 +56,7 @@ ExactProfile ReadNeLine(const Sheet& line, const Game& game) {
       for (size_t s = 1; s < strategy.size(); ++s)
         strategy[s] = ParseProbability(line.at(0, column++));
     }
-    CheckWeights(game, profile);
+    if (kind != TableOf::kCounts) CheckWeights(game, profile);
     return profile;
   } catch (const InputError& error) {
     line.Fail(0, error.what());
@@ -64,7 +64,7 @@ ExactProfile ReadNeLine(const Sheet& line, const Game& game) {
 }
 
 std::vector<ExactProfile> ReadCsvStrategies(const Source& source, const Sheet& sheet,
-                                            const Game& game) {
+                                            const Game& game, TableOf kind) {
   std::vector<std::pair<size_t, StrategyRow::Field>> columns;
   for (size_t column = 0; column < sheet.width(0); ++column) {
     const StrategyRow::Field field = StrategyRow::FieldFor(sheet.at(0, column));
@@ -74,7 +74,7 @@ std::vector<ExactProfile> ReadCsvStrategies(const Source& source, const Sheet& s
     }
     columns.emplace_back(column, field);
   }
-  StrategyRows rows(game);
+  StrategyRows rows(game, kind);
   size_t line = 0;
   try {
     for (size_t r = 1; r < sheet.rows(); ++r) {
@@ -95,7 +95,7 @@ std::vector<ExactProfile> ReadCsvStrategies(const Source& source, const Sheet& s
 
 }  // namespace
 
-std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game) {
+std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game, TableOf kind) {
   const std::string_view all = Trimmed(source.text());
   const bool json = all.starts_with('{') || all.starts_with('[') ||
                     all.starts_with('/');  // The last starts a comment.
@@ -105,14 +105,15 @@ std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game
     const std::string_view from_here = rest;
     const std::string_view line = Trimmed(TakeLine(rest));
     if (const std::optional<char> separator = NeSeparator(line)) {
-      profiles.push_back(ReadNeLine(Sheet(source, line, *separator, number), game));
+      profiles.push_back(ReadNeLine(Sheet(source, line, *separator, number), game, kind));
     } else if (profiles.empty() && !json) {
-      if (const std::optional<char> in_header = HeaderSeparator(line)) {
-        return ReadCsvStrategies(source, Sheet(source, from_here, *in_header, number), game);
+      if (const std::optional<char> in_header = HeaderSeparator(line, kind)) {
+        return ReadCsvStrategies(source, Sheet(source, from_here, *in_header, number), game, kind);
       }
     }
   }
-  if (profiles.empty() && json) return ReadJsonStrategies(source, game);
+  if (profiles.empty() && json) return ReadJsonStrategies(source, game, kind);
+  if (profiles.empty() && kind == TableOf::kCounts) source.Fail(0, "no line names the columns of the counts, such as player, action and count");
   if (profiles.empty()) {
     source.Fail(0,
                 "found no profile: no line starts with 'NE,' and none names the columns of a "

@@ -13,8 +13,12 @@
 
 namespace nearnash::formats {
 
+// A table of locks or of counts may leave actions out, whose entries are then negative. Counts may
+// be in a column of that name, repeated rows add up, and a row with no count is one observation.
+enum class TableOf { kProfiles, kLocks, kCounts };
+
 // NE lines or a strategy table, whichever the text holds. The entries are as written.
-std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game);
+std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game, TableOf kind = TableOf::kProfiles);
 
 // The functions below throw InputError with the cause alone.
 
@@ -28,7 +32,7 @@ void CheckWeights(const Game& game, const ExactProfile& profile);
 struct StrategyRow {
   std::optional<std::string> player, infoset, action;
   std::optional<std::string> player_number, infoset_number, action_number, infoset_order;
-  std::optional<std::string> probability;
+  std::optional<std::string> probability, count;
   std::optional<std::string> profile;  // Tells the profiles of one table apart.
 
   using Field = std::optional<std::string> StrategyRow::*;
@@ -40,7 +44,7 @@ struct StrategyRow {
 // without them, labels do so if they are unique.
 class StrategyRows {
  public:
-  explicit StrategyRows(const Game& game);
+  StrategyRows(const Game& game, TableOf kind);
   ~StrategyRows();
 
   void Add(const StrategyRow& row);
@@ -49,10 +53,12 @@ class StrategyRows {
  private:
   struct Finder;
 
+  void AddPartial(const StrategyRow& row, Rational& entry) const;
   void StartProfile();
   void CheckProfile() const;
 
   const Game& game_;
+  TableOf kind_;
   std::unique_ptr<Finder> finder_;
   std::vector<ExactProfile> profiles_;
   std::optional<std::string> name_;       // Of the last profile.
@@ -60,6 +66,6 @@ class StrategyRows {
 };
 
 // Throws with the file and the line.
-std::vector<ExactProfile> ReadJsonStrategies(const Source& source, const Game& game);
+std::vector<ExactProfile> ReadJsonStrategies(const Source& source, const Game& game, TableOf kind);
 
 }  // namespace nearnash::formats

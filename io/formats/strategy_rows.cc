@@ -79,7 +79,7 @@ void CheckWeights(const Game& game, const ExactProfile& profile) {
 }
 
 StrategyRow::Field StrategyRow::FieldFor(std::string_view column) {
-  constexpr std::array<std::pair<std::string_view, Field>, 9> kFields = {{
+  constexpr std::array<std::pair<std::string_view, Field>, 12> kFields = {{
       {"player", &StrategyRow::player},
       {"infoset", &StrategyRow::infoset},
       {"action", &StrategyRow::action},
@@ -88,6 +88,9 @@ StrategyRow::Field StrategyRow::FieldFor(std::string_view column) {
       {"action_number", &StrategyRow::action_number},
       {"infoset_order", &StrategyRow::infoset_order},
       {"probability", &StrategyRow::probability},
+      {"count", &StrategyRow::count},
+      {"counts", &StrategyRow::count},
+      {"frequency", &StrategyRow::count},
       {"profile", &StrategyRow::profile},
   }};
   std::string name = LowerCase(Trimmed(column));
@@ -206,14 +209,14 @@ struct StrategyRows::Finder {
   std::unordered_map<std::string, Place> labelled;  // Sequence 0 marks labels that repeat.
 };
 
-StrategyRows::StrategyRows(const Game& game) : game_(game), finder_(new Finder{game}) {}
+StrategyRows::StrategyRows(const Game& game, TableOf kind) : game_(game), kind_(kind), finder_(new Finder{game}) {}
 
 StrategyRows::~StrategyRows() = default;
 
 void StrategyRows::Add(const StrategyRow& row) {
   const bool numbered =
       row.player_number && (row.infoset_number || row.infoset_order) && row.action_number;
-  if (!row.probability || !(numbered || (row.player && row.action))) {
+  if ((!row.probability && kind_ != TableOf::kCounts) || !(numbered || (row.player && row.action))) {
     throw InputError(
         "a strategy table needs probability, and either player_number, "
         "infoset_number and action_number, or player, infoset and action");
@@ -223,9 +226,24 @@ void StrategyRows::Add(const StrategyRow& row) {
                           : finder_->ByLabels(*row.player, row.infoset.value_or(""), *row.action);
   if (profiles_.empty() || row.profile != name_) StartProfile();
   name_ = row.profile;
+  if (kind_ != TableOf::kProfiles) return AddPartial(row, profiles_.back()[place.player][place.sequence]);
   if (given_[place.player][place.sequence]) throw InputError("an earlier row has the same action");
   given_[place.player][place.sequence] = true;
   profiles_.back()[place.player][place.sequence] = ParseProbability(*row.probability);
+}
+
+void StrategyRows::AddPartial(const StrategyRow& row, Rational& entry) const {
+  const bool counts = kind_ == TableOf::kCounts;
+  const std::string cell = counts && row.count ? *row.count : row.probability.value_or("1");
+  const std::string_view text = Trimmed(cell);
+  if (text.empty()) return;
+  if (counts && text.size() > 4 && text[text.size() - 4] == ',' && text[0] != '0') {
+    throw InputError(fmt::format("the comma in {} could mark thousands or decimals", Quoted(text)));
+  }
+  const Rational number = ParseProbability(text);
+  if (number < 0) throw InputError(fmt::format("{} is negative", Quoted(text)));
+  if (entry >= 0 && !counts) throw InputError("an earlier row has the same action");
+  entry = std::max(entry, Rational(0)) + number;
 }
 
 std::vector<ExactProfile> StrategyRows::Finish() && {
@@ -237,11 +255,15 @@ std::vector<ExactProfile> StrategyRows::Finish() && {
 void StrategyRows::StartProfile() {
   if (!profiles_.empty()) CheckProfile();
   profiles_.push_back(ExactUniformProfile(game_));
+  if (kind_ != TableOf::kProfiles) {
+    for (std::vector<Rational>& entries : profiles_.back()) std::ranges::fill(entries, -1);
+  }
   given_.clear();
   for (const Player& player : game_.players) given_.emplace_back(player.sequences, false);
 }
 
 void StrategyRows::CheckProfile() const {
+  if (kind_ != TableOf::kProfiles) return;
   for (size_t i = 0; i < given_.size(); ++i) {
     const Player& player = game_.players[i];
     for (size_t at = 0; at < player.infosets.size(); ++at) {

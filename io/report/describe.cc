@@ -22,10 +22,6 @@ using Json = nlohmann::ordered_json;
 constexpr size_t kMovesInText = 4;
 constexpr size_t kMovesInJson = 1000;
 
-std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
 template <class Items, class Get>
 Json List(const Items& items, Get&& get) {
   Json list = Json::array();
@@ -118,8 +114,18 @@ std::string SubgameText(const Game& game, const Verdict& verdict) {
                           PlayerName(game, worst.player), DeviationText(game, worst.deviation)));
 }
 
-std::string OneVerdictText(const Game& game, std::span<const double> stakes,
-                           const Verdict& verdict) {
+std::string DominatedLines(const Game& game, const Verdict& verdict) {
+  if (!verdict.dominated) return Line("dominated", "not looked for in so large a tree");
+  const size_t count = verdict.dominated->size();
+  if (count == 0) return Line("dominated", "no play is worse under every belief");
+  std::string text = Line("dominated", fmt::format("{} played {} worse under every belief", count, count == 1 ? "action is" : "actions are"));
+  for (const DominatedPlay& play : std::span(*verdict.dominated).first(std::min(count, kMovesInText))) {
+    text += Line("", DominatedText(game, play));
+  }
+  return text;
+}
+
+std::string OneVerdictText(const Game& game, std::span<const double> stakes, const Verdict& verdict) {
   Table table{.columns = {"player", "value", "gain", "stakes", "best deviation"}};
   for (size_t i = 0; i < verdict.players.size(); ++i) {
     const PlayerVerdict& player = verdict.players[i];
@@ -127,7 +133,7 @@ std::string OneVerdictText(const Game& game, std::span<const double> stakes,
                DeviationText(game, player.deviation)});
   }
   return Text(table) + '\n' + Line("gap", AmountText(verdict.gap)) +
-         Line("exploitability", AmountText(verdict.exploitability)) + SubgameText(game, verdict);
+         Line("exploitability", AmountText(verdict.exploitability)) + SubgameText(game, verdict) + DominatedLines(game, verdict);
 }
 
 Json MovesJson(const Game& game, std::span<const Move> moves) {
@@ -159,6 +165,7 @@ Json OneVerdictJson(const Game& game, const std::vector<double>& stakes, const V
   json["payoff_range"] = PayoffRange(game);
   json["deviations"] =
       List(players, [&](const PlayerVerdict& p) { return MovesJson(game, p.deviation); });
+  json["dominated"] = verdict.dominated ? DominatedJson(game, *verdict.dominated) : Json();
   json["subgames"] = verdict.subgames;
   json["worst_subgame"] = nullptr;
   if (worst) {
@@ -171,6 +178,27 @@ Json OneVerdictJson(const Game& game, const std::vector<double>& stakes, const V
 }
 
 }  // namespace
+
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string DominatedText(const Game& game, const DominatedPlay& play) {
+  return Printable(fmt::format("player {} plays {}, but {} pays at least {:.6g} more", PlayerName(game, play.player),
+                     MoveText(game, {play.player, play.infoset, play.action}), ActionText(game, {play.player, play.infoset, play.better}), play.margin));
+}
+
+Json DominatedJson(const Game& game, std::span<const DominatedPlay> plays) {
+  return List(plays.first(std::min(plays.size(), kMovesInJson)), [&](const DominatedPlay& play) {
+    const Move move{play.player, play.infoset, play.action};
+    Json json = MovesJson(game, {&move, 1})[0];
+    json["probability"] = play.probability;
+    json["better_action_number"] = play.better + 1;
+    json["better_action"] = ActionLabel(game, {play.player, play.infoset, play.better});
+    json["margin"] = play.margin;
+    return json;
+  });
+}
 
 std::string GameText(const Game& game, std::string_view format, const SequenceForm* reduced) {
   Table table{.columns = {"player",

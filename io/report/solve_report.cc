@@ -18,21 +18,6 @@ constexpr size_t kMostWholeRows = 200;
 // Of longer ones, about a screenful.
 constexpr size_t kMostExcerptRows = 30;
 
-std::string_view Why(const SolveResult& result, SolveMethod method) {
-  if (result.stop == SolveStop::kTimeLimit) return "the time limit ran out";
-  if (result.stop == SolveStop::kInterrupted) return "the search was interrupted";
-  if (result.stop == SolveStop::kOutOfMemory) return "memory ran out";
-  if (result.limited_by_rounding) return "it is finer than the rounding of the payoffs in play";
-  if (result.stop == SolveStop::kTooLarge)
-    return "the game is too large for the path; use the method auto";
-  return method == SolveMethod::kAuto ? "the search could do no better"
-                                      : "this method could do no better";
-}
-
-std::string LabelOr(std::string_view label, uint64_t number) {
-  return label.empty() ? fmt::format("{}", number) : std::string(label);
-}
-
 Table PlayersTable(const Game& game, const SolveResult& result, const Score& score, bool targets) {
   Table table{.name = "players", .columns = {"player", "value", {"gain", Digits::kThree}}};
   if (targets) table.columns.emplace_back("target", Digits::kThree);
@@ -127,13 +112,32 @@ Json ScoreJson(const Score& score) {
 
 Json SolutionJson(const Solution& solution) {
   Json json = ScoreJson(solution.score);
-  for (const auto& strategy : solution.profile) {
-    json["profile"].push_back(std::vector<double>(strategy.begin() + 1, strategy.end()));
-  }
+  json["profile"] = ProfileJson(solution.profile);
   return json;
 }
 
 }  // namespace
+
+std::string_view Why(const SolveResult& result, SolveMethod method) {
+  if (result.stop == SolveStop::kTimeLimit) return "the time limit ran out";
+  if (result.stop == SolveStop::kInterrupted) return "the search was interrupted";
+  if (result.stop == SolveStop::kOutOfMemory) return "memory ran out";
+  if (result.limited_by_rounding) return "it is finer than the rounding of the payoffs in play";
+  if (result.stop == SolveStop::kTooLarge)
+    return "the game is too large for the path; use the method auto";
+  return method == SolveMethod::kAuto ? "the search could do no better"
+                                 : "this method could do no better";
+}
+
+std::string LabelOr(std::string_view label, uint64_t number) {
+  return label.empty() ? fmt::format("{}", number) : std::string(label);
+}
+
+Json ProfileJson(const Profile& profile) {
+  Json json = Json::array();
+  for (const auto& strategy : profile) json.push_back(std::vector<double>(strategy.begin() + 1, strategy.end()));
+  return json;
+}
 
 std::string SolveVerdict(const SolveResult& result, const SolveOptions& options) {
   const Score& score = result.solutions[0].score;

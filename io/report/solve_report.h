@@ -11,6 +11,13 @@
 
 namespace nearnash {
 
+// Why a search ended short of its target, as a clause.
+std::string_view Why(const SolveResult& result, SolveMethod method);
+// How tables for people name a player, an infoset or an action.
+std::string LabelOr(std::string_view label, uint64_t number);
+// A list for each player, in the order of an NE line.
+nlohmann::ordered_json ProfileJson(const Profile& profile);
+
 // One sentence: whether the target was reached and, if not, why the search ended.
 std::string SolveVerdict(const SolveResult& result, const SolveOptions& options);
 
