@@ -17,6 +17,7 @@
 
 #include "engine/game/profile.h"
 #include "engine/grid/grid.h"
+#include "io/text/source.h"
 #include "io/text/table.h"
 
 namespace nearnash::python {
@@ -29,6 +30,21 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 struct HeldProfile {
   Profile profile;
 };
+
+// A name and a text, or a path alone.
+using ProfileInput = std::pair<Path, std::optional<std::string>>;
+
+// Returns read(the input as a source, game).
+template <class Read>
+auto ReadTable(Read read, const ProfileInput& input, const Game& game) {
+  const auto& [name, text] = input;
+  return read(formats::Source(name.string(), text ? *text : formats::ReadBytes(name)), game);
+}
+
+// The fields of a Score.
+inline nb::tuple ScoreTuple(const Score& score) {
+  return nb::make_tuple(score.gap(), score.nashconv(), score.gains, score.values);
+}
 
 inline Instance InMemory(std::string name, const nb::bytes& text) {
   return {.game = std::move(name),
@@ -58,6 +74,7 @@ nb::object Array(std::vector<T> values, const std::vector<size_t>& shape) {
 }
 
 void BindGames(nb::module_& module);
+void BindLogit(nb::module_& module);
 void BindResults(nb::module_& module);
 void BindWork(nb::module_& module);
 

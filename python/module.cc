@@ -45,6 +45,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   BindErrors(module);
   BindFiles(module);
   BindGames(module);
+  BindLogit(module);
   BindResults(module);
   BindWork(module);
 }

@@ -1,12 +1,16 @@
 // Solving, verifying and running.
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
+#include "engine/equilibria/equilibria.h"
 #include "engine/game/verify.h"
-#include "engine/solve/solve.h"
 #include "io/experiment/run.h"
+#include "io/formats/partial_tables.h"
 #include "io/formats/profile_file.h"
 #include "io/formats/profiles.h"
 #include "io/report/describe.h"
+#include "io/report/refinement_report.h"
 #include "io/report/solve_report.h"
 #include "python/bindings.h"
 #include "python/job.h"
@@ -15,9 +19,6 @@ namespace nearnash::python {
 namespace {
 
 using namespace nb::literals;
-
-// A name and a text, or a path alone.
-using ProfileInput = std::pair<Path, std::optional<std::string>>;
 
 std::vector<Profile> Read(const Game& game, const ProfileInput& input) {
   const auto& [name, text] = input;
@@ -30,10 +31,6 @@ std::vector<ExactProfile> ReadExactly(const Game& game, const ProfileInput& inpu
   return formats::ReadProfileText(formats::Source(name.string(), *text), game);
 }
 
-nb::tuple ToPython(const Score& score) {
-  return nb::make_tuple(score.gap(), score.nashconv(), score.gains, score.values);
-}
-
 // What `nearnash verify --json` prints. After a stop, Run throws and none of it is used.
 std::string VerifyProfiles(const Game& game, const std::optional<ProfileInput>& input, bool exact) {
   Job job;
@@ -44,13 +41,13 @@ std::string VerifyProfiles(const Game& game, const std::optional<ProfileInput>& 
            input ? ReadExactly(game, *input) : std::vector(1, ExactUniformProfile(game))) {
         std::optional<Verdict> verdict = Verify(game, profile, *job.stop());
         if (!verdict) return std::string();
-        verdicts.push_back(*std::move(verdict));
+        verdicts.emplace_back(*std::move(verdict)).dominated = FindDominatedPlay(game, profile);
       }
     } else {
       for (const Profile& profile :
            input ? Read(game, *input) : std::vector(1, UniformProfile(game))) {
         if (*job.stop()) return std::string();
-        verdicts.push_back(Verify(game, profile));
+        verdicts.emplace_back(Verify(game, profile)).dominated = FindDominatedPlay(game, profile);
       }
     }
     return VerdictJson(game, verdicts);
@@ -59,25 +56,33 @@ std::string VerifyProfiles(const Game& game, const std::optional<ProfileInput>& 
 
 // Starting a thread takes longer than solving a small game, so such a game first gets a moment on
 // the caller's. The answer is the same either way.
-std::optional<SolveResult> SolveAtOnce(const Game& game, SolveOptions options) {
+std::optional<EquilibriumResult> SolveAtOnce(const Game& game, EquilibriumOptions options) {
   constexpr size_t kMostNodes = 2000;
   constexpr double kMomentSeconds = 0.005;
   if (game.nodes.size() > kMostNodes) return std::nullopt;
   options.time_limit = std::min(options.time_limit.value_or(kMomentSeconds), kMomentSeconds);
   const nb::gil_scoped_release release;
-  SolveResult result = Solve(game, options);
-  if (result.stop != SolveStop::kReached || result.seconds >= kMomentSeconds) return std::nullopt;
+  EquilibriumResult result = FindEquilibria(game, options);
+  if (result.stop != SolveStop::kReached || FallsShort(result, options) || result.seconds >= kMomentSeconds) return std::nullopt;
   return result;
 }
 
 // The fields of a Solution, but for `solutions`: the profiles, each with the fields of its Score.
-nb::dict ToPython(SolveResult result) {
+nb::dict ToPython(const Game& game, EquilibriumResult result) {
+  // Its kind, and as JSON whatever else it holds. Most hold nothing, and JSON would slow small games.
+  nb::list refinements;
+  for (size_t k = 0; k < result.refinements.size(); ++k) {
+    const Refinement& own = result.refinements[k];
+    const bool bare = own.dominated.empty() && own.infosets.empty() && own.lock_costs.empty();
+    refinements.append(nb::make_tuple(Name(own.verified), bare ? "" : Dump(RefinementJson(game, result.solutions[k].profile, own))));
+  }
   nb::list solutions;
   for (auto& [profile, score] : result.solutions) {
-    solutions.append(nb::make_tuple(HeldProfile{std::move(profile)}, ToPython(score)));
+    solutions.append(nb::make_tuple(HeldProfile{std::move(profile)}, ScoreTuple(score)));
   }
   nb::dict found;
   found["solutions"] = solutions;
+  found["refinements"] = refinements;
   found["reached"] = result.reached;
   found["stakes"] = result.stakes;
   found["targets"] = result.targets;
@@ -87,12 +92,12 @@ nb::dict ToPython(SolveResult result) {
   return found;
 }
 
-nb::dict SolveAsJob(const Game& game, SolveOptions options,
+nb::dict SolveAsJob(const Game& game, EquilibriumOptions options,
                     const std::optional<ProfileInput>& start, nb::handle progress) {
   Job job(progress);
   options.stop = job.stop();
   options.progress = [&](const SolveProgress& now) { job.Report(std::nullopt, Describe(now)); };
-  SolveResult result;
+  EquilibriumResult result;
   try {
     job.Run([&] {
       if (start) {
@@ -100,30 +105,30 @@ nb::dict SolveAsJob(const Game& game, SolveOptions options,
         if (profiles.size() > 1) job.warn()("there are several profiles; starting from the first");
         options.start = std::move(profiles[0]);
       }
-      result = Solve(game, options);
-      if (!result.reached || result.unsolved_subgame) job.warn()(SolveVerdict(result, options));
+      result = FindEquilibria(game, options);
+      if (FallsShort(result, options)) job.warn()(EquilibriumVerdict(game, result, options));
     });
   } catch (const nb::python_error& error) {
     // Ctrl-C still raises, and takes the best profile with it.
-    if (!result.solutions.empty()) error.value().attr("_found") = ToPython(std::move(result));
+    if (!result.solutions.empty()) error.value().attr("_found") = ToPython(game, std::move(result));
     throw;
   }
-  return ToPython(std::move(result));
+  return ToPython(game, std::move(result));
 }
 
 nb::dict SolveGame(const Game& game, std::string_view method, std::optional<double> target,
                    std::optional<double> exploitability, std::optional<double> time_limit,
                    const std::optional<ProfileInput>& start, size_t equilibria, uint64_t seed,
-                   size_t threads, nb::handle progress) {
-  const SolveOptions options{.method = ParseSolveMethod(method),
+                   size_t threads, bool sequential, const std::optional<ProfileInput>& lock, nb::handle progress) {
+  const EquilibriumOptions options{{.method = ParseSolveMethod(method),
                              .target = target,
                              .exploitability = exploitability,
                              .time_limit = time_limit,
                              .seed = seed,
                              .equilibria = equilibria,
-                             .threads = threads};
-  std::optional<SolveResult> quick = start ? std::nullopt : SolveAtOnce(game, options);
-  return quick ? ToPython(*std::move(quick)) : SolveAsJob(game, options, start, progress);
+                             .threads = threads}, sequential, lock ? ReadTable(formats::ReadLocks, *lock, game) : Locks()};
+  std::optional<EquilibriumResult> quick = start ? std::nullopt : SolveAtOnce(game, options);
+  return quick ? ToPython(game, *std::move(quick)) : SolveAsJob(game, options, start, progress);
 }
 
 void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,
@@ -170,9 +175,8 @@ nb::tuple RunExperiment(const std::optional<Path>& name, const ExperimentOptions
 
 void BindWork(nb::module_& module) {
   module.def("verify", VerifyProfiles, "game"_a, "profile"_a.none(), "exact"_a);
-  module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "exploitability"_a.none(),
-             "time_limit"_a.none(), "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a,
-             "progress"_a.none());
+  module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "exploitability"_a.none(), "time_limit"_a.none(),
+             "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a, "sequential"_a, "lock"_a.none(), "progress"_a.none());
   nb::class_<ExperimentOptions>(module, "ExperimentOptions")
       .def("__init__", MakeOptions, "games"_a, "texts"_a, "seeds"_a.none(), "solvers"_a.none(),
            "iterations"_a.none(), "checkpoints"_a.none(), "spacing"_a.none(), "measures"_a.none(),

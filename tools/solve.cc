@@ -1,5 +1,3 @@
-#include "engine/solve/solve.h"
-
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -7,8 +5,12 @@
 #include <iostream>
 
 #include "engine/base/error.h"
+#include "engine/equilibria/equilibria.h"
 #include "io/formats/load.h"
+#include "io/formats/partial_tables.h"
 #include "io/formats/profile_file.h"
+#include "io/report/describe.h"
+#include "io/report/refinement_report.h"
 #include "io/report/solve_report.h"
 #include "io/text/output_file.h"
 #include "io/text/progress.h"
@@ -19,9 +21,10 @@ namespace nearnash::cli {
 namespace {
 
 struct Request {
-  SolveOptions options;
+  EquilibriumOptions options;
   Instance game;
   std::string start;
+  std::optional<std::string> lock;
   std::string output;
   bool force = false;
   bool json = false;
@@ -45,7 +48,7 @@ auto* Optional(std::optional<double>& number, const char* value_name) {
 
 std::optional<Request> ParseRequest(const Arguments& arguments) {
   Request request;
-  SolveOptions& solve = request.options;
+  EquilibriumOptions& solve = request.options;
   std::string method = "auto";
   po::options_description options("options");
   auto add = options.add_options();
@@ -61,6 +64,8 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
       "look for an equilibrium near this profile");
   add("equilibria", Count("equilibria", solve.equilibria, "K"),
       "look for up to K distinct equilibria");
+  add("sequential", po::bool_switch(&solve.sequential), "find a sequential equilibrium, with its beliefs");
+  add("lock", po::value<std::string>()->value_name("FILE"), "hold the infosets of a partial strategy table fixed, and solve the rest");
   add("seed", Count("seed", solve.seed, "N"), "seeds the path's weights (0)");
   add("threads", Count("threads", solve.threads, "N"), "use at most N threads (all)");
   AddLayoutOption(options);
@@ -72,6 +77,7 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
   const auto parsed = Parse(arguments, "solve GAME [options]", options, 1, 1);
   if (!parsed) return std::nullopt;
   request.game = GameOperand(*parsed);
+  if (parsed->options.count("lock") != 0) request.lock = parsed->options["lock"].as<std::string>();
   solve.method = ParseSolveMethod(method);
   return request;
 }
@@ -91,25 +97,27 @@ Profile ReadStart(const std::string& path, const Game& game) {
   return std::move(profiles[0]);
 }
 
-void Print(const Request& request, const Game& game, const SolveResult& result) {
-  const std::string verdict = SolveVerdict(result, request.options);
+void Print(const Request& request, const Game& game, const EquilibriumResult& result) {
+  const std::string verdict = EquilibriumVerdict(game, result, request.options);
   if (request.json) {
-    std::cout << SolveJson(result, request.options) << '\n';
-    if (!result.reached || result.unsolved_subgame) Warn(verdict);
+    std::cout << Dump(EquilibriumJson(game, result, request.options));
+    if (FallsShort(result, request.options)) Warn(verdict);
     return;
   }
   std::cout << verdict << "\n\n";
-  WriteTables(std::cout, SolveTables(game, result, request.options), TableFormat::kText);
+  WriteTables(std::cout, EquilibriumTables(game, result, request.options), TableFormat::kText);
 }
 
 int Run(const Arguments& arguments) {
   std::optional<Request> request = ParseRequest(arguments);
   if (!request) return kDone;
   if (IsFile(request->game)) CheckNotInput(request->output, request->game.game);
+  if (request->lock) CheckNotInput(request->output, *request->lock);
   if (!request->output.empty()) CheckProfilePath(request->output, request->force);
   const Game game = LoadGame(request->game, {.warn = Warn, .describe = NoteLayout});
-  SolveOptions& options = request->options;
+  EquilibriumOptions& options = request->options;
   if (!request->start.empty()) options.start = ReadStart(request->start, game);
+  if (const auto& lock = request->lock) options.locks = formats::ReadLocks(formats::Source(*lock, formats::ReadBytes(*lock)), game);
 
   Progress progress(request->quiet);
   options.stop = &CatchSignals();
@@ -118,7 +126,7 @@ int Run(const Arguments& arguments) {
   };
   // Progress may go to a pipe whose reader has gone.
   const auto on_closed_pipe = std::signal(SIGPIPE, SIG_IGN);
-  const SolveResult result = Solve(game, options);
+  const EquilibriumResult result = FindEquilibria(game, options);
   progress.Clear();
   std::signal(SIGPIPE, on_closed_pipe);
 

@@ -13,7 +13,9 @@ template <class AnyProfile>
 std::vector<Verdict> VerifyAll(const Game& game, const std::vector<AnyProfile>& profiles) {
   std::vector<Verdict> verdicts;
   verdicts.reserve(profiles.size());
-  for (const AnyProfile& profile : profiles) verdicts.push_back(Verify(game, profile));
+  for (const AnyProfile& profile : profiles) {
+    verdicts.emplace_back(Verify(game, profile)).dominated = FindDominatedPlay(game, profile);
+  }
   return verdicts;
 }
 
@@ -32,8 +34,7 @@ int RunVerify(const Arguments& arguments) {
       LoadGame(GameOperand(*parsed), {.exact = exact, .warn = Warn, .describe = NoteLayout});
   std::vector<Verdict> verdicts;
   if (parsed->options.count("profile") == 0) {
-    verdicts = {exact ? Verify(game, ExactUniformProfile(game))
-                      : Verify(game, UniformProfile(game))};
+    verdicts = exact ? VerifyAll(game, std::vector(1, ExactUniformProfile(game))) : VerifyAll(game, std::vector(1, UniformProfile(game)));
   } else {
     const auto& path = parsed->options["profile"].as<std::string>();
     verdicts = exact ? VerifyAll(game, ReadExactProfiles(path, game))

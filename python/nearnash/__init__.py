@@ -6,11 +6,13 @@ from types import ModuleType
 from ._core import InputError, __version__
 from .game import Game, load
 from .grid import Run, run
+from .logit import Branch, qre
 from .results import Report, open, read_strategy, report
 from .solving import Score, ScoredStrategy, Solution, Verdict, solve, verify
 from .strategy import Strategy
 
 __all__ = [
+    "Branch",
     "Game",
     "InputError",
     "Report",
@@ -23,6 +25,7 @@ __all__ = [
     "__version__",
     "load",
     "open",
+    "qre",
     "read_strategy",
     "report",
     "run",

@@ -95,6 +95,16 @@ def solve(
     equilibria: int,
     seed: int,
     threads: int,
+    sequential: bool,
+    lock: _ProfileInput | None,
+    progress: Progress,
+) -> dict[str, Any]: ...
+def qre(
+    game: Game,
+    lambdas: list[float],
+    counts: _ProfileInput | None,
+    max_lambda: float | None,
+    time_limit: float | None,
     progress: Progress,
 ) -> dict[str, Any]: ...
 

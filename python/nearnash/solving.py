@@ -1,7 +1,7 @@
 """Solving one game, and verifying anyone's profile."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Generic, Literal, TypeVar, overload
@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, TypeVar, overload
 from . import _core
 from ._arguments import Progress, count
 from .game import Game, GameSource, load
-from .strategy import ProfileSource, Strategy, profile_input
+from .strategy import ProfileSource, Strategy, partial_input, profile_input
 
 Number = TypeVar("Number", float, Fraction)
 
@@ -36,6 +36,7 @@ class Verdict(Score[Number]):
     deviations: list[list[dict[str, Any]]]  # The moves of each player's best deviation.
     subgame_gap: Number  # The largest gain within a proper subgame.
     worst_subgame: dict[str, Any] | None
+    dominated: list[dict[str, Any]] | None  # Play that is worse under every belief.
     stakes: list[float]  # Each player's yardstick for its gain.
 
 
@@ -58,6 +59,19 @@ def _scored(strategy: Strategy, score: tuple[Any, ...]) -> ScoredStrategy:
 
 
 @dataclass(frozen=True)
+class Refinement:
+    """What was verified about one solution, in the form that `nearnash solve --json` prints."""
+
+    verified: str  # "none", "nash", "subgame_perfect" or "sequential".
+    dominated: list[dict[str, Any]] = field(default_factory=list)  # Worse under every belief.
+    lock_costs: list[float] | None = None  # What each player would add by ignoring its locks.
+    # With `sequential`, by player and then by infoset, or for the trembles by action.
+    beliefs: list[list[list[float]]] | None = None
+    losses: list[list[float]] | None = None
+    trembles: list[list[list[float]]] | None = None
+
+
+@dataclass(frozen=True)
 class Solution(Score[float]):
     """`strategy`, with its score. It is an equilibrium only if `reached`."""
 
@@ -69,12 +83,29 @@ class Solution(Score[float]):
     seconds: float
     stakes: list[float]  # Each player's yardstick for its gain.
     subgame_gap: float  # The largest gain within a proper subgame.
+    refinements: list[Refinement]  # One for each equilibrium. The properties are the first's.
+
+    @property
+    def verified(self) -> str:
+        return self.refinements[0].verified
+
+    @property
+    def beliefs(self) -> list[list[list[float]]] | None:
+        return self.refinements[0].beliefs
+
+    @property
+    def lock_costs(self) -> list[float] | None:
+        return self.refinements[0].lock_costs
 
 
 def _solution(game: Game, found: dict[str, Any]) -> Solution:
     solutions = found.pop("solutions")
     scored = [ScoredStrategy(game, profile, *score) for profile, score in solutions]
     found |= {"strategy": scored[0], "equilibria": scored if found["reached"] else []}
+    found["refinements"] = [
+        Refinement(**json.loads(text)) if text else Refinement(kind)
+        for kind, text in found["refinements"]
+    ]
     return Solution(*solutions[0][1], **found)
 
 
@@ -87,6 +118,8 @@ def solve(
     time_limit: float | None = None,
     start: ProfileSource | None = None,
     equilibria: int = 1,
+    sequential: bool = False,
+    lock: ProfileSource | None = None,
     seed: int = 0,
     threads: int = 0,
     progress: Progress = True,
@@ -95,7 +128,7 @@ def solve(
 
     `target` is in payoff units, and by default 1e-9 of each player's own stakes. If it is missed,
     this warns and returns the best profile that it saw. After Ctrl-C, that is the `solution` of the
-    KeyboardInterrupt.
+    KeyboardInterrupt. `lock` is a partial strategy table, or a dict of player, infoset and action.
     """
     loaded = load(game)
     try:
@@ -109,6 +142,8 @@ def solve(
             count("equilibria", equilibria),
             count("seed", seed),
             count("threads", threads),
+            bool(sequential),
+            None if lock is None else partial_input(loaded, lock, "probability"),
             progress,
         )
     except BaseException as error:
@@ -141,7 +176,7 @@ def verify(
     given = None if profile is None else profile_input(loaded, profile)
     found = json.loads(_core.verify(loaded._tree, given, exact))
     found |= {key: _exactly(text) for key, text in found.get("exact", {}).items()}
-    return Verdict(**{field.name: found[field.name] for field in fields(Verdict)})
+    return Verdict(**{own.name: found[own.name] for own in fields(Verdict)})
 
 
 def _exactly(text: str | list[str]) -> Any:

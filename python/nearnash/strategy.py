@@ -1,7 +1,8 @@
 """Strategy profiles, and their ways in and out."""
 
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -114,6 +115,24 @@ def profile_input(game: Game, source: ProfileSource) -> tuple[str, str | None]:
         "a profile is a Strategy, a path, a DataFrame, an OpenSpiel policy, a pygambit profile or "
         f"one array for each player, not {type(source).__name__}"
     )
+
+
+def partial_input(game: Game, source: ProfileSource, column: str) -> tuple[str, str | None]:
+    """As profile_input, and also {player: {infoset: {action: number}}}, by their labels.
+
+    In a matrix game it is {player: {action: number}}.
+    """
+    if not isinstance(source, Mapping):
+        return profile_input(game, source)
+    rows = []
+    for player, own in source.items():
+        if not isinstance(own, Mapping):
+            raise TypeError(f"expected a dict of infosets or actions for player {player!r}")
+        nested = all(isinstance(actions, Mapping) for actions in own.values())
+        for infoset, actions in own.items() if nested else [("", own)]:
+            place = {"player": str(player), "infoset": str(infoset)}
+            rows += [place | {"action": str(a), column: str(n)} for a, n in actions.items()]
+    return "the dict", json.dumps(rows)
 
 
 def _ne_line(probabilities: list[Any]) -> str:
