@@ -14,14 +14,21 @@ using namespace nb::literals;
 
 // The profile, the fields of its Score, and the other fields of a LogitPoint.
 nb::tuple PointTuple(QrePoint point) {
-  return nb::make_tuple(HeldProfile{std::move(point.profile)}, ScoreTuple(point.score), point.lambda, point.residual, point.log_likelihood);
+  return nb::make_tuple(HeldProfile{std::move(point.profile)}, ScoreTuple(point.score),
+                        point.lambda, point.residual, point.log_likelihood);
 }
 
-nb::dict TraceLogit(const Game& game, std::vector<double> lambdas, const std::optional<ProfileInput>& counts,
-                    std::optional<double> max_lambda, std::optional<double> time_limit, nb::handle progress) {
+nb::dict TraceLogit(const Game& game, std::vector<double> lambdas,
+                    const std::optional<ProfileInput>& counts, std::optional<double> max_lambda,
+                    std::optional<double> time_limit, nb::handle progress) {
   Job job(progress);
-  QreOptions options{.lambdas = std::move(lambdas), .max_lambda = max_lambda, .time_limit = time_limit, .stop = job.stop(),
-                     .progress = [&](double lambda) { job.Report(std::nullopt, fmt::format("lambda {:.4g}", lambda)); }};
+  QreOptions options{.lambdas = std::move(lambdas),
+                     .max_lambda = max_lambda,
+                     .time_limit = time_limit,
+                     .stop = job.stop(),
+                     .progress = [&](double lambda) {
+                       job.Report(std::nullopt, fmt::format("lambda {:.4g}", lambda));
+                     }};
   QreResult result = job.Run([&] {
     if (counts) options.counts = ReadTable(formats::ReadCounts, *counts, game);
     QreResult traced = Qre(game, options);
@@ -33,7 +40,9 @@ nb::dict TraceLogit(const Game& game, std::vector<double> lambdas, const std::op
   nb::dict found;
   found["points"] = points;
   found["fit"] = nb::none();
-  if (result.fit) found["fit"] = nb::make_tuple(PointTuple(result.fit->point), result.fit->standard_error, result.fit->at_end);
+  if (result.fit)
+    found["fit"] = nb::make_tuple(PointTuple(result.fit->point), result.fit->standard_error,
+                                  result.fit->at_end);
   found["bifurcations"] = result.bifurcations;
   found["stop"] = Name(result.stop);
   found["seconds"] = result.seconds;
@@ -43,7 +52,8 @@ nb::dict TraceLogit(const Game& game, std::vector<double> lambdas, const std::op
 }  // namespace
 
 void BindLogit(nb::module_& module) {
-  module.def("qre", TraceLogit, "game"_a, "lambdas"_a, "counts"_a.none(), "max_lambda"_a.none(), "time_limit"_a.none(), "progress"_a.none());
+  module.def("qre", TraceLogit, "game"_a, "lambdas"_a, "counts"_a.none(), "max_lambda"_a.none(),
+             "time_limit"_a.none(), "progress"_a.none());
 }
 
 }  // namespace nearnash::python

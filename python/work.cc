@@ -63,18 +63,23 @@ std::optional<EquilibriumResult> SolveAtOnce(const Game& game, EquilibriumOption
   options.time_limit = std::min(options.time_limit.value_or(kMomentSeconds), kMomentSeconds);
   const nb::gil_scoped_release release;
   EquilibriumResult result = FindEquilibria(game, options);
-  if (result.stop != SolveStop::kReached || FallsShort(result, options) || result.seconds >= kMomentSeconds) return std::nullopt;
+  if (result.stop != SolveStop::kReached || FallsShort(result, options) ||
+      result.seconds >= kMomentSeconds)
+    return std::nullopt;
   return result;
 }
 
 // The fields of a Solution, but for `solutions`: the profiles, each with the fields of its Score.
 nb::dict ToPython(const Game& game, EquilibriumResult result) {
-  // Its kind, and as JSON whatever else it holds. Most hold nothing, and JSON would slow small games.
+  // Its kind, and as JSON whatever else it holds. Most hold nothing, and JSON would slow small
+  // games.
   nb::list refinements;
   for (size_t k = 0; k < result.refinements.size(); ++k) {
     const Refinement& own = result.refinements[k];
     const bool bare = own.dominated.empty() && own.infosets.empty() && own.lock_costs.empty();
-    refinements.append(nb::make_tuple(Name(own.verified), bare ? "" : Dump(RefinementJson(game, result.solutions[k].profile, own))));
+    refinements.append(
+        nb::make_tuple(Name(own.verified),
+                       bare ? "" : Dump(RefinementJson(game, result.solutions[k].profile, own))));
   }
   nb::list solutions;
   for (auto& [profile, score] : result.solutions) {
@@ -119,14 +124,17 @@ nb::dict SolveAsJob(const Game& game, EquilibriumOptions options,
 nb::dict SolveGame(const Game& game, std::string_view method, std::optional<double> target,
                    std::optional<double> exploitability, std::optional<double> time_limit,
                    const std::optional<ProfileInput>& start, size_t equilibria, uint64_t seed,
-                   size_t threads, bool sequential, const std::optional<ProfileInput>& lock, nb::handle progress) {
+                   size_t threads, bool sequential, const std::optional<ProfileInput>& lock,
+                   nb::handle progress) {
   const EquilibriumOptions options{{.method = ParseSolveMethod(method),
-                             .target = target,
-                             .exploitability = exploitability,
-                             .time_limit = time_limit,
-                             .seed = seed,
-                             .equilibria = equilibria,
-                             .threads = threads}, sequential, lock ? ReadTable(formats::ReadLocks, *lock, game) : Locks()};
+                                    .target = target,
+                                    .exploitability = exploitability,
+                                    .time_limit = time_limit,
+                                    .seed = seed,
+                                    .equilibria = equilibria,
+                                    .threads = threads},
+                                   sequential,
+                                   lock ? ReadTable(formats::ReadLocks, *lock, game) : Locks()};
   std::optional<EquilibriumResult> quick = start ? std::nullopt : SolveAtOnce(game, options);
   return quick ? ToPython(game, *std::move(quick)) : SolveAsJob(game, options, start, progress);
 }
@@ -175,8 +183,9 @@ nb::tuple RunExperiment(const std::optional<Path>& name, const ExperimentOptions
 
 void BindWork(nb::module_& module) {
   module.def("verify", VerifyProfiles, "game"_a, "profile"_a.none(), "exact"_a);
-  module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "exploitability"_a.none(), "time_limit"_a.none(),
-             "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a, "sequential"_a, "lock"_a.none(), "progress"_a.none());
+  module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "exploitability"_a.none(),
+             "time_limit"_a.none(), "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a,
+             "sequential"_a, "lock"_a.none(), "progress"_a.none());
   nb::class_<ExperimentOptions>(module, "ExperimentOptions")
       .def("__init__", MakeOptions, "games"_a, "texts"_a, "seeds"_a.none(), "solvers"_a.none(),
            "iterations"_a.none(), "checkpoints"_a.none(), "spacing"_a.none(), "measures"_a.none(),

@@ -22,7 +22,8 @@ std::vector<double> ParseLambdas(std::string_view list) {
   std::vector<double> lambdas;
   for (const std::string_view text : Split(list, ',')) {
     const std::optional<double> lambda = ParseNumber<double>(formats::Trimmed(text));
-    if (!lambda) throw InputError(fmt::format("--lambda takes numbers, separated by commas, not '{}'", text));
+    if (!lambda)
+      throw InputError(fmt::format("--lambda takes numbers, separated by commas, not '{}'", text));
     lambdas.push_back(*lambda);
   }
   return lambdas;
@@ -33,7 +34,8 @@ void WriteBranch(const std::string& path, bool force, const Game& game, const Qr
   if (result.fit) points.push_back(result.fit->point);
   const std::string extension = formats::Extension(path);
   WriteFile(path, force, [&](std::ostream& out) {
-    if (extension != ".ne") return WriteTable(out, BranchTable(game, points), ParseTableFormat(extension.substr(1)));
+    if (extension != ".ne")
+      return WriteTable(out, BranchTable(game, points), ParseTableFormat(extension.substr(1)));
     for (const QrePoint& point : points) out << NeLine(point.profile) << '\n';
   });
 }
@@ -44,11 +46,15 @@ int RunQre(const Arguments& arguments) {
   bool force = false;
   bool json = false;
   bool quiet = false;
-  po::options_description described("Logit equilibria on the principal branch, in agent form on a tree");
+  po::options_description described(
+      "Logit equilibria on the principal branch, in agent form on a tree");
   auto add = described.add_options();
-  add("lambda", po::value<std::string>()->value_name("LIST"), "where to take them, such as 0.5,2 (default: all along the branch)");
-  add("fit", po::value(&counts)->value_name("FILE"), "estimate lambda from a table with the columns player, infoset, action and count");
-  add("max-lambda", po::value<double>()->value_name("LAMBDA"), "where the branch and the estimate's search end (1e5 over the stakes)");
+  add("lambda", po::value<std::string>()->value_name("LIST"),
+      "where to take them, such as 0.5,2 (default: all along the branch)");
+  add("fit", po::value(&counts)->value_name("FILE"),
+      "estimate lambda from a table with the columns player, infoset, action and count");
+  add("max-lambda", po::value<double>()->value_name("LAMBDA"),
+      "where the branch and the estimate's search end (1e5 over the stakes)");
   add("time-limit", po::value<double>()->value_name("SECONDS"), "then stop with the points so far");
   AddLayoutOption(described);
   add("output,o", po::value(&output)->value_name("FILE"), "write the points: .csv, .json or .ne");
@@ -68,11 +74,14 @@ int RunQre(const Arguments& arguments) {
   if (!counts.empty()) CheckNotInput(output, counts);
   if (!output.empty()) CheckProfilePath(output, force);
   const Game game = LoadGame(instance, {.warn = Warn, .describe = NoteLayout});
-  if (given.count("fit") != 0) options.counts = formats::ReadCounts(formats::Source(counts, formats::ReadBytes(counts)), game);
+  if (given.count("fit") != 0)
+    options.counts = formats::ReadCounts(formats::Source(counts, formats::ReadBytes(counts)), game);
 
   Progress progress(quiet);
   options.stop = &CatchSignals();
-  options.progress = [&](double lambda) { progress.Update(std::nullopt, fmt::format("lambda {:.4g}", lambda)); };
+  options.progress = [&](double lambda) {
+    progress.Update(std::nullopt, fmt::format("lambda {:.4g}", lambda));
+  };
   const QreResult result = Qre(game, options);
   progress.Clear();
 

@@ -64,8 +64,10 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
       "look for an equilibrium near this profile");
   add("equilibria", Count("equilibria", solve.equilibria, "K"),
       "look for up to K distinct equilibria");
-  add("sequential", po::bool_switch(&solve.sequential), "find a sequential equilibrium, with its beliefs");
-  add("lock", po::value<std::string>()->value_name("FILE"), "hold the infosets of a partial strategy table fixed, and solve the rest");
+  add("sequential", po::bool_switch(&solve.sequential),
+      "find a sequential equilibrium, with its beliefs");
+  add("lock", po::value<std::string>()->value_name("FILE"),
+      "hold the infosets of a partial strategy table fixed, and solve the rest");
   add("seed", Count("seed", solve.seed, "N"), "seeds the path's weights (0)");
   add("threads", Count("threads", solve.threads, "N"), "use at most N threads (all)");
   AddLayoutOption(options);
@@ -117,7 +119,8 @@ int Run(const Arguments& arguments) {
   const Game game = LoadGame(request->game, {.warn = Warn, .describe = NoteLayout});
   EquilibriumOptions& options = request->options;
   if (!request->start.empty()) options.start = ReadStart(request->start, game);
-  if (const auto& lock = request->lock) options.locks = formats::ReadLocks(formats::Source(*lock, formats::ReadBytes(*lock)), game);
+  if (const auto& lock = request->lock)
+    options.locks = formats::ReadLocks(formats::Source(*lock, formats::ReadBytes(*lock)), game);
 
   Progress progress(request->quiet);
   options.stop = &CatchSignals();

@@ -34,7 +34,8 @@ int RunVerify(const Arguments& arguments) {
       LoadGame(GameOperand(*parsed), {.exact = exact, .warn = Warn, .describe = NoteLayout});
   std::vector<Verdict> verdicts;
   if (parsed->options.count("profile") == 0) {
-    verdicts = exact ? VerifyAll(game, std::vector(1, ExactUniformProfile(game))) : VerifyAll(game, std::vector(1, UniformProfile(game)));
+    verdicts = exact ? VerifyAll(game, std::vector(1, ExactUniformProfile(game)))
+                     : VerifyAll(game, std::vector(1, UniformProfile(game)));
   } else {
     const auto& path = parsed->options["profile"].as<std::string>();
     verdicts = exact ? VerifyAll(game, ReadExactProfiles(path, game))

@@ -8,7 +8,8 @@
 namespace nearnash {
 namespace {
 
-// Orders are rounded to twelfths, which cover the square, cube and fourth roots of degenerate games.
+// Orders are rounded to twelfths, which cover the square, cube and fourth roots of degenerate
+// games.
 constexpr int kOrderParts = 12;
 
 std::vector<double> Logarithms(const AgentForm& form, std::vector<double> weights) {
@@ -19,8 +20,10 @@ std::vector<double> Logarithms(const AgentForm& form, std::vector<double> weight
 
 }  // namespace
 
-path::Point AgentBarrier::Start(AgentForm& form, std::vector<double> weights, double margin, Random& random) {
-  path::Point point{.x = Logarithms(form, std::move(weights)), .z = std::vector<double>(form.sequences())};
+path::Point AgentBarrier::Start(AgentForm& form, std::vector<double> weights, double margin,
+                                Random& random) {
+  path::Point point{.x = Logarithms(form, std::move(weights)),
+                    .z = std::vector<double>(form.sequences())};
   const std::span<const double> advantages = form.Evaluate(point.x);
   for (double& entry : point.x) entry = std::exp(entry);
   for (const auto [parent, first, actions] : form.infosets()) {
@@ -28,7 +31,8 @@ path::Point AgentBarrier::Start(AgentForm& form, std::vector<double> weights, do
     const double slack = margin * random.Uniform(0.5, 1.5);
     for (Index s = first; s < first + actions; ++s) point.z[s] = top - advantages[s] + slack;
   }
-  point.mu = std::inner_product(point.x.begin(), point.x.end(), point.z.begin(), 0.0) / static_cast<double>(form.infosets().size());
+  point.mu = std::inner_product(point.x.begin(), point.x.end(), point.z.begin(), 0.0) /
+             static_cast<double>(form.infosets().size());
   return point;
 }
 
@@ -50,8 +54,11 @@ void AgentBarrier::Derivative(const path::Point& base, path::Change& change) {
   RecoverSlacks(base, change);
 }
 
-void AgentBarrier::NewtonStep(const path::Point& base, const path::Point& point, path::Change& change) {
-  const std::span<const double> advantages = &point == &base ? std::span<const double>(advantages_) : form_.Evaluate(Logarithms(form_, point.x));
+void AgentBarrier::NewtonStep(const path::Point& base, const path::Point& point,
+                              path::Change& change) {
+  const std::span<const double> advantages = &point == &base
+                                                 ? std::span<const double>(advantages_)
+                                                 : form_.Evaluate(Logarithms(form_, point.x));
   change.xy.resize(weights_.size());
   change.z.resize(weights_.size());
   change.mu = 0;

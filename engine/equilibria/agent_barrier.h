@@ -23,7 +23,8 @@ class AgentBarrier final : public path::Barrier {
 
   // A point at these positive weights of the actions, where the best action of each infoset has a
   // slack of about `margin`. The weights w follow from it.
-  static path::Point Start(AgentForm& form, std::vector<double> weights, double margin, Random& random);
+  static path::Point Start(AgentForm& form, std::vector<double> weights, double margin,
+                           Random& random);
 
   int Factor(const path::Point& point, const path::StopCheck& stopped) override;
   void Derivative(const path::Point& base, path::Change& change) override;

@@ -26,16 +26,19 @@ auto ActionsOf(Vector& vector, const Infoset& infoset) {
 
 }  // namespace
 
-AgentForm::AgentForm(const Game& game, std::span<const double> scales, Symmetries symmetries) : game_(game) {
+AgentForm::AgentForm(const Game& game, std::span<const double> scales, Symmetries symmetries)
+    : game_(game) {
   // Merging sees only the terminals' reach, which says nothing of the beliefs behind a 0.
-  const bool merge = game.terminals() >= kFewestToMerge && std::ranges::count(game.probabilities, 0) == 0;
+  const bool merge =
+      game.terminals() >= kFewestToMerge && std::ranges::count(game.probabilities, 0) == 0;
   const SequenceForm form = Compile(game, merge ? symmetries : Symmetries::kKeep);
   Number(form);
   if (static_cast<double>(form.terminals()) * movers_.size() * width_ > path::kMostEntries) return;
   CollectTerms(scales);
   const auto size = static_cast<Index>(sequences_ + infosets_.size());
   lu_ = path::MakeLu(size, infosets_, Entries(), others_.size());
-  for (auto* vector : {&probabilities_, &values_, &advantages_, &totals_}) vector->resize(sequences_);
+  for (auto* vector : {&probabilities_, &values_, &advantages_, &totals_})
+    vector->resize(sequences_);
   plans_.assign(sequences_ + 1, 1);
   log_plans_.assign(sequences_ + 1, 0);
   means_.resize(infosets_.size());
@@ -49,8 +52,10 @@ void AgentForm::Number(const SequenceForm& form) {
   for (size_t i = 0; i < form.players(); ++i) {
     const SequenceForm::Side& side = form.sides[i];
     const auto place = [&](Index s) { return s == 0 ? sequences_ : before + s - 1; };
-    for (const auto [parent, first, actions] : side.infosets) infosets_.push_back({place(parent), place(first), actions});
-    std::vector<Choice>& choices = choices_.emplace_back(side.class_of.size(), Choice{sequences_, true, false});
+    for (const auto [parent, first, actions] : side.infosets)
+      infosets_.push_back({place(parent), place(first), actions});
+    std::vector<Choice>& choices =
+        choices_.emplace_back(side.class_of.size(), Choice{sequences_, true, false});
     for (const auto [parent, first, actions] : game_.players[i].infosets) {
       choices[first] = {choices[parent].number, true, choices[parent].stands};
       for (Index s = first; s < first + actions && actions > 1; ++s) {
@@ -69,7 +74,8 @@ void AgentForm::Number(const SequenceForm& form) {
 // moves of probability 0, which as a rule is none.
 void AgentForm::CollectTerms(std::span<const double> scales) {
   std::vector<Index> infoset_of(sequences_);
-  for (Index k = 0; k < infosets_.size(); ++k) std::ranges::fill(ActionsOf(infoset_of, infosets_[k]), k);
+  for (Index k = 0; k < infosets_.size(); ++k)
+    std::ranges::fill(ActionsOf(infoset_of, infosets_[k]), k);
   struct Luck {
     int impossible = 0;
     double log = 0;
@@ -96,7 +102,8 @@ void AgentForm::CollectTerms(std::span<const double> scales) {
         return;
       }
       const double p = game_.probabilities[s];
-      luck.push_back({luck.back().impossible + (p == 0), luck.back().log + (p == 0 ? 0 : std::log(p))});
+      luck.push_back(
+          {luck.back().impossible + (p == 0), luck.back().log + (p == 0 ? 0 : std::log(p))});
     };
     const auto up = [&](Node node, Index) {
       if (node.mover == Node::kChance) return luck.pop_back();
@@ -121,16 +128,17 @@ void AgentForm::CollectTerms(std::span<const double> scales) {
   terms_.resize(starts_.back());
   others_.resize(terms_.size() * width_);
   std::vector<size_t> next = starts_;
-  for_each_term([&](size_t i, const std::vector<Choice>& last, Luck luck, double payoff, Index infoset) {
-    const Luck& best = likeliest[last[i].number];
-    if (luck.impossible > best.impossible) return;
-    const size_t term = next[last[i].number]++;
-    terms_[term] = {std::exp(luck.log - best.log), payoff, infoset};
-    Index* other = others_.data() + term * width_;
-    for (const size_t j : movers_) {
-      if (j != i) *other++ = last[j].number;
-    }
-  });
+  for_each_term(
+      [&](size_t i, const std::vector<Choice>& last, Luck luck, double payoff, Index infoset) {
+        const Luck& best = likeliest[last[i].number];
+        if (luck.impossible > best.impossible) return;
+        const size_t term = next[last[i].number]++;
+        terms_[term] = {std::exp(luck.log - best.log), payoff, infoset};
+        Index* other = others_.data() + term * width_;
+        for (const size_t j : movers_) {
+          if (j != i) *other++ = last[j].number;
+        }
+      });
 }
 
 // The unknowns are the changes of the log plans, and then the infosets' constants. Factor() fills
@@ -175,7 +183,8 @@ Profile AgentForm::Split(std::span<const double> joined, double forced) const {
   Profile profile(choices_.size());
   for (size_t i = 0; i < profile.size(); ++i) {
     profile[i].reserve(choices_[i].size());
-    for (const Choice choice : choices_[i]) profile[i].push_back(choice.forced ? forced : joined[choice.number]);
+    for (const Choice choice : choices_[i])
+      profile[i].push_back(choice.forced ? forced : joined[choice.number]);
   }
   return profile;
 }
@@ -227,12 +236,14 @@ std::span<const double> AgentForm::Evaluate(std::span<const double> log_probabil
       }
       totals_[s] = total > kSafeReach ? total : WeighByLogs(s);
       double sum = 0;
-      for (size_t term = starts_[s]; term < starts_[s + 1]; ++term) sum += reaches_[term] * Value(terms_[term]);
+      for (size_t term = starts_[s]; term < starts_[s + 1]; ++term)
+        sum += reaches_[term] * Value(terms_[term]);
       values_[s] = sum / totals_[s];
       mean += probabilities_[s] * values_[s];
     }
     means_[k] = mean;
-    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) advantages_[s] = values_[s] - mean;
+    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s)
+      advantages_[s] = values_[s] - mean;
   }
   return advantages_;
 }
@@ -240,7 +251,8 @@ std::span<const double> AgentForm::Evaluate(std::span<const double> log_probabil
 // An infoset's mean value needs no unknown of its own. Solve() gives its right-hand sides a mean of
 // 0, and the mean of its rows then says that `weight` times the change of its mean value is its
 // constant plus the sum of p[s] (diagonal[s] + weight advantage[s]) d[s].
-int AgentForm::Factor(std::span<const double> diagonal, double weight, const path::StopCheck& stopped) {
+int AgentForm::Factor(std::span<const double> diagonal, double weight,
+                      const path::StopCheck& stopped) {
   std::ranges::fill(lu_->values, 0);
   auto next = [values = lu_->values.data(), slot = lu_->slots.data()](double value) mutable {
     values[*slot++] += value;
@@ -263,7 +275,8 @@ int AgentForm::Factor(std::span<const double> diagonal, double weight, const pat
     const auto own = p.begin() + infoset.first;
     lu_->leads[k] = static_cast<Index>(std::max_element(own, own + infoset.actions) - p.begin());
     // Taking this out changes nothing, since p d sums to 0, but it cancels the parent's log plan.
-    const double mean = std::inner_product(own, own + infoset.actions, &diagonal[infoset.first], 0.0);
+    const double mean =
+        std::inner_product(own, own + infoset.actions, &diagonal[infoset.first], 0.0);
     for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
       next(diagonal[s]);
       next(-diagonal[s]);
@@ -281,13 +294,15 @@ void AgentForm::Solve(std::span<double> vector) {
   scratch_.assign(sequences_ + infosets_.size(), 0);
   for (const Infoset& infoset : infosets_) {
     const auto own = ActionsOf(vector, infoset);
-    const double mean = std::inner_product(own.begin(), own.end(), &factorised_[infoset.first], 0.0);
+    const double mean =
+        std::inner_product(own.begin(), own.end(), &factorised_[infoset.first], 0.0);
     for (Index a = 0; a < infoset.actions; ++a) scratch_[infoset.first + a] = own[a] - mean;
   }
   lu_->Solve(scratch_);
   for (const Infoset& infoset : infosets_) {
     const double above = infoset.parent == sequences_ ? 0 : scratch_[infoset.parent];
-    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) vector[s] = scratch_[s] - above;
+    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s)
+      vector[s] = scratch_[s] - above;
   }
 }
 

@@ -62,8 +62,12 @@ class AgentForm {
   void Number(const SequenceForm& form);
   void CollectTerms(std::span<const double> scales);
   std::vector<path::Entry> Entries() const;
-  std::span<const Index> Others(size_t term) const { return {others_.data() + term * width_, width_}; }
-  double Value(const Term& term) const { return term.next_infoset == kEnd ? term.payoff : means_[term.next_infoset]; }
+  std::span<const Index> Others(size_t term) const {
+    return {others_.data() + term * width_, width_};
+  }
+  double Value(const Term& term) const {
+    return term.next_infoset == kEnd ? term.payoff : means_[term.next_infoset];
+  }
   double WeighByLogs(Index s);
 
   const Game& game_;
@@ -71,22 +75,22 @@ class AgentForm {
   std::vector<Infoset> infosets_;
   // By player and the game's sequence.
   struct Choice {
-    Index number;    // Of the player's last choice up to here, or sequences() if it has had none.
+    Index number;  // Of the player's last choice up to here, or sequences() if it has had none.
     bool forced;   // The sequence itself is not a choice.
     bool stands;   // That choice stands for all that are merged with it.
   };
   std::vector<std::vector<Choice>> choices_;
-  std::vector<size_t> movers_;               // The players that have a choice to make.
-  size_t width_ = 0;                         // One less than the movers.
-  std::vector<size_t> starts_;               // By sequence: its first term.
+  std::vector<size_t> movers_;  // The players that have a choice to make.
+  size_t width_ = 0;            // One less than the movers.
+  std::vector<size_t> starts_;  // By sequence: its first term.
   std::vector<Term> terms_;
   std::vector<Index> others_;  // [term][other mover]: its last sequence.
   std::unique_ptr<path::Lu> lu_;
 
   // Of the profile last evaluated.
   std::vector<double> probabilities_, plans_, log_plans_, values_, advantages_, totals_;
-  std::vector<double> means_;    // By infoset.
-  std::vector<double> reaches_;  // By term, in proportion to its sequence's entry in totals_.
+  std::vector<double> means_;       // By infoset.
+  std::vector<double> reaches_;     // By term, in proportion to its sequence's entry in totals_.
   std::vector<double> factorised_;  // The probabilities at the last factorisation.
   std::vector<double> scratch_;
 };

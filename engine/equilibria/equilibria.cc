@@ -25,7 +25,8 @@ EquilibriumResult FindUnlocked(const Game& game, const EquilibriumOptions& optio
 }
 
 // From the locked game's infosets to those of the game as given.
-void Unlock(const Game& game, const LockedGame& locked, Solution& solution, Refinement& refinement) {
+void Unlock(const Game& game, const LockedGame& locked, Solution& solution,
+            Refinement& refinement) {
   solution.profile = locked.Widen(solution.profile, locked.play);
   refinement.lock_costs = ScoreProfile(game, solution.profile).gains;
   for (size_t i = 0; i < game.players.size(); ++i) {
@@ -33,17 +34,21 @@ void Unlock(const Game& game, const LockedGame& locked, Solution& solution, Refi
     double& cost = refinement.lock_costs[i];
     cost = has_locks ? std::max(0.0, cost - solution.score.gains[i]) : 0;
   }
-  for (DominatedPlay& dominated : refinement.dominated) dominated.infoset = locked.origins[dominated.player][dominated.infoset];
+  for (DominatedPlay& dominated : refinement.dominated)
+    dominated.infoset = locked.origins[dominated.player][dominated.infoset];
   if (refinement.infosets.empty()) return;
   // A locked action does not tremble.
   Trembles none = EvenTrembles(game);
   for (size_t i = 0; i < game.players.size(); ++i) {
     std::ranges::fill(none.log_coefficients[i], -HUGE_VAL);
     std::vector<InfosetVerdict> all(game.players[i].infosets.size());
-    for (size_t k = 0; k < locked.origins[i].size(); ++k) all[locked.origins[i][k]] = std::move(refinement.infosets[i][k]);
+    for (size_t k = 0; k < locked.origins[i].size(); ++k)
+      all[locked.origins[i][k]] = std::move(refinement.infosets[i][k]);
     refinement.infosets[i] = std::move(all);
   }
-  refinement.trembles = {locked.Widen(refinement.trembles.orders, std::move(none.orders)), locked.Widen(refinement.trembles.log_coefficients, std::move(none.log_coefficients))};
+  refinement.trembles = {
+      locked.Widen(refinement.trembles.orders, std::move(none.orders)),
+      locked.Widen(refinement.trembles.log_coefficients, std::move(none.log_coefficients))};
 }
 
 }  // namespace
@@ -54,7 +59,8 @@ EquilibriumResult FindEquilibria(const Game& game, const EquilibriumOptions& opt
   EquilibriumOptions within = options;
   if (!options.start.empty()) within.start = locked.Narrow(options.start);
   EquilibriumResult result = FindUnlocked(locked.game, within);
-  for (size_t k = 0; k < result.solutions.size(); ++k) Unlock(game, locked, result.solutions[k], result.refinements[k]);
+  for (size_t k = 0; k < result.solutions.size(); ++k)
+    Unlock(game, locked, result.solutions[k], result.refinements[k]);
   return result;
 }
 

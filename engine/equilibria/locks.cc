@@ -19,7 +19,8 @@ LockedGame Lock(const Game& game, const Locks& locks) {
   std::ranges::transform(game.players, names.begin(), &Player::name);
   std::ranges::transform(game.players, offsets.begin(), &Player::offset);
   GameBuilder builder(game.title, names);
-  LockedGame locked{.origins = std::vector<std::vector<Index>>(n), .sequences = BySequence<Index>(n, {0})};
+  LockedGame locked{.origins = std::vector<std::vector<Index>>(n),
+                    .sequences = BySequence<Index>(n, {0})};
   for (const std::vector<Rational>& entries : locks) {
     std::vector<double>& own = locked.play.emplace_back(entries.size(), 1);
     for (size_t s = 1; s < own.size(); ++s) own[s] = entries[s].ToDouble();
@@ -34,11 +35,13 @@ LockedGame Lock(const Game& game, const Locks& locks) {
     for (Index a = 0; a < actions; ++a) labels[a] = mover.action_labels[first + a];
     const std::string_view label = mover.infoset_labels[node.infoset];
     const bool chance = node.mover == Node::kChance;
-    const auto own = std::span(chance ? game.probabilities : locked.play[node.mover]).subspan(first, actions);
+    const auto own =
+        std::span(chance ? game.probabilities : locked.play[node.mover]).subspan(first, actions);
     if (std::ranges::max(own) == 0) {
       locked.origins[node.mover].push_back(node.infoset);
       for (Index a = 0; a < actions; ++a) locked.sequences[node.mover].push_back(first + a);
-      return {node.mover, builder.AddInfoset(node.mover, label, labels, mover.infoset_numbers[node.infoset])};
+      return {node.mover,
+              builder.AddInfoset(node.mover, label, labels, mover.infoset_numbers[node.infoset])};
     }
     if (game.exact) {
       const auto exact = (chance ? game.exact->probabilities : locks[node.mover]).begin() + first;
@@ -57,12 +60,14 @@ LockedGame Lock(const Game& game, const Locks& locks) {
     // Infosets are numbered by their first appearance.
     if (node.infoset == declared[node.mover].size()) declared[node.mover].push_back(declare(node));
     const Node now = declared[node.mover][node.infoset];
-    now.mover == Node::kChance ? builder.Chance(now.infoset) : builder.Decision(now.mover, now.infoset);
+    now.mover == Node::kChance ? builder.Chance(now.infoset)
+                               : builder.Decision(now.mover, now.infoset);
   }
   locked.game = std::move(builder).Finish(offsets);
   for (size_t i = 0; i < n; ++i) locked.game.players[i].offset_rest = game.players[i].offset_rest;
   if (game.exact) {
-    locked.game.exact = std::make_shared<const ExactNumbers>(ExactNumbers{std::move(exact_chance), game.exact->payoffs});
+    locked.game.exact = std::make_shared<const ExactNumbers>(
+        ExactNumbers{std::move(exact_chance), game.exact->payoffs});
   }
   return locked;
 }

@@ -90,11 +90,13 @@ void LogitPath::Derivative(const Point& base, Change& change) {
 void LogitPath::NewtonStep(const Point& base, const Point& point, Change& change) {
   change.mu = 0;
   change.z = LogProbabilities(point);
-  const std::span<const double> advantages = &point == &base ? std::span<const double>(advantages_) : form_.Evaluate(change.z);
+  const std::span<const double> advantages =
+      &point == &base ? std::span<const double>(advantages_) : form_.Evaluate(change.z);
   // Where actions are mixed, the Jacobian has grown with lambda since it was factorised.
   const double staleness = std::min(1.0, point.mu / base.mu);
   const double lambda = Lambda(point);
-  for (size_t s = 0; s < change.z.size(); ++s) change.z[s] = staleness * (lambda * advantages[s] - change.z[s]);
+  for (size_t s = 0; s < change.z.size(); ++s)
+    change.z[s] = staleness * (lambda * advantages[s] - change.z[s]);
   SolveFor(base, change);
 }
 
@@ -110,31 +112,39 @@ void LogitPath::Move(const Point& base, const Change& change, Point& moved) cons
 }
 
 double LogitPath::StepLength(const Iterate& here, double, double) {
-  const auto rate = [](double change) { return std::max(change / kLargestRise, -change / kLargestFall); };
+  const auto rate = [](double change) {
+    return std::max(change / kLargestRise, -change / kLargestFall);
+  };
   double fastest = rate(-here.tangent.mu);
   for (const double change : here.tangent.z) fastest = std::max(fastest, rate(change));
-  return std::min(length_ == 0 ? kFirstStep : std::max(growth_ * length_, kTinyStep / 2), 1 / fastest);
+  return std::min(length_ == 0 ? kFirstStep : std::max(growth_ * length_, kTinyStep / 2),
+                  1 / fastest);
 }
 
 LogitPath::Pass LogitPath::JudgePass(const Change&, const Change&, double size, int pass) {
   if (pass == 0) predictor_error_ = size;
-  if (!(size < (pass == 0 ? kSlack * kAimedError : kContraction * last_pass_))) return Pass::kDiscard;
+  if (!(size < (pass == 0 ? kSlack * kAimedError : kContraction * last_pass_)))
+    return Pass::kDiscard;
   last_pass_ = size;
   return size < kSettledPass ? Pass::kKeepAndStop : Pass::kKeep;
 }
 
-LogitPath::Landing LogitPath::JudgeStep(const Iterate& here, const Iterate& next, double length, int retreats) {
+LogitPath::Landing LogitPath::JudgeStep(const Iterate& here, const Iterate& next, double length,
+                                        int retreats) {
   const bool reversed = next.tangent.Dot(here.tangent) < 0;
   const double turn = Turn(here.tangent, next.tangent, reversed ? -1 : 1);
   const bool straight = turn < kSlack * kAimedTurn;
   const bool tiny = length * here.tangent.Largest() < kTinyStep;
-  if (next.distance > kSlack * kAimedError || next.point.mu > 1 || !(tiny || (straight && !reversed))) return Landing::kOffPath;
+  if (next.distance > kSlack * kAimedError || next.point.mu > 1 ||
+      !(tiny || (straight && !reversed)))
+    return Landing::kOffPath;
   tiny_steps_ = tiny ? tiny_steps_ + 1 : 0;
   if (tiny_steps_ > kMostTinySteps) return Landing::kOffPath;
   // The predictor's error grows with the square of the length, and the turn in proportion.
   const double error = retreats == 0 ? std::max(predictor_error_, next.distance) : next.distance;
   const double most = retreats == 0 ? kLargestGrowthOfStep : 1;
-  growth_ = std::clamp(std::min(std::sqrt(kAimedError / error), kAimedTurn / turn), 1 / kSlack, most);
+  growth_ =
+      std::clamp(std::min(std::sqrt(kAimedError / error), kAimedTurn / turn), 1 / kSlack, most);
   length_ = length;
   crossed_ = reversed && straight;
   return crossed_ ? Landing::kPastBifurcation : Landing::kOnPath;

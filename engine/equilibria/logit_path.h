@@ -1,9 +1,9 @@
 // The logit equations, log p[s] = lambda V[s] + (a constant for each infoset), as a homotopy.
 //
-// The follower measures relative changes. With x = 1 + p and z = 1 - log p, those are the changes of
-// a probability while it is large, and of the order of its magnitude once it is small. With
-// mu = 1 / (1 + lambda), and steps that are linear in z and lambda, the branch ends in a straight
-// line. Unlike the barrier, it must not be left for another branch, so the neighbourhood is narrow.
+// The follower measures relative changes. With x = 1 + p and z = 1 - log p, those are the changes
+// of a probability while it is large, and of the order of its magnitude once it is small. With mu =
+// 1 / (1 + lambda), and steps that are linear in z and lambda, the branch ends in a straight line.
+// Unlike the barrier, it must not be left for another branch, so the neighbourhood is narrow.
 #pragma once
 
 #include "engine/equilibria/agent_form.h"
@@ -21,7 +21,9 @@ class LogitPath final : public path::Homotopy {
   // At the nearest point of the branch.
   static double Lambda(const path::Iterate& iterate);
   // The rate at which lambda rises along the tangent.
-  static double Rise(const path::Iterate& iterate) { return -iterate.tangent.mu / iterate.point.mu; }
+  static double Rise(const path::Iterate& iterate) {
+    return -iterate.tangent.mu / iterate.point.mu;
+  }
   static std::vector<double> LogProbabilities(const path::Point& point);
   // Their rates of change along the tangent.
   static std::vector<double> LogRates(const path::Iterate& iterate);
@@ -31,8 +33,10 @@ class LogitPath final : public path::Homotopy {
   void NewtonStep(const path::Point& base, const path::Point& point, path::Change& change) override;
   void Move(const path::Point& base, const path::Change& change, path::Point& moved) const override;
   double StepLength(const path::Iterate& here, double damping, double trust) override;
-  Pass JudgePass(const path::Change& step, const path::Change& corrected, double size, int pass) override;
-  Landing JudgeStep(const path::Iterate& here, const path::Iterate& next, double length, int retreats) override;
+  Pass JudgePass(const path::Change& step, const path::Change& corrected, double size,
+                 int pass) override;
+  Landing JudgeStep(const path::Iterate& here, const path::Iterate& next, double length,
+                    int retreats) override;
 
   // Of the last step that was accepted.
   double step_length() const { return length_; }

@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "engine/base/error.h"
-#include "engine/game/assessment.h"
 #include "engine/equilibria/logit_path.h"
+#include "engine/game/assessment.h"
 #include "engine/game/stakes.h"
 #include "engine/game/treeplex.h"
 
@@ -43,13 +43,15 @@ void CheckQreOptions(const Game& game, const QreOptions& options) {
   for (const double lambda : options.lambdas) {
     check(lambda, "lambda");
     if (lambda > options.max_lambda.value_or(lambda)) {
-      throw InputError(fmt::format("lambda {} is past the largest lambda, {}", lambda, *options.max_lambda));
+      throw InputError(
+          fmt::format("lambda {} is past the largest lambda, {}", lambda, *options.max_lambda));
     }
   }
   check(options.max_lambda.value_or(0), "the largest lambda");
   check(options.time_limit.value_or(0), "the time limit");
   if (options.counts.empty()) return;
-  if (!std::ranges::equal(options.counts, game.players, {}, std::ranges::size, &Player::sequences)) {
+  if (!std::ranges::equal(options.counts, game.players, {}, std::ranges::size,
+                          &Player::sequences)) {
     throw InputError("the counts are of another game");
   }
   for (const auto& own : options.counts) {
@@ -102,7 +104,8 @@ class BranchTracer {
         form_(game, std::vector(game.players.size(), scale_), Symmetries::kMerge),
         path_(form_),
         follower_(path_, path_.Start(), path::Heading::kDownhill, [this] { return Stopped(); }) {
-    if (!form_.usable()) throw InputError("the game is too large for the logit path's factorisations");
+    if (!form_.usable())
+      throw InputError("the game is too large for the logit path's factorisations");
     for (const double lambda : options.lambdas) wanted_[lambda];
     whole_branch_ = wanted_.empty() && options.counts.empty();
     if (whole_branch_ || !options.counts.empty()) {
@@ -113,7 +116,8 @@ class BranchTracer {
     if (options.counts.empty()) return;
     counts_ = form_.Join(options.counts);
     observations_ = std::accumulate(counts_.begin(), counts_.end(), 0.0);
-    if (observations_ == 0) throw InputError("the counts hold no choice between two or more actions");
+    if (observations_ == 0)
+      throw InputError("the counts hold no choice between two or more actions");
   }
 
   QreResult Run() && {
@@ -133,7 +137,8 @@ class BranchTracer {
 
   bool Stopped() {
     if (options_.stop != nullptr && *options_.stop) result_.stop = QreStop::kInterrupted;
-    if (options_.time_limit && Seconds() >= *options_.time_limit) result_.stop = QreStop::kTimeLimit;
+    if (options_.time_limit && Seconds() >= *options_.time_limit)
+      result_.stop = QreStop::kTimeLimit;
     return result_.stop != QreStop::kReached;
   }
 
@@ -158,7 +163,8 @@ class BranchTracer {
         return false;
       }
       const Iterate& here = follower_.here();
-      if (path_.crossed_bifurcation() && Lambda(here) < end_) result_.bifurcations.push_back(Lambda(here));
+      if (path_.crossed_bifurcation() && Lambda(here) < end_)
+        result_.bifurcations.push_back(Lambda(here));
       if (!counts_.empty()) ConsiderMaximum(before, here);
       for (; next != wanted_.end() && Passes(before, here, next->first); ++next) {
         if (!(next->second = At(before, here, next->first))) return false;
@@ -182,7 +188,8 @@ class BranchTracer {
     const Profile logs = form_.Split(numbers, 0);
     QrePoint point{.lambda = lambda};
     if (!counts_.empty()) {
-      point.log_likelihood = std::inner_product(counts_.begin(), counts_.end(), numbers.begin(), 0.0);
+      point.log_likelihood =
+          std::inner_product(counts_.begin(), counts_.end(), numbers.begin(), 0.0);
     }
     for (double& number : numbers) number = std::exp(number);
     point.profile = form_.Split(numbers, 1);
@@ -196,7 +203,8 @@ class BranchTracer {
 
   std::optional<QrePoint> Verified(const Iterate& iterate, double lambda) const {
     QrePoint point = Describe(iterate.point, lambda);
-    const double allowed = std::max(kLargestResidual, kResidualPerPrecision * lambda * stakes_.second);
+    const double allowed =
+        std::max(kLargestResidual, kResidualPerPrecision * lambda * stakes_.second);
     return point.residual <= allowed ? std::optional(std::move(point)) : std::nullopt;
   }
 
@@ -213,7 +221,8 @@ class BranchTracer {
     std::array<double, 2> values = {f(before), f(here)};
     Iterate root = here;
     for (int step = 0; step < kMostRootSteps && values[1] != values[0] && !Stopped(); ++step) {
-      const double length = lengths[1] - values[1] * (lengths[1] - lengths[0]) / (values[1] - values[0]);
+      const double length =
+          lengths[1] - values[1] * (lengths[1] - lengths[0]) / (values[1] - values[0]);
       path::Change change = before.correction;
       change.Add(length, before.tangent);
       path_.Move(before.point, change, root.point);
@@ -262,7 +271,9 @@ class BranchTracer {
     follower_.Settle(here);
     const Iterate root = Root(before, here, slope);
     std::optional<QrePoint> point = Verified(root, Lambda(root));
-    if (!point || point->lambda > end_ || point->lambda < 0 || Advantage(*point) <= kEqualLikelihood) return;
+    if (!point || point->lambda > end_ || point->lambda < 0 ||
+        Advantage(*point) <= kEqualLikelihood)
+      return;
     result_.fit = {*std::move(point)};
     const auto whole = [](double count) { return count == std::round(count); };
     if (std::ranges::all_of(counts_, whole)) result_.fit->standard_error = StandardError(root);
@@ -286,7 +297,8 @@ class BranchTracer {
     double information = 0;  // About the length along the branch.
     for (const auto [parent, first, actions] : form_.infosets()) {
       const double seen = std::accumulate(&counts_[first], &counts_[first] + actions, 0.0);
-      for (Index s = first; s < first + actions; ++s) information += seen * std::exp(logs[s]) * rates[s] * rates[s];
+      for (Index s = first; s < first + actions; ++s)
+        information += seen * std::exp(logs[s]) * rates[s] * rates[s];
     }
     return std::abs(LogitPath::Rise(iterate)) / scale_ / std::sqrt(information);
   }
@@ -310,7 +322,8 @@ class BranchTracer {
 }  // namespace
 
 std::string_view Name(QreStop stop) {
-  constexpr std::array<std::string_view, 4> kNames = {"reached", "lost", "time_limit", "interrupted"};
+  constexpr std::array<std::string_view, 4> kNames = {"reached", "lost", "time_limit",
+                                                      "interrupted"};
   return kNames[static_cast<size_t>(stop)];
 }
 

@@ -21,8 +21,8 @@ struct QreOptions {
   Profile counts;
   // Where the branch, or the search for the estimate, ends.
   std::optional<double> max_lambda;
-  std::optional<double> time_limit;         // In seconds.
-  const std::atomic<bool>* stop = nullptr;  // Raising it ends the work.
+  std::optional<double> time_limit;             // In seconds.
+  const std::atomic<bool>* stop = nullptr;      // Raising it ends the work.
   std::function<void(double lambda)> progress;  // Called after each step.
 };
 
@@ -37,8 +37,8 @@ struct QrePoint {
 
 struct QreFit {
   QrePoint point;
-  // From the Fisher information, for independent observations. Only for whole counts, and a maximum that lies inside
-  // the part of the branch that was followed.
+  // From the Fisher information, for independent observations. Only for whole counts, and a maximum
+  // that lies inside the part of the branch that was followed.
   std::optional<double> standard_error;
   bool at_end = false;  // The likelihood is largest where that part ends.
 };

@@ -53,18 +53,20 @@ class Refiner {
       if (Accepts(values.Assess(EvenTrembles(game_)))) return refinement;
       refinement.dominated = values.FindDominated(tolerances_);
     }
-    refinement.verified = SubgamePerfect(profile) ? EquilibriumKind::kSubgamePerfect : EquilibriumKind::kNash;
+    refinement.verified =
+        SubgamePerfect(profile) ? EquilibriumKind::kSubgamePerfect : EquilibriumKind::kNash;
     return refinement;
   }
 
-  // Moves the probability of dominated actions to the better ones. That happens off the path, so it
-  // keeps the outcome, but it may take away a threat on which the equilibrium rests.
+  // Moves the probability of dominated actions to the better ones. That begins off the path, but it
+  // may take away a threat on which the equilibrium rests.
   std::optional<Refined> Mend(Profile profile, const Refinement& before) const {
     std::vector<DominatedPlay> dominated = before.dominated;
     for (int sweep = 0; !dominated.empty(); ++sweep) {
       if (sweep == kMendingSweeps || monitor_.Stopped()) return std::nullopt;
       for (const DominatedPlay& play : dominated) {
-        double* const own = &profile[play.player][game_.players[play.player].infosets[play.infoset].first];
+        double* const own =
+            &profile[play.player][game_.players[play.player].infosets[play.infoset].first];
         own[play.better] += std::exchange(own[play.action], 0);
       }
       dominated = NodeValues(game_, profile).FindDominated(tolerances_);
@@ -79,9 +81,11 @@ class Refiner {
     TremblingProfile found = SearchSequential(game_, start, {tolerances_, seed, brief}, monitor_);
     std::optional<Refined> refined = VerifyNash(found.profile);
     if (!refined) return std::nullopt;
-    const Assessment assessment = NodeValues(game_, refined->solution.profile).Assess(found.trembles);
+    const Assessment assessment =
+        NodeValues(game_, refined->solution.profile).Assess(found.trembles);
     if (!Accepts(assessment)) return std::nullopt;
-    refined->refinement = {.verified = EquilibriumKind::kSequential, .trembles = std::move(found.trembles)};
+    refined->refinement = {.verified = EquilibriumKind::kSequential,
+                           .trembles = std::move(found.trembles)};
     for (size_t i = 0; i < game_.players.size(); ++i) {
       std::vector<InfosetVerdict>& own = refined->refinement.infosets.emplace_back();
       for (size_t k = 0; k < game_.players[i].infosets.size(); ++k) {
@@ -101,12 +105,18 @@ class Refiner {
 
   // Solve keeps a start that meets the target, but for renormalising it. Any other it replaces.
   std::optional<Refined> VerifyNash(const Profile& profile) const {
-    SolveResult result = Solve(game_, {.target = options().target, .exploitability = options().exploitability, .time_limit = 0,
-                                       .start = profile, .threads = 1, .stop = options().stop});
+    SolveResult result = Solve(game_, {.target = options().target,
+                                       .exploitability = options().exploitability,
+                                       .time_limit = 0,
+                                       .start = profile,
+                                       .threads = 1,
+                                       .stop = options().stop});
     const auto kept = [](const std::vector<double>& a, const std::vector<double>& b) {
-      return std::ranges::equal(a, b, [](double p, double q) { return std::abs(p - q) <= kRenormalising * p; });
+      return std::ranges::equal(
+          a, b, [](double p, double q) { return std::abs(p - q) <= kRenormalising * p; });
     };
-    if (!result.reached || !std::ranges::equal(profile, result.solutions[0].profile, kept)) return std::nullopt;
+    if (!result.reached || !std::ranges::equal(profile, result.solutions[0].profile, kept))
+      return std::nullopt;
     return Refined{.solution = std::move(result.solutions[0]), .subgame_gap = result.subgame_gap};
   }
 
@@ -114,10 +124,12 @@ class Refiner {
     if (FindSubgames(game_).size() == 1) return true;
     const std::optional<SubgameVerdict> worst = Verify(game_, profile).worst_subgame;
     if (!worst || worst->gain.value <= std::ranges::min(tolerances_)) return true;
-    if (worst->gain.value > tolerances_[worst->player] || std::ranges::min(tolerances_) == 0) return false;
+    if (worst->gain.value > tolerances_[worst->player] || std::ranges::min(tolerances_) == 0)
+      return false;
     // That gain may hide a smaller one of a player with a smaller tolerance.
     Game scaled = game_;
-    for (size_t at = 0; at < scaled.payoffs.size(); ++at) scaled.payoffs[at] /= tolerances_[at % tolerances_.size()];
+    for (size_t at = 0; at < scaled.payoffs.size(); ++at)
+      scaled.payoffs[at] /= tolerances_[at % tolerances_.size()];
     const std::optional<SubgameVerdict> largest_share = Verify(scaled, profile).worst_subgame;
     return !largest_share || largest_share->gain.value <= 1;
   }
@@ -145,42 +157,54 @@ void WhileMemoryLasts(solve::Monitor& monitor, Work work) {
 }  // namespace
 
 std::string_view Name(EquilibriumKind kind) {
-  constexpr std::array<std::string_view, 4> kNames = {"none", "nash", "subgame_perfect", "sequential"};
+  constexpr std::array<std::string_view, 4> kNames = {"none", "nash", "subgame_perfect",
+                                                      "sequential"};
   return kNames[static_cast<size_t>(kind)];
 }
 
-std::vector<Refinement> Classify(const Game& game, const SolveResult& result, solve::Monitor& monitor) {
+std::vector<Refinement> Classify(const Game& game, const SolveResult& result,
+                                 solve::Monitor& monitor) {
   std::vector<Refinement> refinements(result.solutions.size());
   if (!result.reached) return refinements;
   for (Refinement& refinement : refinements) refinement.verified = EquilibriumKind::kNash;
   const Refiner refiner(game, result, monitor);
   WhileMemoryLasts(monitor, [&] {
-    for (size_t k = 0; k < refinements.size(); ++k) refinements[k] = refiner.Classify(result.solutions[k].profile);
+    for (size_t k = 0; k < refinements.size(); ++k)
+      refinements[k] = refiner.Classify(result.solutions[k].profile);
   });
   return refinements;
 }
 
-std::vector<Refinement> RemoveDominatedPlay(const Game& game, SolveResult& result, solve::Monitor& monitor) {
+std::vector<Refinement> RemoveDominatedPlay(const Game& game, SolveResult& result,
+                                            solve::Monitor& monitor) {
   std::vector<Refinement> refinements = Classify(game, result, monitor);
   WhileMemoryLasts(monitor, [&] {
     for (size_t k = 0; k < refinements.size(); ++k) {
       if (refinements[k].dominated.empty()) continue;
       const Refiner refiner(game, result, monitor);
       std::optional<Refined> better = refiner.Mend(result.solutions[k].profile, refinements[k]);
-      // The path may change the outcome, which in a list could be that of another entry.
+      if (better && refinements.size() > 1) {
+        // In a list, another outcome could be that of another entry.
+        DistinctSolutions outcomes(game);
+        outcomes.Add(result.solutions[k]);
+        if (outcomes.Add(better->solution)) continue;
+      }
       if (!better && refinements.size() == 1 && game.terminals() <= kMostTerminalsToRefine) {
-        better = refiner.Sequential(result.solutions[0].profile, monitor.options().seed, /*brief=*/true);
+        better =
+            refiner.Sequential(result.solutions[0].profile, monitor.options().seed, /*brief=*/true);
       }
       if (!better) continue;
       if (k == 0) ReplaceFirst(result, *better);
       result.solutions[k] = std::move(better->solution);
-      refinements[k] = {.verified = better->refinement.verified, .dominated = std::move(better->refinement.dominated)};
+      refinements[k] = {.verified = better->refinement.verified,
+                        .dominated = std::move(better->refinement.dominated)};
     }
   });
   return refinements;
 }
 
-std::vector<Refinement> MakeSequential(const Game& game, SolveResult& result, solve::Monitor& monitor) {
+std::vector<Refinement> MakeSequential(const Game& game, SolveResult& result,
+                                       solve::Monitor& monitor) {
   const SolveOptions& options = monitor.options();
   const Refiner refiner(game, result, monitor);
   const std::vector<Solution> starts = result.solutions;
@@ -193,7 +217,8 @@ std::vector<Refinement> MakeSequential(const Game& game, SolveResult& result, so
       monitor.equilibria = distinct.size();
       const bool warm = tries < starts.size();
       if (!warm && (refinements.empty() || ++misses > kSequentialPatience)) return;
-      std::optional<Refined> found = refiner.Sequential(warm ? starts[tries].profile : Profile(), Mix(options.seed, tries), /*brief=*/tries > 0);
+      std::optional<Refined> found = refiner.Sequential(
+          warm ? starts[tries].profile : Profile(), Mix(options.seed, tries), /*brief=*/tries > 0);
       if (!found || !distinct.Add(found->solution)) continue;
       if (refinements.empty()) ReplaceFirst(result, *found);
       refinements.push_back(std::move(found->refinement));

@@ -35,10 +35,13 @@ struct Refinement {
 // each of its solutions. The monitor holds that search's options.
 
 // Changes nothing.
-std::vector<Refinement> Classify(const Game& game, const SolveResult& result, solve::Monitor& monitor);
+std::vector<Refinement> Classify(const Game& game, const SolveResult& result,
+                                 solve::Monitor& monitor);
 // Removes play that is worse under every belief, where that takes no more than a brief search.
-std::vector<Refinement> RemoveDominatedPlay(const Game& game, SolveResult& result, solve::Monitor& monitor);
+std::vector<Refinement> RemoveDominatedPlay(const Game& game, SolveResult& result,
+                                            solve::Monitor& monitor);
 // Leaves only sequential equilibria. If none is found, the first solution stays, but not `reached`.
-std::vector<Refinement> MakeSequential(const Game& game, SolveResult& result, solve::Monitor& monitor);
+std::vector<Refinement> MakeSequential(const Game& game, SolveResult& result,
+                                       solve::Monitor& monitor);
 
 }  // namespace nearnash

@@ -45,15 +45,21 @@ constexpr double kLastMu = 1e-15;
 // Near the end mu falls, and nothing changes more than this many times as fast.
 constexpr double kFastestChange = 1.5;
 constexpr double kRunawayMu = 100;  // Times the cold start's.
-// Even if the tolerances are met sooner, the path goes this far, where the losses are mere rounding.
+// Even if the tolerances are met sooner, the path goes this far, where the losses are mere
+// rounding.
 constexpr double kPolishedMu = 1e-10;
 constexpr double kRoundingLoss = 1e-14;  // As a share of the stakes.
 constexpr int kHighestRoot = 4;          // Of mu, in the series at a degenerate end.
 
 class PieceSearch {
  public:
-  PieceSearch(const Game& game, std::vector<double> tolerances, const SequentialTask& task, Random& random, solve::Monitor& monitor)
-      : game_(game), tolerances_{std::move(tolerances)}, task_(task), random_(random), monitor_(monitor) {}
+  PieceSearch(const Game& game, std::vector<double> tolerances, const SequentialTask& task,
+              Random& random, solve::Monitor& monitor)
+      : game_(game),
+        tolerances_{std::move(tolerances)},
+        task_(task),
+        random_(random),
+        monitor_(monitor) {}
 
   TremblingProfile Run(const Profile& start) && {
     Respond(start.empty() ? UniformProfile(game_) : start, start.empty() ? 0 : kResponseSweeps);
@@ -66,7 +72,8 @@ class PieceSearch {
   Assessment Offer(TremblingProfile candidate) {
     Assessment assessment = NodeValues(game_, candidate.profile).Assess(candidate.trembles);
     std::vector<double> losses = assessment.LargestLosses();
-    if (const double excess = tolerances_.Excess(losses); excess < excess_ || best_.profile.empty()) {
+    if (const double excess = tolerances_.Excess(losses);
+        excess < excess_ || best_.profile.empty()) {
       best_ = std::move(candidate);
       excess_ = excess;
       losses_ = std::move(losses);
@@ -87,7 +94,8 @@ class PieceSearch {
           double loss = 0;
           for (Index a = 0; a < actions; ++a) loss += profile[i][first + a] * (*best - own[a]);
           if (loss <= tolerances_.gains[i] / 2) continue;
-          for (Index a = 0; a < actions; ++a) profile[i][first + a] = own.begin() + a == best ? 1 : 0;
+          for (Index a = 0; a < actions; ++a)
+            profile[i][first + a] = own.begin() + a == best ? 1 : 0;
           changed = true;
         }
       }
@@ -105,7 +113,8 @@ class PieceSearch {
     AgentForm form(game_, stakes_, start.empty() ? Symmetries::kKeep : Symmetries::kMerge);
     if (!form.usable()) monitor_.too_large = true;
     if (!form.usable() || form.sequences() == 0) return;
-    steps_left_ = task_.brief ? kBriefFlops / form.step_flops() : std::numeric_limits<double>::infinity();
+    steps_left_ =
+        task_.brief ? kBriefFlops / form.step_flops() : std::numeric_limits<double>::infinity();
     const bool large = form.sequences() > kLearningLeads;
     for (int round = 0; round < kSequentialRounds; ++round) {
       const double growth = std::pow(kRoundGrowth, round);
@@ -122,7 +131,8 @@ class PieceSearch {
         return form.Join(weights);
       };
       if ((large || round > 0) && !Done()) {
-        Follow(form, Learn(form, draw(start), kFirstIterations * growth), kLearningSoftness, kFirstSteps * growth);
+        Follow(form, Learn(form, draw(start), kFirstIterations * growth), kLearningSoftness,
+               kFirstSteps * growth);
       }
       if (large && round < kRoundsOfLearning) continue;
       if (!start.empty() && !Done()) Follow(form, draw(start), softness, kFirstSteps * growth);
@@ -150,7 +160,8 @@ class PieceSearch {
       const std::span<const double> values = form.Evaluate(logs);
       for (const Infoset& infoset : form.infosets()) {
         const Index end = infoset.first + infoset.actions;
-        const double mean = std::inner_product(play.begin() + infoset.first, play.begin() + end, values.begin() + infoset.first, 0.0);
+        const double mean = std::inner_product(play.begin() + infoset.first, play.begin() + end,
+                                               values.begin() + infoset.first, 0.0);
         for (Index s = infoset.first; s < end; ++s) {
           regrets[s] = std::max(0.0, regrets[s] + values[s] - mean);
           play[s] = std::max(0.0, regrets[s] + values[s] - mean);
@@ -171,7 +182,8 @@ class PieceSearch {
     path::Point start = AgentBarrier::Start(form, std::move(weights), margin, random_);
     ++monitor_.paths;
     AgentBarrier barrier(form, start);
-    path::Follower follower(barrier, std::move(start), path::Heading::kOnward, [this] { return monitor_.Stopped(); });
+    path::Follower follower(barrier, std::move(start), path::Heading::kOnward,
+                            [this] { return monitor_.Stopped(); });
     const path::Iterate& here = follower.here();
     while (static_cast<double>(follower.factorisations()) < std::min(steps, steps_left_) &&
            follower.Advance() == path::PathStatus::kFollowing && here.point.mu < highest_mu_) {
@@ -184,7 +196,9 @@ class PieceSearch {
     steps_left_ -= static_cast<double>(follower.factorisations());
   }
 
-  static bool EndInSight(const path::Iterate& here) { return here.tangent.Largest() < -kFastestChange * here.tangent.mu; }
+  static bool EndInSight(const path::Iterate& here) {
+    return here.tangent.Largest() < -kFastestChange * here.tangent.mu;
+  }
 
   void OfferEnds(const AgentForm& form, const path::Iterate& here) {
     for (int root = 1; root <= kHighestRoot && !Exact(); ++root) Offer(EndOfPath(form, here, root));
@@ -211,8 +225,10 @@ class PieceSearch {
 
 }  // namespace
 
-// Beliefs in a subgame depend only on the trembles within it, so the pieces' trembles can be joined.
-TremblingProfile SearchSequential(const Game& game, const Profile& start, const SequentialTask& task, solve::Monitor& monitor) {
+// Beliefs in a subgame depend only on the trembles within it, so the pieces' trembles can be
+// joined.
+TremblingProfile SearchSequential(const Game& game, const Profile& start,
+                                  const SequentialTask& task, solve::Monitor& monitor) {
   monitor.stage = "sequential";
   const std::vector<Subgame> subgames = FindSubgames(game);
   Pieces pieces(game, subgames);
@@ -228,7 +244,8 @@ TremblingProfile SearchSequential(const Game& game, const Profile& start, const 
     for (double& tolerance : tolerances) tolerance *= share;
     Profile from(start.empty() && share > 0 ? 0 : n);
     for (Index i = 0; i < from.size(); ++i) pieces.Restrict(piece, i, whole.profile[i], from[i]);
-    const TremblingProfile part = PieceSearch(piece.game, std::move(tolerances), task, random, monitor).Run(from);
+    const TremblingProfile part =
+        PieceSearch(piece.game, std::move(tolerances), task, random, monitor).Run(from);
     for (Index i = 0; i < n; ++i) {
       pieces.ForEachSequence(piece, i, [&](Index local, Index s) {
         whole.profile[i][s] = part.profile[i][local];

@@ -18,7 +18,7 @@ struct SequentialTask {
 // Goes through the subgames from the leaves up. Each keeps its part of `start` if that is
 // sequential, and otherwise looks beside it first; with no start, anywhere. The caller must verify
 // the answer, which is merely the best that was seen.
-TremblingProfile SearchSequential(const Game& game, const Profile& start, const SequentialTask& task,
-                                  solve::Monitor& monitor);
+TremblingProfile SearchSequential(const Game& game, const Profile& start,
+                                  const SequentialTask& task, solve::Monitor& monitor);
 
 }  // namespace nearnash

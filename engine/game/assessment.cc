@@ -20,7 +20,9 @@ struct LeadingTerm {
   // A chance move of probability 0 counts as more than any number of trembles.
   static constexpr int64_t kImpossible = int64_t{1} << 36;
 
-  LeadingTerm operator*(const LeadingTerm& other) const { return {order + other.order, log + other.log}; }
+  LeadingTerm operator*(const LeadingTerm& other) const {
+    return {order + other.order, log + other.log};
+  }
 
   int64_t order = 0;
   long double log = 0;
@@ -28,12 +30,12 @@ struct LeadingTerm {
 
 // Sets the nodes' shares in the limit, and returns the leading term of their sum.
 LeadingTerm ShareOut(std::span<const LeadingTerm> nodes, std::span<double> shares) {
-  LeadingTerm sum = *std::ranges::min_element(nodes, {}, [](const LeadingTerm& node) {
-    return std::pair(node.order, -node.log);
-  });
+  LeadingTerm sum = *std::ranges::min_element(
+      nodes, {}, [](const LeadingTerm& node) { return std::pair(node.order, -node.log); });
   long double total = 0;
   for (size_t h = 0; h < nodes.size(); ++h) {
-    shares[h] = nodes[h].order > sum.order ? 0 : std::exp(static_cast<double>(nodes[h].log - sum.log));
+    shares[h] =
+        nodes[h].order > sum.order ? 0 : std::exp(static_cast<double>(nodes[h].log - sum.log));
     total += shares[h];
   }
   for (double& share : shares) share = static_cast<double>(share / total);
@@ -89,7 +91,8 @@ NodeValues::NodeValues(const Game& game, const Profile& profile) : game_(game), 
     for (size_t i = top; i < top + n; ++i) open[i - n] += p * open[i];
     if (IsDecision(node)) values_[next[node.mover][node.infoset]++] = open[top + node.mover];
   };
-  WalkTree(game, visit, [](Node, Index) {}, up);
+  WalkTree(
+      game, visit, [](Node, Index) {}, up);
 }
 
 std::vector<DominatedPlay> NodeValues::FindDominated(std::span<const double> tolerances) const {
@@ -140,7 +143,9 @@ Assessment NodeValues::Assess(const Trembles& trembles) const {
     for (size_t s = 1; s < moves[i].size(); ++s) {
       // A probability that has lost digits to underflow must be given as a tremble of order 0.
       const double p = profile_[i][s];
-      moves[i][s] = std::isnormal(p) ? LeadingTerm{0, std::log(p)} : LeadingTerm{static_cast<int64_t>(trembles.orders[i][s]), trembles.log_coefficients[i][s]};
+      moves[i][s] = std::isnormal(p) ? LeadingTerm{0, std::log(p)}
+                                     : LeadingTerm{static_cast<int64_t>(trembles.orders[i][s]),
+                                                   trembles.log_coefficients[i][s]};
     }
   }
   std::vector<LeadingTerm> reaches(node_starts_.back().back());
@@ -171,7 +176,8 @@ Assessment NodeValues::Assess(const Trembles& trembles) const {
     for (size_t k = 0; k < player.infosets.size(); ++k) {
       const auto [parent, first, actions] = player.infosets[k];
       const auto beliefs = std::span(assessment.beliefs).subspan(node_starts_[i][k], Nodes(i, k));
-      infoset_reach[k] = ShareOut(std::span(reaches).subspan(node_starts_[i][k], Nodes(i, k)), beliefs);
+      infoset_reach[k] =
+          ShareOut(std::span(reaches).subspan(node_starts_[i][k], Nodes(i, k)), beliefs);
       for (Index s = first; s < first + actions; ++s) own_reach[s] = infoset_reach[k] * moves[i][s];
       const Wide* value = Values(i, k);
       for (const double belief : beliefs) {
@@ -191,7 +197,8 @@ Assessment NodeValues::Assess(const Trembles& trembles) const {
       for (Index s = first; s < first + actions; ++s) loss += profile_[i][s] * (best - values[s]);
       losses[k] = static_cast<double>(loss);
       if (parent != 0 && infoset_reach[k].order == own_reach[parent].order) {
-        later[parent] += loss * std::exp(static_cast<double>(infoset_reach[k].log - own_reach[parent].log));
+        later[parent] +=
+            loss * std::exp(static_cast<double>(infoset_reach[k].log - own_reach[parent].log));
       }
     }
   }
@@ -214,18 +221,22 @@ std::vector<double> Assessment::LargestLosses() const {
   return largest;
 }
 
-std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game, const Profile& profile) {
+std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game,
+                                                            const Profile& profile) {
   constexpr double kNegligibleCost = 1e-9;
   if (game.nodes.size() > kMostAssessedNodes) return std::nullopt;
   std::vector<double> tolerances = Stakes(game);
-  for (double& tolerance : tolerances) tolerance = tolerance > 0 ? kNegligibleCost * tolerance : HUGE_VAL;
+  for (double& tolerance : tolerances)
+    tolerance = tolerance > 0 ? kNegligibleCost * tolerance : HUGE_VAL;
   return NodeValues(game, profile).FindDominated(tolerances);
 }
 
-std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game, const ExactProfile& profile) {
+std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game,
+                                                            const ExactProfile& profile) {
   Profile rounded(profile.size());
   for (size_t i = 0; i < profile.size(); ++i) {
-    for (const Rational& p : Normalised(game.players[i].infosets, profile[i])) rounded[i].push_back(p.ToDouble());
+    for (const Rational& p : Normalised(game.players[i].infosets, profile[i]))
+      rounded[i].push_back(p.ToDouble());
   }
   return FindDominatedPlay(game, rounded);
 }

@@ -1,5 +1,5 @@
-// Verifies what a profile does at every infoset, on the path of play or off it. It walks the tree as
-// given, and shares nothing with the paths that find such profiles.
+// Verifies what a profile does at every infoset, on the path of play or off it. It walks the tree
+// as given, and shares nothing with the paths that find such profiles.
 #pragma once
 
 #include <optional>
@@ -80,8 +80,10 @@ inline constexpr size_t kMostAssessedNodes = 4'000'000;
 
 // The play that is worse under every belief by more than rounding: a cost of over 1e-9 of its
 // player's stakes. Nothing if the tree is larger than the above.
-std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game, const Profile& profile);
+std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game,
+                                                            const Profile& profile);
 // The same, on the nearest doubles.
-std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game, const ExactProfile& profile);
+std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game,
+                                                            const ExactProfile& profile);
 
 }  // namespace nearnash

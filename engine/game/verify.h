@@ -47,9 +47,9 @@ struct Verdict {
   std::vector<PlayerVerdict> players;
   Amount gap;
   Amount nashconv;
-  Amount exploitability;                        // The mean gain.
-  size_t subgames = 0;                          // Proper ones.
-  std::optional<SubgameVerdict> worst_subgame;  // Unless nobody gains within any of them.
+  Amount exploitability;                                // The mean gain.
+  size_t subgames = 0;                                  // Proper ones.
+  std::optional<SubgameVerdict> worst_subgame;          // Unless nobody gains within any of them.
   std::optional<std::vector<DominatedPlay>> dominated;  // Left to FindDominatedPlay.
 };
 

@@ -106,7 +106,8 @@ Homotopy::Pass Barrier::JudgePass(const Change& step, const Change& corrected, d
   return size < kSmallPass || pass + 1 == kPasses ? Pass::kKeepAndStop : Pass::kKeep;
 }
 
-Homotopy::Landing Barrier::JudgeStep(const Iterate& here, const Iterate& next, double, int retreats) {
+Homotopy::Landing Barrier::JudgeStep(const Iterate& here, const Iterate& next, double,
+                                     int retreats) {
   const bool onward = next.tangent.Dot(here.tangent) > 0 || retreats >= kRetreatsForTurn;
   return onward && next.distance < kFurthest ? Landing::kOnPath : Landing::kOffPath;
 }

@@ -24,10 +24,9 @@ constexpr size_t kFirstLandmark = 16;
 // The path has returned if it is within one step of the landmark, after ten times as far round.
 constexpr double kReturnDistance = 1;
 constexpr double kReturnDetour = 10;
-// Newton's method has settled at a step of a few roundings, or at a small one that no longer
+// Newton's method has settled at a step of a few roundings, or at one that no longer
 // shrinks. Beside a bend it only halves the error, which the limit on its steps allows for.
 constexpr double kSettled = 1e-13;
-constexpr double kRoundingNoise = 1e-4;
 constexpr int kMostNewtonSteps = 20;
 
 double SquaredChange(double a, double b) { return 4 * (a - b) * (a - b) / ((a + b) * (a + b)); }
@@ -69,7 +68,8 @@ Follower::Follower(Homotopy& homotopy, Point start, Heading heading, StopCheck s
 PathStatus Follower::Advance(bool retreat) {
   if (factorisations_ == 0) return Linearise(here_) ? PathStatus::kFollowing : PathStatus::kLost;
   if (Returned()) return PathStatus::kClosedLoop;
-  if (!factorised_here_ && !Linearise(here_)) return stopped_() ? PathStatus::kStopped : PathStatus::kLost;
+  if (!factorised_here_ && !Linearise(here_))
+    return stopped_() ? PathStatus::kStopped : PathStatus::kLost;
   double damping = kLargestCorrection / std::max(here_.distance, kLargestCorrection);
   length_ = homotopy_.StepLength(here_, damping, trust_);
   Predict(damping);
@@ -77,7 +77,8 @@ PathStatus Follower::Advance(bool retreat) {
   for (int retreats = 0; retreats <= (retreat ? kMostRetreats : 0); ++retreats) {
     if (stopped_()) return PathStatus::kStopped;
     using Landing = Homotopy::Landing;
-    const Landing landing = Linearise(next_) ? homotopy_.JudgeStep(here_, next_, length_, retreats) : Landing::kOffPath;
+    const Landing landing =
+        Linearise(next_) ? homotopy_.JudgeStep(here_, next_, length_, retreats) : Landing::kOffPath;
     if (landing == Landing::kPastBifurcation) {
       orientation_ = -orientation_;
       next_.tangent.Scale(-1);
@@ -121,7 +122,7 @@ void Follower::Settle(Iterate& iterate, const std::function<double(const Iterate
     step_ = iterate.correction;
     if (along) step_.Add(along(iterate), iterate.tangent);
     const double size = step_.Largest();
-    if (size < kSettled || (size < kRoundingNoise && size >= last)) return;
+    if (size < kSettled || (pass > 1 && size >= last)) return;
     last = size;
     if (!along) step_.Scale(kLargestCorrection / std::max(size, kLargestCorrection));
     homotopy_.Move(iterate.point, step_, next_.point);

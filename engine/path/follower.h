@@ -59,7 +59,8 @@ class Homotopy {
   // Where a step of that length has landed, after so many retreats. Past a bifurcation the
   // determinant has changed its sign although the path goes straight on.
   enum class Landing { kOffPath, kOnPath, kPastBifurcation };
-  virtual Landing JudgeStep(const Iterate& here, const Iterate& next, double length, int retreats) = 0;
+  virtual Landing JudgeStep(const Iterate& here, const Iterate& next, double length,
+                            int retreats) = 0;
 };
 
 enum class Heading {

@@ -55,7 +55,8 @@ inline std::unique_ptr<Lu> MakeLu(Index size, std::span<const Infoset> infosets,
   // Matrices this small, or this full, are factorised faster as dense ones.
   constexpr Index kAlwaysDense = 32;
   constexpr double kDenseShare = 0.2;
-  const bool dense = size <= kAlwaysDense || static_cast<double>(coupled) > kDenseShare * size * size;
+  const bool dense =
+      size <= kAlwaysDense || static_cast<double>(coupled) > kDenseShare * size * size;
   if (dense && DenseFlops(size) > kMostFlops) return nullptr;
   std::unique_ptr<Lu> lu = (dense ? DenseLu : SparseLu)(size, infosets, entries);
   if (lu->flops > kMostFlops) lu.reset();

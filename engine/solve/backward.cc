@@ -277,7 +277,8 @@ std::vector<Level> Levels(std::span<const Subgame> subgames) {
   return levels;
 }
 
-void ExtractGame(const Game& game, Pieces& pieces, Index k, const std::vector<double>& values, Piece& piece) {
+void ExtractGame(const Game& game, Pieces& pieces, Index k, const std::vector<double>& values,
+                 Piece& piece) {
   pieces.Extract(k, piece);
   pieces.Restrict(piece, Node::kChance, game.probabilities, piece.game.probabilities);
   piece.game.payoffs.clear();

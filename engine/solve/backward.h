@@ -15,7 +15,8 @@ struct Level {
 std::vector<Level> Levels(std::span<const Subgame> subgames);
 
 // Piece k as a game whose subgames pay their `values`, which go by subgame and player.
-void ExtractGame(const Game& game, Pieces& pieces, Index k, const std::vector<double>& values, Piece& piece);
+void ExtractGame(const Game& game, Pieces& pieces, Index k, const std::vector<double>& values,
+                 Piece& piece);
 
 // Solves the subgames from the leaves up, each distinct one once, so that the profile is an
 // equilibrium of every one of them. Each begins from its part of `start`, unless that is empty. If

@@ -16,7 +16,8 @@ constexpr double kRoundedRest = 0.011;
 
 ExactProfile ReadOneTable(const Source& source, const Game& game, TableOf kind) {
   std::vector<ExactProfile> tables = ReadProfileText(source, game, kind);
-  if (tables.size() > 1) source.Fail(0, fmt::format("expected one profile, found {}", tables.size()));
+  if (tables.size() > 1)
+    source.Fail(0, fmt::format("expected one profile, found {}", tables.size()));
   return std::move(tables[0]);
 }
 
@@ -28,7 +29,8 @@ Locks ReadLocks(const Source& source, const Game& game) {
   for (size_t i = 0; i < locks.size(); ++i) {
     const Player& player = game.players[i];
     for (size_t k = 0; k < player.infosets.size(); ++k) {
-      const auto own = std::span(locks[i]).subspan(player.infosets[k].first, player.infosets[k].actions);
+      const auto own =
+          std::span(locks[i]).subspan(player.infosets[k].first, player.infosets[k].actions);
       size_t missing = 0;
       Rational total;
       for (const Rational& entry : own) {
@@ -42,8 +44,11 @@ Locks ReadLocks(const Source& source, const Game& game) {
       const Rational rest = missing == 1 && total < 1 ? 1 - total : Rational(0);
       total += rest;
       if (total == 0 || (missing > 0 && std::abs(total.ToDouble() - 1) > kRoundedRest)) {
-        source.Fail(0, fmt::format("the probabilities of player {} ({}) at infoset {} sum to {:g}; a lock fixes a whole infoset, so give each of its {} actions a probability",
-                                   i + 1, player.name, player.infoset_numbers[k], total.ToDouble(), own.size()));
+        source.Fail(
+            0, fmt::format("the probabilities of player {} ({}) at infoset {} sum to {:g}; a lock "
+                           "fixes a whole infoset, so give each of its {} actions a probability",
+                           i + 1, player.name, player.infoset_numbers[k], total.ToDouble(),
+                           own.size()));
       }
       for (Rational& entry : own) entry = (entry < 0 ? rest : entry) / total;
       any = true;
@@ -60,7 +65,8 @@ Profile ReadCounts(const Source& source, const Game& game) {
   const bool partial = table[0][0] < 0;
   for (const std::vector<Rational>& entries : table) {
     std::vector<double>& own = counts.emplace_back();
-    for (const Rational& entry : entries) own.push_back(partial && entry < 0 ? 0 : entry.ToDouble());
+    for (const Rational& entry : entries)
+      own.push_back(partial && entry < 0 ? 0 : entry.ToDouble());
   }
   return counts;
 }

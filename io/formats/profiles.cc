@@ -113,7 +113,8 @@ std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game
     }
   }
   if (profiles.empty() && json) return ReadJsonStrategies(source, game, kind);
-  if (profiles.empty() && kind == TableOf::kCounts) source.Fail(0, "no line names the columns of the counts, such as player, action and count");
+  if (profiles.empty() && kind == TableOf::kCounts)
+    source.Fail(0, "no line names the columns of the counts, such as player, action and count");
   if (profiles.empty()) {
     source.Fail(0,
                 "found no profile: no line starts with 'NE,' and none names the columns of a "

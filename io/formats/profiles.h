@@ -18,7 +18,8 @@ namespace nearnash::formats {
 enum class TableOf { kProfiles, kLocks, kCounts };
 
 // NE lines or a strategy table, whichever the text holds. The entries are as written.
-std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game, TableOf kind = TableOf::kProfiles);
+std::vector<ExactProfile> ReadProfileText(const Source& source, const Game& game,
+                                          TableOf kind = TableOf::kProfiles);
 
 // The functions below throw InputError with the cause alone.
 

@@ -209,14 +209,16 @@ struct StrategyRows::Finder {
   std::unordered_map<std::string, Place> labelled;  // Sequence 0 marks labels that repeat.
 };
 
-StrategyRows::StrategyRows(const Game& game, TableOf kind) : game_(game), kind_(kind), finder_(new Finder{game}) {}
+StrategyRows::StrategyRows(const Game& game, TableOf kind)
+    : game_(game), kind_(kind), finder_(new Finder{game}) {}
 
 StrategyRows::~StrategyRows() = default;
 
 void StrategyRows::Add(const StrategyRow& row) {
   const bool numbered =
       row.player_number && (row.infoset_number || row.infoset_order) && row.action_number;
-  if ((!row.probability && kind_ != TableOf::kCounts) || !(numbered || (row.player && row.action))) {
+  if ((!row.probability && kind_ != TableOf::kCounts) ||
+      !(numbered || (row.player && row.action))) {
     throw InputError(
         "a strategy table needs probability, and either player_number, "
         "infoset_number and action_number, or player, infoset and action");
@@ -226,7 +228,8 @@ void StrategyRows::Add(const StrategyRow& row) {
                           : finder_->ByLabels(*row.player, row.infoset.value_or(""), *row.action);
   if (profiles_.empty() || row.profile != name_) StartProfile();
   name_ = row.profile;
-  if (kind_ != TableOf::kProfiles) return AddPartial(row, profiles_.back()[place.player][place.sequence]);
+  if (kind_ != TableOf::kProfiles)
+    return AddPartial(row, profiles_.back()[place.player][place.sequence]);
   if (given_[place.player][place.sequence]) throw InputError("an earlier row has the same action");
   given_[place.player][place.sequence] = true;
   profiles_.back()[place.player][place.sequence] = ParseProbability(*row.probability);

@@ -118,14 +118,17 @@ std::string DominatedLines(const Game& game, const Verdict& verdict) {
   if (!verdict.dominated) return Line("dominated", "not looked for in so large a tree");
   const size_t count = verdict.dominated->size();
   if (count == 0) return Line("dominated", "no play is worse under every belief");
-  std::string text = Line("dominated", fmt::format("{} played {} worse under every belief", count, count == 1 ? "action is" : "actions are"));
-  for (const DominatedPlay& play : std::span(*verdict.dominated).first(std::min(count, kMovesInText))) {
+  std::string text = Line("dominated", fmt::format("{} played {} worse under every belief", count,
+                                                   count == 1 ? "action is" : "actions are"));
+  for (const DominatedPlay& play :
+       std::span(*verdict.dominated).first(std::min(count, kMovesInText))) {
     text += Line("", DominatedText(game, play));
   }
   return text;
 }
 
-std::string OneVerdictText(const Game& game, std::span<const double> stakes, const Verdict& verdict) {
+std::string OneVerdictText(const Game& game, std::span<const double> stakes,
+                           const Verdict& verdict) {
   Table table{.columns = {"player", "value", "gain", "stakes", "best deviation"}};
   for (size_t i = 0; i < verdict.players.size(); ++i) {
     const PlayerVerdict& player = verdict.players[i];
@@ -133,7 +136,8 @@ std::string OneVerdictText(const Game& game, std::span<const double> stakes, con
                DeviationText(game, player.deviation)});
   }
   return Text(table) + '\n' + Line("gap", AmountText(verdict.gap)) +
-         Line("exploitability", AmountText(verdict.exploitability)) + SubgameText(game, verdict) + DominatedLines(game, verdict);
+         Line("exploitability", AmountText(verdict.exploitability)) + SubgameText(game, verdict) +
+         DominatedLines(game, verdict);
 }
 
 Json MovesJson(const Game& game, std::span<const Move> moves) {
@@ -184,8 +188,10 @@ std::string Dump(const Json& json) {
 }
 
 std::string DominatedText(const Game& game, const DominatedPlay& play) {
-  return Printable(fmt::format("player {} plays {}, but {} pays at least {:.6g} more", PlayerName(game, play.player),
-                     MoveText(game, {play.player, play.infoset, play.action}), ActionText(game, {play.player, play.infoset, play.better}), play.margin));
+  return Printable(fmt::format(
+      "player {} plays {}, but {} pays at least {:.6g} more", PlayerName(game, play.player),
+      MoveText(game, {play.player, play.infoset, play.action}),
+      ActionText(game, {play.player, play.infoset, play.better}), play.margin));
 }
 
 Json DominatedJson(const Game& game, std::span<const DominatedPlay> plays) {

@@ -30,7 +30,8 @@ Table LogitPlayTable(const Game& game, const std::vector<const QrePoint*>& shown
   const bool tree = !IsOneShot(game);
   Table table{.name = "play", .title = "Probabilities, by lambda", .columns = {"player", "action"}};
   if (tree) table.columns.insert(table.columns.begin() + 1, "infoset");
-  for (const QrePoint* point : shown) table.columns.emplace_back(fmt::format("{:.6g}", point->lambda));
+  for (const QrePoint* point : shown)
+    table.columns.emplace_back(fmt::format("{:.6g}", point->lambda));
   size_t choices = 0;
   for (size_t i = 0; i < game.players.size(); ++i) {
     const Player& player = game.players[i];
@@ -48,15 +49,20 @@ Table LogitPlayTable(const Game& game, const std::vector<const QrePoint*>& shown
     }
   }
   if (choices > kMostShownChoices) {
-    table.notes.push_back(fmt::format("These are the first {} of {} actions.", kMostShownChoices, choices));
+    table.notes.push_back(
+        fmt::format("These are the first {} of {} actions.", kMostShownChoices, choices));
   }
-  table.notes.emplace_back("-o FILE.csv writes every point and action, and `nearnash plot` draws that file.");
+  table.notes.emplace_back(
+      "-o FILE.csv writes every point and action, and `nearnash plot` draws that file.");
   return table;
 }
 
 nlohmann::ordered_json PointJson(const QrePoint& point) {
-  nlohmann::ordered_json json = {{"lambda", point.lambda}, {"gap", point.score.gap()}, {"values", point.score.values},
-                                 {"gains", point.score.gains}, {"residual", point.residual}};
+  nlohmann::ordered_json json = {{"lambda", point.lambda},
+                                 {"gap", point.score.gap()},
+                                 {"values", point.score.values},
+                                 {"gains", point.score.gains},
+                                 {"residual", point.residual}};
   if (point.log_likelihood) json["log_likelihood"] = *point.log_likelihood;
   json["profile"] = ProfileJson(point.profile);
   return json;
@@ -65,11 +71,16 @@ nlohmann::ordered_json PointJson(const QrePoint& point) {
 std::string FitText(const QreFit& fit) {
   const QrePoint& point = fit.point;
   if (fit.at_end) {
-    return fmt::format("The likelihood is largest at lambda = {:.6g}, which is as far as the branch was followed, so there is no estimate short of that. The log likelihood is {:.6g}.",
-                       point.lambda, *point.log_likelihood);
+    return fmt::format(
+        "The likelihood is largest at lambda = {:.6g}, which is as far as the branch was followed, "
+        "so there is no estimate short of that. The log likelihood is {:.6g}.",
+        point.lambda, *point.log_likelihood);
   }
-  const std::string error = fit.standard_error ? fmt::format(", with a standard error of {:.3g}", *fit.standard_error) : "";
-  return fmt::format("The maximum-likelihood lambda is {:.6g}{}. The log likelihood is {:.6g}.", point.lambda, error, *point.log_likelihood);
+  const std::string error =
+      fit.standard_error ? fmt::format(", with a standard error of {:.3g}", *fit.standard_error)
+                         : "";
+  return fmt::format("The maximum-likelihood lambda is {:.6g}{}. The log likelihood is {:.6g}.",
+                     point.lambda, error, *point.log_likelihood);
 }
 
 }  // namespace
@@ -77,14 +88,19 @@ std::string FitText(const QreFit& fit) {
 std::string QreVerdict(const QreResult& result) {
   std::string text;
   if (result.stop != QreStop::kReached) {
-    text = fmt::format("The branch was followed only as far as lambda = {:.6g}: {}. ", result.largest_lambda,
-                       result.stop == QreStop::kTimeLimit ? "the time limit ran out"
-                       : result.stop == QreStop::kInterrupted ? "the work was interrupted" : "it then bends too sharply for double precision");
+    text = fmt::format(
+        "The branch was followed only as far as lambda = {:.6g}: {}. ", result.largest_lambda,
+        result.stop == QreStop::kTimeLimit     ? "the time limit ran out"
+        : result.stop == QreStop::kInterrupted ? "the work was interrupted"
+                                               : "it then bends too sharply for double precision");
   }
   const size_t count = result.points.size();
-  text += result.fit ? FitText(*result.fit) : fmt::format("Found {} logit {} on the principal branch.", count, count == 1 ? "equilibrium" : "equilibria");
+  text += result.fit ? FitText(*result.fit)
+                     : fmt::format("Found {} logit {} on the principal branch.", count,
+                                   count == 1 ? "equilibrium" : "equilibria");
   if (!result.bifurcations.empty()) {
-    text += fmt::format(" Another branch crosses at lambda = {:.4g}; this one goes straight on.", result.bifurcations[0]);
+    text += fmt::format(" Another branch crosses at lambda = {:.4g}; this one goes straight on.",
+                        result.bifurcations[0]);
   }
   return text;
 }
@@ -93,7 +109,8 @@ std::vector<Table> QreTables(const Game& game, const QreResult& result) {
   const std::vector<const QrePoint*> shown = ShownPoints(result);
   if (shown.empty()) return {};
   Table points{.name = "points", .columns = {"lambda", {"Nash gap", Digits::kThree}}};
-  for (size_t i = 0; i < game.players.size(); ++i) points.columns.emplace_back("value of " + LabelOr(game.players[i].name, i + 1));
+  for (size_t i = 0; i < game.players.size(); ++i)
+    points.columns.emplace_back("value of " + LabelOr(game.players[i].name, i + 1));
   if (result.fit) points.columns.emplace_back("log likelihood");
   for (const QrePoint* point : shown) {
     std::vector<Cell> row = {point->lambda, point->score.gap()};
@@ -102,7 +119,8 @@ std::vector<Table> QreTables(const Game& game, const QreResult& result) {
     points.Add(std::move(row));
   }
   if (result.points.size() > kMostShownPoints) {
-    points.notes.push_back(fmt::format("These are {} of {} points.", kMostShownPoints, result.points.size()));
+    points.notes.push_back(
+        fmt::format("These are {} of {} points.", kMostShownPoints, result.points.size()));
   }
   return {std::move(points), LogitPlayTable(game, shown)};
 }
@@ -123,9 +141,12 @@ Table BranchTable(const Game& game, std::span<const QrePoint> points) {
 }
 
 nlohmann::ordered_json QreJson(const QreResult& result) {
-  nlohmann::ordered_json json = {{"reached", result.stop == QreStop::kReached}, {"stop", Name(result.stop)},
-                                 {"largest_lambda", result.largest_lambda}, {"bifurcations", result.bifurcations},
-                                 {"seconds", result.seconds}, {"factorisations", result.factorisations}};
+  nlohmann::ordered_json json = {{"reached", result.stop == QreStop::kReached},
+                                 {"stop", Name(result.stop)},
+                                 {"largest_lambda", result.largest_lambda},
+                                 {"bifurcations", result.bifurcations},
+                                 {"seconds", result.seconds},
+                                 {"factorisations", result.factorisations}};
   json["points"] = nlohmann::ordered_json::array();
   for (const QrePoint& point : result.points) json["points"].push_back(PointJson(point));
   if (!result.fit) return json;

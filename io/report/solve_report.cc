@@ -126,7 +126,7 @@ std::string_view Why(const SolveResult& result, SolveMethod method) {
   if (result.stop == SolveStop::kTooLarge)
     return "the game is too large for the path; use the method auto";
   return method == SolveMethod::kAuto ? "the search could do no better"
-                                 : "this method could do no better";
+                                      : "this method could do no better";
 }
 
 std::string LabelOr(std::string_view label, uint64_t number) {
@@ -135,7 +135,8 @@ std::string LabelOr(std::string_view label, uint64_t number) {
 
 Json ProfileJson(const Profile& profile) {
   Json json = Json::array();
-  for (const auto& strategy : profile) json.push_back(std::vector<double>(strategy.begin() + 1, strategy.end()));
+  for (const auto& strategy : profile)
+    json.push_back(std::vector<double>(strategy.begin() + 1, strategy.end()));
   return json;
 }
 

@@ -66,7 +66,8 @@ SlowTree::Real SlowTree::BestValue(const Play& play, size_t player, Weighted ver
       infosets[at.node.infoset].emplace_back(vertex, weight);
       continue;
     }
-    for (const size_t child : at.children) vertices.emplace_back(child, weight * Probability(play, child));
+    for (const size_t child : at.children)
+      vertices.emplace_back(child, weight * Probability(play, child));
   }
   for (const auto& [infoset, members] : infosets) {
     Real best = -HUGE_VALL;
@@ -80,7 +81,8 @@ SlowTree::Real SlowTree::BestValue(const Play& play, size_t player, Weighted ver
   return value;
 }
 
-std::vector<SlowTree::Real> SlowTree::Beliefs(const Play& play, size_t player, size_t infoset, Real impossible) const {
+std::vector<SlowTree::Real> SlowTree::Beliefs(const Play& play, size_t player, size_t infoset,
+                                              Real impossible) const {
   std::vector<Real> beliefs;
   for (size_t vertex : members_[player][infoset]) {
     Real& reach = beliefs.emplace_back(1);
@@ -104,21 +106,24 @@ SlowTree::Play SlowTree::NodeValues(const Play& play, size_t player, size_t info
   return values;
 }
 
-std::string SlowTree::Refute(const Profile& profile, const Refinement& claim, const std::vector<double>& targets) const {
+std::string SlowTree::Refute(const Profile& profile, const Refinement& claim,
+                             const std::vector<double>& targets) const {
   const Play play = Widen(profile);
   for (const Real e : {1e-30L, 1e-45L}) {
     Play mixed = play;
     for (size_t i = 0; i < play.size(); ++i) {
       for (size_t s = 1; s < play[i].size(); ++s) {
         if (play[i][s] > 0) continue;
-        mixed[i][s] = std::exp(Real{claim.trembles.log_coefficients[i][s]}) * std::pow(e, claim.trembles.orders[i][s]);
+        mixed[i][s] = std::exp(Real{claim.trembles.log_coefficients[i][s]}) *
+                      std::pow(e, claim.trembles.orders[i][s]);
         if (!(mixed[i][s] > 0 && mixed[i][s] < 1e-15)) return "a tremble is 0, or does not vanish";
       }
     }
     for (size_t i = 0; i < play.size(); ++i) {
       for (size_t k = 0; k < members_[i].size(); ++k) {
         const auto near = [](Real a, double b) { return std::abs(a - b) < 1e-12; };
-        if (!std::ranges::equal(Beliefs(mixed, i, k, 1e-1000L), claim.infosets[i][k].beliefs, near)) {
+        if (!std::ranges::equal(Beliefs(mixed, i, k, 1e-1000L), claim.infosets[i][k].beliefs,
+                                near)) {
           return fmt::format("the beliefs of player {} at infoset {} are not the limit", i, k);
         }
       }
@@ -135,8 +140,10 @@ std::string SlowTree::Refute(const Profile& profile, const Refinement& claim, co
       const auto loss = static_cast<double>(BestValue(play, i, believed) - value);
       // The probabilities are doubles, and sum to 1 only as nearly as those can.
       const double rounding = 1e-13 * std::max(1.0, std::abs(static_cast<double>(value)));
-      if (!(loss <= targets[i] + rounding && std::abs(loss - claim.infosets[i][k].loss) <= rounding)) {
-        return fmt::format("player {} loses {} at infoset {}, not {}", i, loss, k, claim.infosets[i][k].loss);
+      if (!(loss <= targets[i] + rounding &&
+            std::abs(loss - claim.infosets[i][k].loss) <= rounding)) {
+        return fmt::format("player {} loses {} at infoset {}, not {}", i, loss, k,
+                           claim.infosets[i][k].loss);
       }
     }
   }

@@ -19,10 +19,12 @@ class SlowTree {
   // What is wrong with the claim, or nothing. The trembles must give fully mixed profiles that tend
   // to the profile and whose beliefs tend to those claimed, under which each infoset must lose what
   // is claimed, and no more than its player's target.
-  std::string Refute(const Profile& profile, const Refinement& claim, const std::vector<double>& targets) const;
+  std::string Refute(const Profile& profile, const Refinement& claim,
+                     const std::vector<double>& targets) const;
 
   // By Bayes' rule, with a chance move of probability 0 given `impossible` instead.
-  std::vector<Real> Beliefs(const Play& play, size_t player, size_t infoset, Real impossible = 0) const;
+  std::vector<Real> Beliefs(const Play& play, size_t player, size_t infoset,
+                            Real impossible = 0) const;
   // [node of the infoset][action]: the player's payoff from there.
   Play NodeValues(const Play& play, size_t player, size_t infoset) const;
 

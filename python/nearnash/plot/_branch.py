@@ -43,7 +43,9 @@ def branch(source: "pd.DataFrame | FilePath") -> Figure:
         labels = own.groupby("action_number")["action"].first()
         named = curves.max().nlargest(_MOST_NAMED).index
         for action in curves:
-            style = {"label": _name(labels[action], action)} if action in named else {"color": "0.8"}
+            style = (
+                {"label": _name(labels[action], action)} if action in named else {"color": "0.8"}
+            )
             axes.plot(lambdas, curves[action], **style)
         title = _name(own["player"].iloc[0], player)
         if len(reach[player]) > 1 or own["infoset"].iloc[0]:

@@ -33,7 +33,8 @@ double SlowLogitError(const Game& game, const QrePoint& point) {
         for (size_t h = 0; h < beliefs.size(); ++h) weights[a] += beliefs[h] * values[h][a];
         total += weights[a] = std::exp(point.lambda * weights[a]);
       }
-      for (Index a = 0; a < actions; ++a) error += std::abs(weights[a] / total - play[i][first + a]);
+      for (Index a = 0; a < actions; ++a)
+        error += std::abs(weights[a] / total - play[i][first + a]);
     }
   }
   return static_cast<double>(error);
@@ -47,7 +48,8 @@ TEST_CASE("points meet the logit equations, in the order asked for") {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     const testing::RandomGameOptions options{.players = 2 + seed % 3, .ties = seed % 2 == 0};
-    const Game game = seed % 5 == 0 ? testing::SymmetricGame(seed, options, 3) : testing::RandomGame(seed, options);
+    const Game game = seed % 5 == 0 ? testing::SymmetricGame(seed, options, 3)
+                                    : testing::RandomGame(seed, options);
     const QreResult result = Qre(game, {.lambdas = {30, 0, 2, 2.001}});
     REQUIRE(result.points.size() == 4);
     CHECK(result.points[0].lambda == 30);
@@ -63,10 +65,12 @@ TEST_CASE("the branch ends at a Nash equilibrium, whatever a forbidden move cost
     Random random(seed);
     std::vector<double> payoffs;
     for (int cell = 0; cell < 16; ++cell) {
-      for (const int own : {cell / 4, cell % 4}) payoffs.push_back(random.Uniform(0, 1) - (own == 3 ? std::pow(10, seed) : 0));
+      for (const int own : {cell / 4, cell % 4})
+        payoffs.push_back(random.Uniform(0, 1) - (own == 3 ? std::pow(10, seed) : 0));
     }
     const std::vector<std::string> actions = {"a", "b", "c", "forbidden"};
-    const QreResult result = Qre(MatrixGame("", {"row", "column"}, {actions, actions}, payoffs), {});
+    const QreResult result =
+        Qre(MatrixGame("", {"row", "column"}, {actions, actions}, payoffs), {});
     REQUIRE(result.stop == QreStop::kReached);
     CHECK(result.points.back().score.gap() < 1e-3);
   }
@@ -79,7 +83,8 @@ TEST_CASE("the branch goes straight through a bifurcation, and round one that is
   REQUIRE(even.bifurcations.size() == 1);
   CHECK(even.bifurcations[0] == doctest::Approx(2).epsilon(1e-4));
   for (const double edge : {1e-2, 1e-4, 1e-6}) {
-    const QreResult uneven = Qre(TwoByTwo({1, 1, 0, 0, 0, 0, 1 + edge, 1 + edge}), {.lambdas = {50}});
+    const QreResult uneven =
+        Qre(TwoByTwo({1, 1, 0, 0, 0, 0, 1 + edge, 1 + edge}), {.lambdas = {50}});
     CHECK(uneven.points.at(0).profile[0][2] == doctest::Approx(1));
     CHECK(uneven.bifurcations.empty());
   }
@@ -88,7 +93,8 @@ TEST_CASE("the branch goes straight through a bifurcation, and round one that is
 TEST_CASE("a lambda is taken where the branch first comes to it") {
   int bends = 0;
   for (int seed = 0; seed < 30; ++seed) {
-    const Game game = BuildBuiltin(ParseBuiltin("random_matrix:actions=8x8,seed=" + std::to_string(seed)));
+    const Game game =
+        BuildBuiltin(ParseBuiltin("random_matrix:actions=8x8,seed=" + std::to_string(seed)));
     const std::vector<QrePoint> branch = Qre(game, {.max_lambda = 200}).points;
     const auto top = std::ranges::adjacent_find(branch, std::greater(), &QrePoint::lambda);
     if (top == branch.end()) continue;
@@ -96,7 +102,8 @@ TEST_CASE("a lambda is taken where the branch first comes to it") {
     // The last step that is clearly before the bend. Later parts of the branch come back to it.
     const QrePoint& before = *(top - 1);
     const Profile found = Qre(game, {.lambdas = {before.lambda}}).points.at(0).profile;
-    for (size_t s = 1; s < found[0].size(); ++s) CHECK(std::abs(found[0][s] - before.profile[0][s]) < 1e-8);
+    for (size_t s = 1; s < found[0].size(); ++s)
+      CHECK(std::abs(found[0][s] - before.profile[0][s]) < 1e-8);
   }
   CHECK(bends >= 3);
 }
@@ -106,7 +113,8 @@ TEST_CASE("the estimate recovers the lambda that made the counts") {
     CAPTURE(seed);
     const Game game = testing::RandomGame(seed, {.players = 2 + seed % 2, .depth = 4});
     const double lambda = 0.5 + static_cast<double>(seed);
-    const QreResult result = Qre(game, {.counts = Qre(game, {.lambdas = {lambda}}).points.at(0).profile});
+    const QreResult result =
+        Qre(game, {.counts = Qre(game, {.lambdas = {lambda}}).points.at(0).profile});
     CHECK(result.fit.value().point.lambda == doctest::Approx(lambda).epsilon(1e-8));
   }
 }

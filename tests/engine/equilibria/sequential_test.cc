@@ -23,25 +23,31 @@ using testing::SlowTree;
 const EquilibriumOptions kPlainSearch{{.threads = 1}};
 const EquilibriumOptions kSequentialSearch{{.threads = 1}, /*sequential=*/true};
 
-Game StoredTree(const std::string& name) { return LoadGame(ParseInstance(NEARNASH_TEST_DATA "/" + name)); }
+Game StoredTree(const std::string& name) {
+  return LoadGame(ParseInstance(NEARNASH_TEST_DATA "/" + name));
+}
 
 // Two to four players, four to six moves deep, and half of them with many ties.
 Game SeededTree(uint64_t k) {
-  return testing::RandomGame(k, {.players = 2 + k % 3, .depth = static_cast<int>(4 + k / 3 % 3), .ties = k / 9 % 2 == 0});
+  return testing::RandomGame(
+      k, {.players = 2 + k % 3, .depth = static_cast<int>(4 + k / 3 % 3), .ties = k / 9 % 2 == 0});
 }
 
 std::string Refutation(const Game& game, const EquilibriumResult& result) {
   if (!result.reached) return "not reached";
   std::string faults;
   for (size_t k = 0; k < result.solutions.size(); ++k) {
-    if (result.refinements[k].verified != EquilibriumKind::kSequential) return "not called sequential";
-    faults += SlowTree(game).Refute(result.solutions[k].profile, result.refinements[k], result.targets);
+    if (result.refinements[k].verified != EquilibriumKind::kSequential)
+      return "not called sequential";
+    faults +=
+        SlowTree(game).Refute(result.solutions[k].profile, result.refinements[k], result.targets);
   }
   return faults;
 }
 
 // (player, infoset, action) wherever another action pays more at every node, by more than a little.
-std::set<std::tuple<size_t, size_t, size_t>> SlowDominated(const Game& game, const Profile& profile) {
+std::set<std::tuple<size_t, size_t, size_t>> SlowDominated(const Game& game,
+                                                           const Profile& profile) {
   std::set<std::tuple<size_t, size_t, size_t>> found;
   const SlowTree tree(game);
   for (size_t i = 0; i < profile.size(); ++i) {
@@ -50,7 +56,9 @@ std::set<std::tuple<size_t, size_t, size_t>> SlowDominated(const Game& game, con
       const SlowTree::Play values = tree.NodeValues(SlowTree::Widen(profile), i, k);
       for (size_t a = 0; a < infoset.actions; ++a) {
         for (size_t b = 0; b < infoset.actions; ++b) {
-          const auto worse = [&](const auto& own) { return profile[i][infoset.first + a] * (own[b] - own[a]) > 1e-8; };
+          const auto worse = [&](const auto& own) {
+            return profile[i][infoset.first + a] * (own[b] - own[a]) > 1e-8;
+          };
           if (std::ranges::all_of(values, worse)) found.emplace(i, k, a);
         }
       }
@@ -70,7 +78,9 @@ void CheckSeededTrees(uint64_t count) {
   }
 }
 
-TEST_CASE("random trees have sequential equilibria, and plain answers no dominated play") { CheckSeededTrees(250); }
+TEST_CASE("random trees have sequential equilibria, and plain answers no dominated play") {
+  CheckSeededTrees(250);
+}
 
 // Run it with --no-skip.
 TEST_CASE("so do ten thousand of them" * doctest::skip()) { CheckSeededTrees(10'000); }
@@ -80,7 +90,8 @@ TEST_CASE("so have poker, impossible branches and games with large penalties") {
     const Game game = BuildBuiltin(ParseBuiltin(name));
     CHECK(Refutation(game, FindEquilibria(game, kSequentialSearch)) == "");
   }
-  for (const char* name : {"zero_chance_branch.efg", "idle_player.efg", "off_path_threat.efg", "all_equal.nfg", "shifted_1e9.efg"}) {
+  for (const char* name : {"zero_chance_branch.efg", "idle_player.efg", "off_path_threat.efg",
+                           "all_equal.nfg", "shifted_1e9.efg"}) {
     const Game game = StoredTree(std::string("cases/") + name);
     CHECK(Refutation(game, FindEquilibria(game, kSequentialSearch)) == "");
   }
@@ -138,7 +149,8 @@ TEST_CASE("the verifier finds just the play that is worse under every belief") {
     }
     std::set<std::tuple<size_t, size_t, size_t>> found;
     const std::vector<DominatedPlay> dominated = FindDominatedPlay(game, profile).value();
-    for (const DominatedPlay& play : dominated) found.emplace(play.player, play.infoset, play.action);
+    for (const DominatedPlay& play : dominated)
+      found.emplace(play.player, play.infoset, play.action);
     CHECK(found == SlowDominated(game, profile));
     seen += found.size();
   }
@@ -147,14 +159,16 @@ TEST_CASE("the verifier finds just the play that is worse under every belief") {
 
 TEST_CASE("a search that is stopped claims no sequential equilibrium") {
   const std::atomic<bool> stop = true;
-  const EquilibriumResult result = FindEquilibria(BuildBuiltin(ParseBuiltin("leduc")), {{.stop = &stop}, /*sequential=*/true});
+  const EquilibriumResult result =
+      FindEquilibria(BuildBuiltin(ParseBuiltin("leduc")), {{.stop = &stop}, /*sequential=*/true});
   CHECK(!result.reached);
   CHECK(result.stop == SolveStop::kInterrupted);
   CHECK(result.refinements[0].verified == EquilibriumKind::kNone);
 }
 
 // The player's best value over pure strategies that keep to the locks, by trying them all.
-double BestWithinLocks(const Game& game, Profile profile, const Locks& locks, size_t i, size_t k = 0) {
+double BestWithinLocks(const Game& game, Profile profile, const Locks& locks, size_t i,
+                       size_t k = 0) {
   if (k == game.players[i].infosets.size()) return ScoreProfile(game, profile).values[i];
   const auto [parent, first, actions] = game.players[i].infosets[k];
   if (locks[i][first] > 0) return BestWithinLocks(game, profile, locks, i, k + 1);
@@ -170,7 +184,8 @@ TEST_CASE("locked infosets play as told, are exempt from the gap, and show their
   double costs = 0;
   for (uint64_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
-    const Game game = testing::RandomGame(seed, {.players = 2 + seed % 2, .depth = 4, .most_actions = 2});
+    const Game game =
+        testing::RandomGame(seed, {.players = 2 + seed % 2, .depth = 4, .most_actions = 2});
     Random random(seed);
     Locks locks;
     for (const Player& player : game.players) {
@@ -181,12 +196,14 @@ TEST_CASE("locked infosets play as told, are exempt from the gap, and show their
         own[first + 1] = 1 - own[first];
       }
     }
-    const EquilibriumResult result = FindEquilibria(game, {{.threads = 1}, /*sequential=*/seed % 4 < 2, locks});
+    const EquilibriumResult result =
+        FindEquilibria(game, {{.threads = 1}, /*sequential=*/seed % 4 < 2, locks});
     REQUIRE(result.reached);
     const auto& [profile, score] = result.solutions[0];
     const Score free = ScoreProfile(game, profile);
     for (size_t i = 0; i < locks.size(); ++i) {
-      for (size_t s = 1; s < locks[i].size(); ++s) CHECK((locks[i][s] == 0 || profile[i][s] == locks[i][s].ToDouble()));
+      for (size_t s = 1; s < locks[i].size(); ++s)
+        CHECK((locks[i][s] == 0 || profile[i][s] == locks[i][s].ToDouble()));
       CHECK(score.values[i] == doctest::Approx(free.values[i]).epsilon(1e-12));
       CHECK(BestWithinLocks(game, profile, locks, i) - free.values[i] < 2e-9);
       CHECK(std::abs(result.refinements[0].lock_costs[i] - free.gains[i]) < 2e-9);
