@@ -1,6 +1,7 @@
 #include "engine/holdem/answer.h"
 
 #include "engine/base/error.h"
+#include "kernels/layout.h"
 
 namespace nearnash::holdem {
 namespace {

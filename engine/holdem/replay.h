@@ -4,6 +4,7 @@
 
 #include "engine/holdem/answer.h"
 #include "engine/holdem/walk.h"
+#include "kernels/layout.h"
 
 namespace nearnash::holdem {
 

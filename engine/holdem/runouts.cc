@@ -119,6 +119,8 @@ void ListQueries(Hands& own, const Hands& opponent) {
     }
     own.query_ends.push_back(own.queries.size());
   }
+  own.queries.resize(own.slots, {static_cast<uint16_t>(opponent.slots), 0, 0});
+  own.query_ends.back() = own.slots;
 }
 
 void ListNeighbours(Hands& own, const Hands& next, const Hands& last) {

@@ -240,7 +240,7 @@ class SpotLearner::Run final : public Walker<float> {
 
   Numbers states_;              // The rule's arrays, each laid out as the answer is.
   std::vector<Numbers> plays_;  // See CountPlays. With none, the first state serves.
-  std::vector<float, CacheLineAllocator<float>> mean_regrets_;
+  std::vector<float, StreamedAllocator<float>> mean_regrets_;
 
   std::vector<double> coefficients_;
   Averaging averaging_;

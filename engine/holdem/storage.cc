@@ -1,8 +1,21 @@
 #include "engine/holdem/storage.h"
 
+#include <sys/mman.h>
+
+#include <new>
+
 #include "engine/base/error.h"
 
 namespace nearnash::holdem {
+
+void* AllocateStreamed(size_t bytes) {
+  constexpr size_t kCacheLine = 64, kHugePage = 2 << 20;
+  const size_t alignment = bytes >= kHugePage ? kHugePage : kCacheLine;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, alignment, bytes) != 0) throw std::bad_alloc();
+  if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);  // A refusal costs only speed.
+  return memory;
+}
 
 Storage::Storage(const Spot& spot, AnswerFormat format) : format_(format) {
   if (!IsGroup(format.suits) || (format.suits & ~SymmetriesOfRanges(spot)) != 0) {

@@ -6,16 +6,30 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <vector>
 
 #include "engine/holdem/runouts.h"
 #include "engine/holdem/spot.h"
 #include "kernels/holdem/decisions.h"
-#include "kernels/layout.h"
+
 
 namespace nearnash::holdem {
 
-using Numbers = std::vector<std::byte, CacheLineAllocator<std::byte>>;
+// Asks for huge pages where an array is large. It is read from end to end in every iteration, and
+// with small pages that waits for the page tables too.
+void* AllocateStreamed(size_t bytes);
+
+template <class T>
+struct StreamedAllocator {
+  using value_type = T;
+
+  T* allocate(size_t n) { return static_cast<T*>(AllocateStreamed(n * sizeof(T))); }
+  void deallocate(T* p, size_t /*n*/) { std::free(p); }
+  bool operator==(const StreamedAllocator&) const = default;
+};
+
+using Numbers = std::vector<std::byte, StreamedAllocator<std::byte>>;
 
 struct AnswerFormat {
   SuitGroup suits = kNoMerging;

@@ -11,6 +11,7 @@
 
 #include "engine/base/cpu_time.h"
 #include "kernels/targets.h"
+#include "kernels/layout.h"
 
 namespace nearnash::holdem {
 namespace {

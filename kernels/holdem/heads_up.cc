@@ -16,10 +16,10 @@ HWY_NOINLINE void SweepHeadsUp(const Meeting<T>& meeting, std::span<const Term> 
   const Hands& own = *meeting.hands;
   const auto& opponent = meeting.opponents[0];
   const Hands& theirs = *opponent.hands;
-  P* const by_card = P::Scratch(kDeck + theirs.slots + 1 + 2 * own.slots);
+  P* const by_card = P::Scratch(kDeck + theirs.slots + 1 + own.slots);
   P* const reach = by_card + kDeck;
   P* const won = reach + theirs.slots + 1;
-  P* const folded = won + own.slots;
+  
   P::Read(P::RowsOf(opponent.reach, terms, [](const Term& term) { return term.reach[0]; }),
           opponent.weights, theirs.slots, reach);
   reach[theirs.slots].Set(P::Zero());
@@ -44,49 +44,40 @@ HWY_NOINLINE void SweepHeadsUp(const Meeting<T>& meeting, std::span<const Term> 
   };
   const P equal = payoff(1);
   const P stronger = payoff(2);
-  const size_t count = own.queries.size();
-
-  size_t folds = 0;
+  const auto values = P::RowsOf(meeting.values, terms, [](const Term& term) { return term.value; });
+  const auto add_flat = [&](const typename P::Pointers& rows, size_t count, const P& factor) HWY_ATTR {
+    P::AddTo(rows, count, own.slots, [=](size_t s, size_t k) HWY_ATTR {
+      const auto [twin, a, b] = queries[s];
+      return factor.v[k] * (total.v[k] - by_card[a].v[k] - by_card[b].v[k] + reach[twin].v[k]);
+    });
+  };
   if (!std::ranges::any_of(terms, [](const Term& term) { return term.ranks(0); })) {
     join(0, theirs.members.size());
-    for (size_t s = 0; s < count; ++s) {
-      won[s].Set(equal * (missing(queries[s]) + reach[queries[s].slot]));
-    }
-  } else {
-    const P before = payoff(0) - equal;
-    const P after = equal - stronger;
-    size_t first_query = 0, first_member = 0;
-    for (size_t tier = 0; tier < own.query_ends.size(); ++tier) {
-      const size_t query_end = own.query_ends[tier], member_end = theirs.tier_ends[tier];
-      for (size_t s = first_query; s < query_end; ++s) won[s].Set(before * missing(queries[s]));
-      join(first_member, member_end);
-      for (size_t s = first_query; s < query_end; ++s)
-        won[s].AddProduct(after, missing(queries[s]));
-      first_query = query_end;
-      first_member = member_end;
-    }
-
-    for (size_t i = 0; i < terms.size(); ++i) folds = terms[i].fold_payoff != 0 ? i + 1 : folds;
-    const P fold = P::Of(terms, [](const Term& term) { return term.fold_payoff; });
-    for (size_t s = 0; s < count; ++s) {
-      const P others = missing(queries[s]);
-      const P twin = reach[queries[s].slot];
-      P sum = won[s];
-      sum.AddProduct(stronger, others);
-      sum.AddProduct(equal, twin);
-      won[s].Set(sum);
-      if (folds > 0) folded[s].Set(fold * (others + twin));
-    }
+    return add_flat(values, terms.size(), equal);
   }
 
-  for (size_t s = count; s < own.slots; ++s) {
-    won[s].Set(P::Zero());
-    folded[s].Set(P::Zero());
+  const P before = payoff(0) - equal;
+  const P after = equal - stronger;
+  size_t first_query = 0, first_member = 0;
+  for (size_t tier = 0; tier < own.query_ends.size(); ++tier) {
+    const size_t query_end = own.query_ends[tier], member_end = theirs.tier_ends[tier];
+    for (size_t s = first_query; s < query_end; ++s) won[s].Set(before * missing(queries[s]));
+    join(first_member, member_end);
+    for (size_t s = first_query; s < query_end; ++s) won[s].AddProduct(after, missing(queries[s]));
+    first_query = query_end;
+    first_member = member_end;
   }
-  P::AddTo(P::RowsOf(meeting.values, terms, [](const Term& term) { return term.value; }),
-           terms.size(), own.slots, won);
-  P::AddTo(P::RowsOf(meeting.values, terms, [](const Term& term) { return term.fold_value; }),
-           folds, own.slots, folded);
+  P::AddTo(values, terms.size(), own.slots, [=](size_t s, size_t k) HWY_ATTR {
+    const auto [twin, a, b] = queries[s];
+    return hn::MulAdd(stronger.v[k], total.v[k] - by_card[a].v[k] - by_card[b].v[k],
+                      hn::MulAdd(equal.v[k], reach[twin].v[k], won[s].v[k]));
+  });
+
+  size_t folds = 0;
+  for (size_t i = 0; i < terms.size(); ++i) folds = terms[i].fold_payoff != 0 ? i + 1 : folds;
+  if (folds == 0) return;
+  add_flat(P::RowsOf(meeting.values, terms, [](const Term& term) { return term.fold_value; }), folds,
+           P::Of(terms, [](const Term& term) { return term.fold_payoff; }));
 }
 
 template <class T>

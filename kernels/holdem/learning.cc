@@ -3,6 +3,8 @@
 #define HWY_TARGET_INCLUDE "kernels/holdem/learning.cc"
 #include <hwy/foreach_target.h>  // Includes this file again for each target.
 
+#include <hwy/cache_control.h>
+
 #include <utility>
 
 #include "kernels/holdem/decisions.h"
@@ -19,6 +21,15 @@ using Halves = hn::Rebind<hwy::float16_t, Floats>;
 constexpr size_t kFloats = kWidth<Floats>;
 
 HWY_INLINE FloatVector Splat(float x) { return hn::Set(Floats(), x); }
+
+// Descending reads a player's numbers in order, and learning reads them backwards. Each asks for
+// them this many bytes ahead, which is about what memory delivers in the time that it takes to answer.
+constexpr ptrdiff_t kAhead = 2048;
+
+// In integers, since the address may lie outside the array.
+HWY_INLINE void Fetch(const void* numbers, size_t byte, ptrdiff_t ahead) {
+  hwy::Prefetch(reinterpret_cast<const std::byte*>(reinterpret_cast<uintptr_t>(numbers) + byte + ahead));  // NOLINT(performance-no-int-to-ptr)
+}
 
 HWY_INLINE FloatVector LoadState(bool narrow, const std::byte* state, size_t at) {
   if (!narrow) return hn::Load(Floats(), reinterpret_cast<const float*>(state) + at);
@@ -74,7 +85,10 @@ HWY_NOINLINE void DescendWith(Shape shape, const std::byte* play, const float* r
       const size_t at = first + a * kBlock;
       const FloatVector plan = scale * (kActions == 0 ? LoadWeight(kNarrow, play, at) : weights[a]);
       hn::Store(plan, Floats(), actions[a] + s);
-      if (average != nullptr) JoinMean(plan, averaging, average + at);
+      if (a % 2 == 0) Fetch(play, at * sizeof(Mean), kAhead);
+      if (average == nullptr) continue;
+      if (a % 2 == 0) Fetch(average, at * sizeof(Mean), kAhead);
+      JoinMean(plan, averaging, average + at);
     }
   }
 }
@@ -113,7 +127,7 @@ HWY_NOINLINE HWY_FLATTEN void LearnWith(Shape shape, const Lesson& shared, Rows<
                                         float* parent) {
   const Lesson lesson = shared;  // A local copy, which no store through a pointer can change.
   rules::Block<Floats, kActions, typename rules::Block<Floats, kActions>::Temporary> block{};
-  std::copy_n(lesson.coefficients, block.coefficients.size(), block.coefficients.begin());
+  for (size_t k = 0; k < block.coefficients.size(); ++k) block.coefficients[k] = lesson.coefficients[k];
   block.count = shape.actions;
   block.used_lanes = kFloats;
   if constexpr (kActions == 0) {
@@ -127,10 +141,12 @@ HWY_NOINLINE HWY_FLATTEN void LearnWith(Shape shape, const Lesson& shared, Rows<
   const bool narrow = shape.narrow;
   std::byte* const predictions =
       lesson.rule->states > 1 ? lesson.states + lesson.state_stride : nullptr;
-  for (size_t s = 0; s < shape.slots; s += kFloats) {
+  for (size_t s = shape.slots; s > 0;) {
+    s -= kFloats;
     const size_t first = shape.At(0, s);
     for (size_t a = 0; a < shape.actions; ++a) {
       const size_t at = first + a * kBlock;
+      if (a % 2 == 0) Fetch(lesson.states, at * (narrow ? sizeof(uint16_t) : sizeof(float)), -kAhead);
       block.values.Set(a, Take(Floats(), actions[a] + s));
       block.strategy.Set(a, LoadWeight(narrow, lesson.play, at));
       block.regrets.Set(a, LoadState(narrow, lesson.states, at));

@@ -48,31 +48,27 @@ struct Pack {
   }
 
   // Each slot's weight times its reach in the rows.
-  static HWY_NOINLINE void Read(const Pointers& rows, const T* weights, size_t slots, Pack* packs) {
-    for (size_t k = 0; k < kVectors; ++k) {
-      const T* lanes[kLanes];
-      std::copy_n(&rows[k * kLanes], kLanes, lanes);
-      for (size_t s = 0; s < slots; s += kLanes) {
-        const auto weight = hn::Load(D(), weights + s);
+  static HWY_NOINLINE void Read(const Pointers rows, const T* weights, size_t slots, Pack* packs) {
+    for (size_t s = 0; s < slots; s += kLanes) {
+      const auto weight = hn::Load(D(), weights + s);
+      for (size_t k = 0; k < kVectors; ++k) {
         Square<D> square;
-        for (size_t i = 0; i < kLanes; ++i) square[i] = hn::Load(D(), lanes[i] + s) * weight;
+        for (size_t i = 0; i < kLanes; ++i) square[i] = hn::Load(D(), rows[k * kLanes + i] + s) * weight;
         Transpose(D(), square);
         for (size_t i = 0; i < kLanes; ++i) packs[s + i].v[k] = square[i];
       }
     }
   }
 
-  // Adds the first `terms` lanes to their rows.
-  static HWY_NOINLINE void AddTo(const Pointers& rows, size_t terms, size_t slots,
-                                 const Pack* packs) {
-    for (size_t k = 0; k * kLanes < terms; ++k) {
-      T* lanes[kLanes];
-      std::copy_n(&rows[k * kLanes], kLanes, lanes);
-      for (size_t s = 0; s < slots; s += kLanes) {
+  // Adds value(slot, k), which is a pack's k-th vector, to the rows of the first `terms` lanes.
+  template <class Value>
+  static HWY_NOINLINE void AddTo(const Pointers rows, size_t terms, size_t slots, const Value value) {
+    for (size_t s = 0; s < slots; s += kLanes) {
+      for (size_t k = 0; k < kVectors && k * kLanes < terms; ++k) {
         Square<D> square;
-        for (size_t i = 0; i < kLanes; ++i) square[i] = packs[s + i].v[k];
+        for (size_t i = 0; i < kLanes; ++i) square[i] = value(s + i, k);
         Transpose(D(), square);
-        for (size_t i = 0; i < kLanes; ++i) AddInto(square[i], D(), lanes[i] + s);
+        for (size_t i = 0; i < kLanes; ++i) AddInto(square[i], D(), rows[k * kLanes + i] + s);
       }
     }
   }

@@ -30,7 +30,7 @@ struct Hands {
   std::vector<Holding> members;
   std::vector<uint16_t> tier_ends;  // In `members`.
 
-  // With two players. By slot: the cards of one member, and the slot in which the opponent has that
+  // With two players. By slot, padding included: the cards of one member, and the slot in which the opponent has that
   // hand, or else the opponent's `slots`.
   std::vector<Holding> queries;
   std::vector<uint16_t> query_ends;  // By tier.
@@ -93,8 +93,6 @@ struct Meeting {
   const Hands* hands = nullptr;
   Rows<T> values;
   std::array<Opponent, 2> opponents;
-  // Memory that will be needed soon. A sweep waits for none itself, so it fetches this meanwhile.
-  std::array<std::span<const std::byte>, 3> upcoming;
 };
 
 void AddHeadsUp(const Meeting<float>& meeting, const Terms& terms);
