@@ -13,9 +13,9 @@ using SeatRows = std::array<uint32_t, kMaxSeats>;
 using SeatStrengths = std::array<uint32_t, kMaxSeats>;
 using ByOutcomes = std::array<ByOutcome, 3>;
 
-// A chunk ends once its rows in single precision pass this. With the kernels' own scratch, they
-// then fit the smallest second-level caches in use.
-constexpr size_t kChunkBytes = 192 << 10;
+// A chunk ends once its rows in single precision pass this. It is about a second-level cache.
+// Chunks of 96 KB were a tenth slower, since more of their sweeps had lanes to spare.
+constexpr size_t kChunkBytes = 448 << 10;
 
 // Writes a matrix as a sum of at most three products of a column and a row, by elimination.
 std::vector<std::array<ByOutcome, 2>> Factorise(ByOutcomes matrix) {

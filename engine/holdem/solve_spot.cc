@@ -22,13 +22,14 @@ class CheckPlanner {
       if (base_iterations_ > 0) {
         power_ = std::log(base_ / exploitability) / std::log(t / base_iterations_);
         power_ = std::clamp(power_, kLeastPower, kMostPower);
+        measured_ = true;
       }
       base_iterations_ = t;
       base_ = exploitability;
     }
     arrival_ = t * std::pow(exploitability / target_, 1 / power_);
-    // The rate tends to rise, so a check that is far off comes somewhat early.
-    const double early = t * std::pow(arrival_ / t, kShareOfTheWay);
+    // Checking early costs less than overshooting, all the more while the rate is only a guess.
+    const double early = t * std::pow(arrival_ / t, measured_ ? kShareOfTheWay : kFirstShare);
     next_ = static_cast<uint64_t>(std::ceil(std::clamp(early, t * kLeastGrowth, t * kMostGrowth)));
     if (exploitability < kProgress * mark_) {
       mark_ = exploitability;
@@ -42,27 +43,29 @@ class CheckPlanner {
   bool stalled() const { return stalled_; }
 
  private:
-  static constexpr uint64_t kFirstCheck = 32;  // Earlier ones tell little about the rate.
+  static constexpr uint64_t kFirstCheck = 40;  // Earlier ones tell little about the rate.
   static constexpr double kLeastSpan = 1.5;
-  static constexpr double kLeastPower = 0.75, kMostPower = 2.5;
-  static constexpr double kShareOfTheWay = 0.9;
-  static constexpr double kLeastGrowth = 1.04, kMostGrowth = 3;
+  static constexpr double kLeastPower = 0.75, kMostPower = 3;
+  static constexpr double kShareOfTheWay = 0.95, kFirstShare = 0.7;
+  static constexpr double kLeastGrowth = 1.04, kMostGrowth = 4;
   // A run has stalled once eight times the iterations, and at least 4,000, have not gained a tenth.
   static constexpr double kPatience = 8, kLeastStall = 500, kProgress = 0.9;
 
   double target_;
   uint64_t next_;
-  double power_ = 1.75;  // Usual for the default solver.
+  double power_ = 2;  // Usual for the default solver.
   double base_iterations_ = 0, base_ = 0;
   double mark_iterations_ = 0, mark_ = INFINITY;
   double arrival_ = INFINITY;
+  bool measured_ = false;
   bool stalled_ = false;
 };
 
 }  // namespace
 
 bool NarrowSuffices(const Spot& spot, double exploitability) {
-  constexpr double kLeastNarrowTarget = 0.0005;
+  // Narrow runs have reached a tenth of this, in as many iterations as wide ones.
+  constexpr double kLeastNarrowTarget = 0.0002;
   // A river's state is small enough to stay in cache, so it has nothing to gain.
   return spot.first_street() < kRiver && exploitability >= kLeastNarrowTarget;
 }

@@ -17,7 +17,9 @@
 
 namespace nearnash::holdem {
 
-inline constexpr std::string_view kDefaultSolver = "dcfr_alt_w3";
+// On the sample spots it needs about a tenth fewer iterations than the usual exponents 1.5 and 0 to
+// reach 0.1% of the pot, and a quarter fewer to reach 0.001%. A smaller alpha starts to oscillate.
+inline constexpr std::string_view kDefaultSolver = "dcfr_alt_a1.35_b0.2_w3";
 
 // SolveSpot keeps its best answer so far if that is no larger than this, and a Footprint counts it.
 inline constexpr uint64_t kMostBytesKeptTwice = 64 << 20;

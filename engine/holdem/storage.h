@@ -13,7 +13,6 @@
 #include "engine/holdem/spot.h"
 #include "kernels/holdem/decisions.h"
 
-
 namespace nearnash::holdem {
 
 // Asks for huge pages where an array is large. It is read from end to end in every iteration, and

@@ -10,8 +10,8 @@
 #include <thread>
 
 #include "engine/base/cpu_time.h"
-#include "kernels/targets.h"
 #include "kernels/layout.h"
+#include "kernels/targets.h"
 
 namespace nearnash::holdem {
 namespace {
@@ -21,6 +21,26 @@ namespace {
 size_t CardsInGroup(const Spot& spot) { return spot.first_street() == kTurn ? 3 : 1; }
 
 size_t TableRows(const Forest& forest) { return WholeBlocks(forest.exits[0].size()); }
+
+template <class Item>
+void FetchAll(std::span<const Item> items) {
+  constexpr size_t kCacheLine = 64;
+  const std::span<const std::byte> bytes = std::as_bytes(items);
+  for (size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(&bytes[at]);
+}
+
+// A board's tables have left the cache since the last pass. With small ranges, waiting for them one
+// by one would take a tenth of the time. `later` are the boards after the one that is being begun.
+void FetchTables(std::span<const Runout> later) {
+  if (later.size() > 1) FetchAll(later.subspan(1, 1));
+  for (size_t p = 0; p < 2 && !later.empty(); ++p) {
+    const auto fetch = [](const auto&... tables) { (FetchAll(std::span(tables)), ...); };
+    const Hands& hands = later[0].hands[p];
+    const Slots& slots = later[0].slots[p];
+    fetch(hands.members, hands.tier_ends, hands.queries, hands.query_ends, slots.hands,
+          slots.parents, slots.sizes);
+  }
+}
 
 }  // namespace
 
@@ -197,20 +217,25 @@ class Walk<T>::Pass {
   void WalkChild(const Runout& parent, Level& above, const Runout& child, Level* level,
                  std::vector<Buffer>& sums) {
     if (!walker_->Enters(child)) return;
+    FetchTables(std::span(runouts_).subspan(&child - runouts_.data() + 1));
     const size_t entries = ForestOf(child).entries;
     for (size_t k = 0; k < opponents(); ++k) {
       dealing_.from_table(RowsOf(level->reach[k]), entries, child.slots[Opponent(k)].parents,
                           above.reach_tables[k].data());
     }
     WalkBoard(child, level);
-    // A parent slot's value is the mean of its members', which may now lie in several slots.
     const Slots& slots = child.slots[player_];
-    for (size_t s = 0; s < slots.sizes.size(); ++s) {
-      const size_t parent_size = parent.slots[player_].sizes[slots.parents[s]];
-      level->factors[s] = static_cast<T>(child.step_chance * slots.sizes[s] / parent_size);
+    T* const factors = level->factors.data();
+    std::ranges::transform(slots.sizes, factors,
+                           [chance = static_cast<T>(child.step_chance)](uint8_t size) {
+                             return size > 0 ? chance : 0;
+                           });
+    // A parent slot's value is the mean of its members', which may now lie in several slots.
+    for (size_t s = 0; child.suits != parent.suits && s < slots.sizes.size(); ++s) {
+      factors[s] *= static_cast<T>(slots.sizes[s]) / parent.slots[player_].sizes[slots.parents[s]];
     }
     for (size_t c = 0; c < channels_; ++c) {
-      dealing_.add_to_table(RowsOf(level->values[c]), entries, slots.parents, level->factors.data(),
+      dealing_.add_to_table(RowsOf(level->values[c]), entries, slots.parents, factors,
                             sums[c].data());
     }
   }

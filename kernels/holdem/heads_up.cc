@@ -19,7 +19,7 @@ HWY_NOINLINE void SweepHeadsUp(const Meeting<T>& meeting, std::span<const Term> 
   P* const by_card = P::Scratch(kDeck + theirs.slots + 1 + own.slots);
   P* const reach = by_card + kDeck;
   P* const won = reach + theirs.slots + 1;
-  
+
   P::Read(P::RowsOf(opponent.reach, terms, [](const Term& term) { return term.reach[0]; }),
           opponent.weights, theirs.slots, reach);
   reach[theirs.slots].Set(P::Zero());
@@ -45,7 +45,8 @@ HWY_NOINLINE void SweepHeadsUp(const Meeting<T>& meeting, std::span<const Term> 
   const P equal = payoff(1);
   const P stronger = payoff(2);
   const auto values = P::RowsOf(meeting.values, terms, [](const Term& term) { return term.value; });
-  const auto add_flat = [&](const typename P::Pointers& rows, size_t count, const P& factor) HWY_ATTR {
+  const auto add_flat = [&](const typename P::Pointers& rows, size_t count,
+                            const P& factor) HWY_ATTR {
     P::AddTo(rows, count, own.slots, [=](size_t s, size_t k) HWY_ATTR {
       const auto [twin, a, b] = queries[s];
       return factor.v[k] * (total.v[k] - by_card[a].v[k] - by_card[b].v[k] + reach[twin].v[k]);
@@ -76,8 +77,8 @@ HWY_NOINLINE void SweepHeadsUp(const Meeting<T>& meeting, std::span<const Term> 
   size_t folds = 0;
   for (size_t i = 0; i < terms.size(); ++i) folds = terms[i].fold_payoff != 0 ? i + 1 : folds;
   if (folds == 0) return;
-  add_flat(P::RowsOf(meeting.values, terms, [](const Term& term) { return term.fold_value; }), folds,
-           P::Of(terms, [](const Term& term) { return term.fold_payoff; }));
+  add_flat(P::RowsOf(meeting.values, terms, [](const Term& term) { return term.fold_value; }),
+           folds, P::Of(terms, [](const Term& term) { return term.fold_payoff; }));
 }
 
 template <class T>

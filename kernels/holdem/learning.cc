@@ -23,12 +23,14 @@ constexpr size_t kFloats = kWidth<Floats>;
 HWY_INLINE FloatVector Splat(float x) { return hn::Set(Floats(), x); }
 
 // Descending reads a player's numbers in order, and learning reads them backwards. Each asks for
-// them this many bytes ahead, which is about what memory delivers in the time that it takes to answer.
+// them this many bytes ahead, which is about what memory delivers in the time that it takes to
+// answer.
 constexpr ptrdiff_t kAhead = 2048;
 
 // In integers, since the address may lie outside the array.
 HWY_INLINE void Fetch(const void* numbers, size_t byte, ptrdiff_t ahead) {
-  hwy::Prefetch(reinterpret_cast<const std::byte*>(reinterpret_cast<uintptr_t>(numbers) + byte + ahead));  // NOLINT(performance-no-int-to-ptr)
+  hwy::Prefetch(reinterpret_cast<const std::byte*>(reinterpret_cast<uintptr_t>(numbers) + byte +
+                                                   ahead));  // NOLINT(performance-no-int-to-ptr)
 }
 
 HWY_INLINE FloatVector LoadState(bool narrow, const std::byte* state, size_t at) {
@@ -126,8 +128,10 @@ template <class R, bool kLookingAhead, size_t kActions>
 HWY_NOINLINE HWY_FLATTEN void LearnWith(Shape shape, const Lesson& shared, Rows<float> actions,
                                         float* parent) {
   const Lesson lesson = shared;  // A local copy, which no store through a pointer can change.
-  rules::Block<Floats, kActions, typename rules::Block<Floats, kActions>::Temporary> block{};
-  for (size_t k = 0; k < block.coefficients.size(); ++k) block.coefficients[k] = lesson.coefficients[k];
+  rules::Block<Floats, kActions, typename rules::Block<Floats, kActions>::Temporary> block;
+  block.steering.data = parent;  // A rule that reads it is compiled here too, but is never run.
+  for (size_t k = 0; k < block.coefficients.size(); ++k)
+    block.coefficients[k] = lesson.coefficients[k];
   block.count = shape.actions;
   block.used_lanes = kFloats;
   if constexpr (kActions == 0) {
@@ -146,11 +150,13 @@ HWY_NOINLINE HWY_FLATTEN void LearnWith(Shape shape, const Lesson& shared, Rows<
     const size_t first = shape.At(0, s);
     for (size_t a = 0; a < shape.actions; ++a) {
       const size_t at = first + a * kBlock;
-      if (a % 2 == 0) Fetch(lesson.states, at * (narrow ? sizeof(uint16_t) : sizeof(float)), -kAhead);
+      if (a % 2 == 0)
+        Fetch(lesson.states, at * (narrow ? sizeof(uint16_t) : sizeof(float)), -kAhead);
       block.values.Set(a, Take(Floats(), actions[a] + s));
       block.strategy.Set(a, LoadWeight(narrow, lesson.play, at));
       block.regrets.Set(a, LoadState(narrow, lesson.states, at));
-      if (predictions != nullptr) block.predictions.Set(a, LoadState(narrow, predictions, at));
+      block.predictions.Set(a,
+                            predictions != nullptr ? LoadState(narrow, predictions, at) : Splat(0));
     }
     const FloatVector scale = Splat(1) / block.Sum(block.strategy);
     for (size_t a = 0; a < shape.actions; ++a) block.strategy.Set(a, block.strategy[a] * scale);

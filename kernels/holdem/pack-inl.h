@@ -48,12 +48,13 @@ struct Pack {
   }
 
   // Each slot's weight times its reach in the rows.
-  static HWY_NOINLINE void Read(const Pointers rows, const T* weights, size_t slots, Pack* packs) {
+  static HWY_NOINLINE void Read(const Pointers& rows, const T* weights, size_t slots, Pack* packs) {
     for (size_t s = 0; s < slots; s += kLanes) {
       const auto weight = hn::Load(D(), weights + s);
       for (size_t k = 0; k < kVectors; ++k) {
         Square<D> square;
-        for (size_t i = 0; i < kLanes; ++i) square[i] = hn::Load(D(), rows[k * kLanes + i] + s) * weight;
+        for (size_t i = 0; i < kLanes; ++i)
+          square[i] = hn::Load(D(), rows[k * kLanes + i] + s) * weight;
         Transpose(D(), square);
         for (size_t i = 0; i < kLanes; ++i) packs[s + i].v[k] = square[i];
       }
@@ -62,7 +63,8 @@ struct Pack {
 
   // Adds value(slot, k), which is a pack's k-th vector, to the rows of the first `terms` lanes.
   template <class Value>
-  static HWY_NOINLINE void AddTo(const Pointers rows, size_t terms, size_t slots, const Value value) {
+  static HWY_NOINLINE void AddTo(const Pointers& rows, size_t terms, size_t slots,
+                                 const Value value) {
     for (size_t s = 0; s < slots; s += kLanes) {
       for (size_t k = 0; k < kVectors && k * kLanes < terms; ++k) {
         Square<D> square;

@@ -30,8 +30,8 @@ struct Hands {
   std::vector<Holding> members;
   std::vector<uint16_t> tier_ends;  // In `members`.
 
-  // With two players. By slot, padding included: the cards of one member, and the slot in which the opponent has that
-  // hand, or else the opponent's `slots`.
+  // With two players. By slot, padding included: the cards of one member, and the slot in which the
+  // opponent has that hand, or else the opponent's `slots`.
   std::vector<Holding> queries;
   std::vector<uint16_t> query_ends;  // By tier.
 

@@ -74,7 +74,8 @@ struct ThreeWay {
 
   HWY_INLINE void Finish(const Meeting<T>& meeting, std::span<const Term> terms) const {
     P::AddTo(P::RowsOf(meeting.values, terms, [](const Term& term) { return term.value; }),
-             terms.size(), own.slots, [sums = won](size_t slot, size_t k) HWY_ATTR { return sums[slot].v[k]; });
+             terms.size(), own.slots,
+             [sums = won](size_t slot, size_t k) HWY_ATTR { return sums[slot].v[k]; });
   }
 
   const Hands& own;
