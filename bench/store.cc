@@ -77,7 +77,7 @@ void StorePaperGrid(benchmark::State& state) {
     double running = -Seconds(CLOCK_THREAD_CPUTIME_ID);
     {
       const Stopwatch watch(writing);
-      CreateResults(folder, MakeHeader(prepared, "", 0, 1), kSlots, {}, nullptr);
+      CreateResults(folder, MakeHeader(prepared), kSlots, {}, nullptr);
     }
     SavedStates states(folder.path());
     TimedSink sink(Reader(folder.results()), states, FileSink::kCommitSeconds);

@@ -8,7 +8,6 @@
 
 #include "io/report/export.h"
 #include "io/report/report.h"
-#include "io/store/reader.h"
 #include "python/bindings.h"
 
 namespace nearnash::python {
@@ -235,7 +234,7 @@ class Variables {
     std::vector<int64_t> players(results_.players);
     std::iota(players.begin(), players.end(), 1);
     nb::dict coordinates;
-    coordinates["instance"] = results_.reader->header().places;
+    coordinates["instance"] = results_.places;
     coordinates["game"] = nb::make_tuple("instance", labels(grid.instances, &Instance::game));
     coordinates["params"] = nb::make_tuple("instance", labels(grid.instances, &Instance::params));
     coordinates["solver"] = labels(grid.solvers, &Solver::name);

@@ -12,6 +12,7 @@
 #include "io/report/describe.h"
 #include "io/report/refinement_report.h"
 #include "io/report/solve_report.h"
+#include "io/store/merge.h"
 #include "python/bindings.h"
 #include "python/job.h"
 
@@ -159,24 +160,32 @@ void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,
 }
 
 nb::tuple RunExperiment(const std::optional<Path>& name, const ExperimentOptions& overrides,
-                        const Path& output, std::string_view shard, size_t threads, bool force,
+                        const Path& output, std::string_view shard, const std::vector<Path>& reuse, size_t threads, bool force,
                         nb::handle progress) {
   Job job(progress);
   const auto report = [&](const GridProgress& now) {
     job.Report(now.fraction, fmt::format("{}/{} pairs", now.finished, now.pairs));
   };
   const RunSummary summary = job.Run([&] {
-    Experiment experiment = name ? OpenExperiment(*name, overrides) : MakeExperiment(overrides);
-    return RunToFile(std::move(experiment.grid), output,
-                     {.experiment = experiment.name,
-                      .threads = threads,
-                      .shard = Shard::Parse(shard),
-                      .force = force,
-                      .stop = job.stop(),
-                      .progress = report,
-                      .warn = job.warn()});
+    RunSummary done = RunToFile(name ? OpenExperiment(*name, overrides) : MakeExperiment(overrides), output,
+                                {.threads = threads,
+                                 .shard = Shard::Parse(shard),
+                                 .reuse = reuse,
+                                 .force = force,
+                                 .stop = job.stop(),
+                                 .progress = report,
+                                 .warn = job.warn()});
+    if (!done.failures.empty()) job.warn()(DescribeFailures(done));
+    return done;
   });
-  return nb::make_tuple(summary.pairs, summary.reused, Texts(summary.refusals));
+  return nb::make_tuple(summary.pairs, summary.reused, Texts(summary.refusals), Texts(summary.failures));
+}
+
+std::pair<size_t, size_t> MergeFiles(const std::vector<Path>& files, const Path& output, bool force) {
+  Job job;
+  const MergeSummary merged =
+      job.Run([&] { return MergeResults(files, output, force, job.stop()).value_or(MergeSummary()); });
+  return {merged.pairs, merged.finished};
 }
 
 }  // namespace
@@ -191,7 +200,8 @@ void BindWork(nb::module_& module) {
            "iterations"_a.none(), "checkpoints"_a.none(), "spacing"_a.none(), "measures"_a.none(),
            "stop_at"_a.none());
   module.def("run", RunExperiment, "experiment"_a.none(), "options"_a, "output"_a, "shard"_a,
-             "threads"_a, "force"_a, "progress"_a.none());
+             "reuse"_a, "threads"_a, "force"_a, "progress"_a.none());
+  module.def("merge", MergeFiles, "files"_a, "output"_a, "force"_a);
 }
 
 }  // namespace nearnash::python

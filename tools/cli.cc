@@ -17,15 +17,21 @@ std::atomic<int> caught_signal;
 std::atomic<bool> before_work;
 
 void OnSignal(int signal) {
-  if (stop_requested.exchange(true)) return;
-  caught_signal = signal;
-  if (before_work) alarm(1);
+  if (!stop_requested) caught_signal = signal;
+  if (!stop_requested.exchange(true)) {
+    if (before_work) alarm(1);
+  } else if (signal == SIGALRM && before_work) {
+    std::ignore = write(STDERR_FILENO, kStoppedBeforeWork.data(), kStoppedBeforeWork.size());
+    _exit(kSignalBase + caught_signal);
+  }
 }
 
-void OnAlarm(int signal) {
-  if (!before_work || !stop_requested) return OnSignal(signal);
-  std::ignore = write(STDERR_FILENO, kStoppedBeforeWork.data(), kStoppedBeforeWork.size());
-  _exit(kSignalBase + caught_signal);
+// One that is ignored, as under nohup, or that a profiler handles, is left as it is.
+void CatchIfFatal(int signal) {
+  struct sigaction before {};
+  if (sigaction(signal, nullptr, &before) == 0 && before.sa_handler == SIG_DFL) {
+    std::signal(signal, OnSignal);
+  }
 }
 
 }  // namespace
@@ -62,20 +68,15 @@ std::optional<Parsed> Parse(const Arguments& arguments, std::string_view usage,
 }
 
 const std::atomic<bool>& CatchSignals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, OnSignal);
-  // These keep any other treatment that they have been given, as by nohup or a profiler.
-  for (const int signal : {SIGHUP, SIGQUIT, SIGUSR2, SIGALRM, SIGXCPU, SIGVTALRM, SIGPROF}) {
-    if (const auto before = std::signal(signal, OnSignal); before != SIG_DFL) {
-      std::signal(signal, before);
-    }
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGALRM}) std::signal(signal, OnSignal);
+  for (const int signal : {SIGHUP, SIGQUIT, SIGPIPE, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF, SIGIO, SIGPWR}) {
+    CatchIfFatal(signal);
   }
+  for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) CatchIfFatal(signal);
   return stop_requested;
 }
 
-void StopAbruptlyBeforeWork() {
-  std::signal(SIGALRM, OnAlarm);
-  before_work = true;
-}
+void StopAbruptlyBeforeWork() { before_work = true; }
 
 void WorkBegins() { before_work = false; }
 

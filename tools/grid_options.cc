@@ -14,15 +14,6 @@ std::optional<T> Get(const Parsed& parsed, const char* name) {
   return parsed.options[name].as<T>();
 }
 
-template <class T>
-void Repeat(const Parsed& parsed, std::initializer_list<const char*> names, Arguments& arguments) {
-  for (const char* name : names) {
-    if (const auto value = Get<T>(parsed, name)) {
-      arguments.push_back(fmt::format("--{}={}", name, *value));
-    }
-  }
-}
-
 }  // namespace
 
 po::options_description GridOptions() {
@@ -46,6 +37,8 @@ po::options_description GridOptions() {
       help("what to record, with commas, or all", Measures::Default().ToString()).c_str());
   add("stop-at", po::value<double>()->value_name("GAP"),
       "end an instance at the first checkpoint where a solver's C1 is at most this");
+  add("reuse", po::value<Arguments>()->multitoken()->composing()->value_name("FILE.h5..."),
+      "take over the finished pairs of other results files");
   return options;
 }
 
@@ -63,15 +56,9 @@ Experiment ExperimentOf(const Parsed& parsed) {
                                  : OpenExperiment(parsed.operands[0], options);
 }
 
-Arguments GridArguments(const Parsed& parsed) {
-  Arguments arguments = parsed.operands;
-  for (const std::string& game : Get<Arguments>(parsed, "game").value_or(Arguments())) {
-    arguments.push_back("--game=" + game);
-  }
-  Repeat<std::string>(parsed, {"seeds", "layout", "solvers", "spacing", "measures"}, arguments);
-  Repeat<int64_t>(parsed, {"iterations", "checkpoints"}, arguments);
-  Repeat<double>(parsed, {"stop-at"}, arguments);
-  return arguments;
+std::vector<std::filesystem::path> ReusedFiles(const Parsed& parsed) {
+  const Arguments files = Get<Arguments>(parsed, "reuse").value_or(Arguments());
+  return {files.begin(), files.end()};
 }
 
 }  // namespace nearnash::cli

@@ -1,8 +1,8 @@
 // The options that describe a grid, which `run` and `slurm` share.
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include <filesystem>
+#include <vector>
 
 #include "io/experiment/experiment.h"
 #include "tools/cli.h"
@@ -14,7 +14,6 @@ po::options_description GridOptions();
 // The experiment that the operand names, if there is one, as changed by the options.
 Experiment ExperimentOf(const Parsed& parsed);
 
-// The operand and those options again, as arguments of `run`.
-Arguments GridArguments(const Parsed& parsed);
+std::vector<std::filesystem::path> ReusedFiles(const Parsed& parsed);
 
 }  // namespace nearnash::cli

@@ -6,6 +6,8 @@
 #include <iostream>
 
 #include "engine/base/error.h"
+#include "engine/grid/prepared_grid.h"
+#include "io/store/hdf5.h"
 #include "tools/cli.h"
 
 namespace nearnash::cli {
@@ -39,8 +41,10 @@ int Dispatch(const Arguments& arguments) {
 }
 
 int Fail(const std::exception& error, ExitStatus status) {
-  std::fprintf(stderr, "error: %s\n", error.what());
-  return status;
+  // Whoever was reading has gone, as `head` does or a closed terminal.
+  if (CaughtSignal() == SIGPIPE) return kSignalBase + SIGPIPE;
+  std::fprintf(stderr, "error: %s\n", CauseOf(error).c_str());
+  return CaughtSignal() == SIGHUP ? kSignalBase + SIGHUP : status;
 }
 
 }  // namespace
@@ -49,6 +53,7 @@ int Fail(const std::exception& error, ExitStatus status) {
 int main(int argc, char** argv) {
   namespace cli = nearnash::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // A write past the file size limit then fails like any other.
+  nearnash::h5::SkipCleanupAtExit();
   try {
     const int status = cli::Dispatch({argv + 1, argv + argc});
     if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

@@ -18,25 +18,30 @@ int Merge(const Arguments& arguments) {
   add("output,o", po::value(&path)->required()->value_name("FILE.h5"), "the merged file");
   add("force", po::bool_switch(&force), "replace it if it exists");
   add("json", po::bool_switch(&json), "print the summary as JSON");
-  const auto parsed = Parse(arguments, "merge SHARD.h5... -o FILE.h5", options, 1,
+  const auto parsed = Parse(arguments, "merge PART.h5... -o FILE.h5", options, 1,
                             std::numeric_limits<size_t>::max());
   if (!parsed) return kDone;
 
-  const std::vector<std::filesystem::path> shards(parsed->operands.begin(), parsed->operands.end());
-  const std::optional<size_t> pairs = MergeShards(shards, path, force, &CatchSignals());
-  if (!pairs) {
+  const std::vector<std::filesystem::path> files(parsed->operands.begin(), parsed->operands.end());
+  const std::optional<MergeSummary> merged = MergeResults(files, path, force, &CatchSignals());
+  if (!merged) {
     fmt::print(stderr, "stopped; nothing was written\n");
     return kSignalBase + CaughtSignal();
   }
   if (json) {
-    fmt::print("{{\"pairs\": {}, \"shards\": {}}}\n", *pairs, shards.size());
+    fmt::print("{{\"pairs\": {}, \"finished\": {}, \"shards\": {}}}\n", merged->pairs,
+               merged->finished, files.size());
   } else {
-    fmt::print("{}: {} pairs from {} shards\n", path, *pairs, shards.size());
+    fmt::print("{}: {} pairs from {} files\n", path, merged->finished, files.size());
+  }
+  if (merged->finished < merged->pairs) {
+    Warn(fmt::format("{0} more pairs are in none of the files; `nearnash run {1} -o {1}` runs them",
+                     merged->pairs - merged->finished, path));
   }
   return kDone;
 }
 
-const Command command("merge", "copy a grid's shards into one results file", Merge);
+const Command command("merge", "copy shards, or separate grids, into one results file", Merge);
 
 }  // namespace
 }  // namespace nearnash::cli

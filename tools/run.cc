@@ -24,14 +24,15 @@ void PrintSummary(const RunSummary& summary, const std::string& path, bool json)
                                            {"pairs", summary.pairs},
                                            {"finished", summary.finished},
                                            {"reused", summary.reused},
-                                           {"refused", summary.refusals}};
+                                           {"refused", summary.refusals},
+{"failed", summary.failures}};
     fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   } else if (summary.complete && summary.reused == 0) {
     fmt::print("{}: {} pairs finished\n", path, summary.pairs);
   } else if (summary.complete) {
     fmt::print("{}: {} pairs finished, {} of them earlier\n", path, summary.pairs, summary.reused);
   }
-  if (summary.complete) return;
+  if (summary.complete || CaughtSignal() == 0) return;
   if (summary.pairs == 0) return fmt::print(stderr, "{}", kStoppedBeforeWork);
   Note(
       fmt::format("stopped and saved, with {} of {} pairs finished; the same command, without "
@@ -50,7 +51,7 @@ int Run(const Arguments& arguments) {
   po::options_description options = GridOptions();
   auto add = options.add_options();
   add("output,o", po::value(&path)->required()->value_name("FILE.h5"),
-      "the results file; an unfinished one is continued");
+      "the results file; one that exists is continued");
   add("threads", po::value(&threads)->value_name("N"), "default: every core that it may use");
   add("shard", po::value(&shard)->default_value("0/1", "")->value_name("I/N"),
       "run only part I of N, with I from 0");
@@ -68,7 +69,7 @@ int Run(const Arguments& arguments) {
   run.threads = threads;
   run.shard = Shard::Parse(shard);
   Experiment experiment = ExperimentOf(*parsed);
-  run.experiment = experiment.name;
+  run.reuse = ReusedFiles(*parsed);
 
   Progress bar(quiet);
   if (!quiet) run.note = Note;
@@ -76,10 +77,11 @@ int Run(const Arguments& arguments) {
     WorkBegins();
     bar.Update(progress.fraction, fmt::format("{}/{} pairs", progress.finished, progress.pairs));
   };
-  const RunSummary summary = RunToFile(std::move(experiment.grid), path, run);
+  const RunSummary summary = RunToFile(std::move(experiment), path, run);
   bar.Clear();
   PrintSummary(summary, path, json);
-  if (!summary.complete) return kSignalBase + CaughtSignal();
+  if (!summary.failures.empty()) Warn(DescribeFailures(summary));
+  if (!summary.complete) return CaughtSignal() != 0 ? kSignalBase + CaughtSignal() : kFailure;
   if (summary.refusals.empty()) return kDone;
   throw InputError(fmt::format("{} of the games could not be run; the warnings above name them",
                                summary.refusals.size()));

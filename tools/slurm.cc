@@ -9,7 +9,6 @@
 #include <system_error>
 
 #include "io/experiment/run.h"
-#include "io/text/output_file.h"
 #include "tools/cli.h"
 #include "tools/grid_options.h"
 
@@ -20,7 +19,7 @@ int Slurm(const Arguments& arguments) {
   std::string path;
   int64_t shards = 0;
   bool submit = false;
-  SlurmJob job{.program = std::filesystem::read_symlink("/proc/self/exe")};
+  SlurmJob job{.program = std::filesystem::read_symlink("/proc/self/exe"), .warn = Warn};
   po::options_description options = GridOptions();
   auto add = options.add_options();
   add("output,o", po::value(&path)->required()->value_name("FILE.h5"),
@@ -35,14 +34,11 @@ int Slurm(const Arguments& arguments) {
                             options, 0, 1);
   if (!parsed) return kDone;
   if (dashes != arguments.end()) job.sbatch_options.assign(dashes + 1, arguments.end());
-  job.arguments = GridArguments(*parsed);
+  job.reuse = ReusedFiles(*parsed);
   job.output = path;
   job.shards = std::clamp<int64_t>(shards, 0, kMaxShards + 1);
 
-  CheckOutputPath(job.output, job.force);
-  const std::optional<PreparedGrid> prepared =
-      PrepareRun(ExperimentOf(*parsed).grid, {.warn = Warn});
-  const std::filesystem::path script = WriteSlurmScript(*prepared, job);
+  const std::filesystem::path script = WriteSlurmScript(ExperimentOf(*parsed), job);
   fmt::print("{}\n", script.string());
   if (!submit) return kDone;
   std::fflush(stdout);

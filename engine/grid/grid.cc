@@ -15,6 +15,22 @@ constexpr uint64_t kMaxCheckpoints = 1 << 20;
 
 }  // namespace
 
+std::vector<size_t> InstancesWith(const Grid& grid, const std::function<bool(Pair)>& has) {
+  std::vector<size_t> instances;
+  for (size_t i = 0; i < grid.instances.size(); ++i) {
+    size_t s = 0;
+    while (s < grid.solvers.size() && !has({i, s})) ++s;
+    if (s < grid.solvers.size()) instances.push_back(i);
+  }
+  return instances;
+}
+
+std::string Describe(const Instance& instance) {
+  std::string params = instance.params;
+  std::ranges::replace(params, ';', ',');
+  return params.empty() ? instance.game : instance.game + ':' + params;
+}
+
 std::vector<uint64_t> SpaceCheckpoints(uint64_t iterations, uint64_t count, Spacing spacing) {
   if (iterations < 1 || iterations > kMaxIterations) {
     throw InputError(

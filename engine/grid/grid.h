@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "engine/game/instance.h"
@@ -10,6 +12,11 @@
 #include "engine/learn/solver.h"
 
 namespace nearnash {
+
+struct Pair {
+  size_t instance;
+  size_t solver;
+};
 
 struct Grid {
   std::vector<Instance> instances;
@@ -20,7 +27,14 @@ struct Grid {
   std::optional<double> stop_at;
 
   uint64_t iterations() const { return checkpoints.back(); }
+  size_t index(Pair pair) const { return pair.instance * solvers.size() + pair.solver; }
 };
+
+// Those that have a pair for which `has` holds.
+std::vector<size_t> InstancesWith(const Grid& grid, const std::function<bool(Pair)>& has);
+
+// As in messages: "biased_leduc:seed=5".
+std::string Describe(const Instance& instance);
 
 enum class Spacing { kEven, kLog };
 

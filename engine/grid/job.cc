@@ -5,16 +5,19 @@
 #include <utility>
 
 #include "engine/base/cpu_time.h"
+#include "engine/grid/selection_score.h"
 #include "kernels/targets.h"
 
 namespace nearnash {
 namespace {
 
-// A saved state is these numbers, and then the method's part.
-enum StateField { kIteration, kCpuSeconds, kStateFields };
+void Charge(Cost& cost, double iterating_seconds) {
+  cost.cpu_seconds += iterating_seconds;
+  cost.iterating_seconds += iterating_seconds;
+}
 
 // Takes the run's next row. Returns whether it has the smallest current gap so far.
-bool Note(const Session& session, Job::Run& run, std::span<const double> row) {
+bool TakeRow(const Session& session, Job::Run& run, std::span<const double> row) {
   const std::optional<double>& stop_at = session.grid.stop_at;
   if (stop_at && !run.stops_at && session.layout.Of(row, Column::kC1)[0] <= *stop_at) {
     run.stops_at = run.recorded;
@@ -26,8 +29,8 @@ bool Note(const Session& session, Job::Run& run, std::span<const double> row) {
   return true;
 }
 
-double ScoreOf(const Session& session, const Job::Run& /*run*/, std::span<const double> row) {
-  return session.layout.Of(row, Column::kC1)[0];
+double ScoreOf(const Session& session, const Job::Run& run, std::span<const double> row) {
+  return SelectionScore(session.prepared.facts[run.pair.instance], session.layout, row);
 }
 
 }  // namespace
@@ -53,14 +56,14 @@ std::vector<std::unique_ptr<Job>> Job::Open(Session& session, const Cohort& coho
 
       // A state is of no use if it has passed a checkpoint that the sink lacks.
       const std::span<const double> state = history.state;
-      uint64_t iteration = state.size() > kStateFields ? state[kIteration] : 0;
+      uint64_t iteration = state.size() > kStateFields ? state[kStateIteration] : 0;
       if (run.ended || iteration > checkpoints[std::min(run.recorded, checkpoints.size() - 1)]) {
         iteration = 0;
       }
       if (iteration > 0 &&
           job_at(iteration, true)
               .method_->Restore(run.index, iteration, state.subspan(kStateFields))) {
-        run.cpu_seconds = std::max(run.cpu_seconds, state[kCpuSeconds]);
+        Charge(run.cost, std::max(state[kStateSeconds] - run.cost.iterating_seconds, 0.0));
       } else {
         iteration = 0;
       }
@@ -77,10 +80,10 @@ Job::Run Job::Resume(const Session& session, Run run, RunHistory& history) {
     const auto row = std::span(history.rows).subspan(run.recorded * width, width);
     if (run.recorded == history.best_average.checkpoint)
       run.best_score = ScoreOf(session, run, row);
-    Note(session, run, row);
+    TakeRow(session, run, row);
   }
   run.best_average = std::move(history.best_average.packed);
-  run.cpu_seconds = history.cpu_seconds;
+  run.cost = history.cost;
   run.ended = history.finished;
   return run;
 }
@@ -105,8 +108,8 @@ double Job::WorkIn(const Run& run, uint64_t iterations) const {
 
 std::vector<double> Job::StateOf(const Run& run) const {
   std::vector<double> state(kStateFields);
-  state[kIteration] = static_cast<double>(method_->iteration());
-  state[kCpuSeconds] = run.cpu_seconds;
+  state[kStateIteration] = static_cast<double>(method_->iteration());
+  state[kStateSeconds] = run.cost.iterating_seconds;
   method_->Save(run.index, state);
   if (state.size() == kStateFields) state.clear();
   return state;
@@ -121,44 +124,74 @@ void Job::Save() {
   saved_ = std::chrono::steady_clock::now();
 }
 
+void Job::SaveIfDue() {
+  const std::chrono::duration<double> unsaved = std::chrono::steady_clock::now() - saved_;
+  if (unsaved.count() >= session_.options.save_every_seconds) Save();
+}
+
+// The CPU time since the last call.
+double Job::TakeSeconds() {
+  const double now = ThreadCpuSeconds();
+  return now - std::exchange(accounted_cpu_seconds_, now) + method_->TakeBorrowedSeconds();
+}
+
 // Shares out the time, and reports the iterations, since the last call.
 void Job::Account() {
-  const double now = ThreadCpuSeconds();
-  const double seconds =
-      now - std::exchange(accounted_cpu_seconds_, now) + method_->TakeBorrowedSeconds();
+  double running = 0;
+  double lanes = 0;
+  size_t last_lane = SIZE_MAX;
+  for (const Run& run : runs_) {
+    if (run.ended) continue;
+    ++running;
+    if (std::exchange(last_lane, run.index.lane) != run.index.lane) ++lanes;
+  }
+  const Solver& solver = session_.grid.solvers[members_[0]];
+  const double seconds = TakeSeconds() / lanes * ShareAlone(solver, members_.size());
   const uint64_t since = std::exchange(accounted_iteration_, method_->iteration());
-  const auto running = static_cast<double>(std::ranges::count(runs_, false, &Run::ended));
   for (Run& run : runs_) {
     // The iterations that are run again, for lack of a state, were paid for the first time.
     const bool again = run.recorded > 0 && since < session_.grid.checkpoints[run.recorded - 1];
-    if (!again) run.cpu_seconds += seconds / running;
+    if (!again) Charge(run.cost, seconds);
+    run.cost.gradients = method_->gradients();
   }
   session_.Report(running * WorkIn(runs_[0], accounted_iteration_ - since));
 }
 
-bool Job::Reach(size_t checkpoint) {
-  if (std::ranges::all_of(runs_, &Run::ended)) return true;
-  if (session_.halted()) return false;
-  const auto save_if_due = [&] {
-    const std::chrono::duration<double> unsaved = std::chrono::steady_clock::now() - saved_;
-    if (unsaved.count() >= session_.options.save_every_seconds) Save();
-  };
-  const uint64_t iteration = session_.grid.checkpoints[checkpoint];
+bool Job::Advance(uint64_t iteration) {
   accounted_cpu_seconds_ = ThreadCpuSeconds();  // This may be another thread than last time.
-  const bool reached = method_->iteration() >= iteration || method_->AdvanceTo(iteration, [&] {
-    Account();
-    session_.Guarded(save_if_due);
+  const auto poll = [&] {
+    // Neither the sink's failure nor the caller's is the method's.
+    session_.Guarded([&] {
+      Account();
+      SaveIfDue();
+    });
     return session_.halted();
-  });
-  Account();
-  if (!reached) return false;
-
-  for (Run& run : runs_) {
-    if (!run.ended && run.recorded == checkpoint) Record(run);
+  };
+  bool reached = true;
+  try {
+    if (method_->iteration() < iteration) reached = method_->AdvanceTo(iteration, poll);
+  } catch (const std::exception& error) {
+    for (Run& run : runs_) Fail(run, error);
+    return true;
   }
   Account();
+  return reached;
+}
+
+bool Job::Reach(size_t checkpoint) {
+  if (std::ranges::all_of(runs_, &Run::ended)) return true;
+  if (session_.halted() || !Advance(session_.grid.checkpoints[checkpoint])) return false;
+
+  std::vector<Run*> due;
+  for (Run& run : runs_) {
+    if (!run.ended && run.recorded == checkpoint) due.push_back(&run);
+  }
+  for (Run* run : due) Record(*run);
+  const double seconds = TakeSeconds();
+  for (Run* run : due) run->cost.cpu_seconds += seconds / static_cast<double>(due.size());
+
   if (Iterates() && checkpoint + 1 < session_.grid.checkpoints.size()) {
-    save_if_due();
+    SaveIfDue();
     return true;
   }
   for (Run& run : runs_) Finish(run);
@@ -168,17 +201,28 @@ bool Job::Reach(size_t checkpoint) {
 
 void Job::Record(Run& run) {
   const size_t index = run.recorded;
-  const Checkpoint checkpoint = method_->Read(run.index, session_.layout);
-  const double score = ScoreOf(session_, run, checkpoint.row);
+  Checkpoint checkpoint;
   std::span<const double> best_average;
-  if (index == 0 || score < run.best_score) {
-    run.best_score = score;
-    best_average = run.best_average = checkpoint.pack(Iterate::kAverage);
-  }
   std::vector<double> best_current;
-  if (Note(session_, run, checkpoint.row)) best_current = checkpoint.pack(Iterate::kCurrent);
+  try {
+    checkpoint = method_->Read(run.index, session_.layout);
+    const double score = ScoreOf(session_, run, checkpoint.row);
+    if (index == 0 || score < run.best_score) {
+      run.best_score = score;
+      best_average = run.best_average = checkpoint.pack(Iterate::kAverage);
+    }
+    if (TakeRow(session_, run, checkpoint.row)) best_current = checkpoint.pack(Iterate::kCurrent);
+  } catch (const std::exception& error) {
+    return Fail(run, error);
+  }
   session_.sink.OnCheckpoint(
-      {run.pair, index, checkpoint.row, CostOf(run), best_average, best_current});
+      {run.pair, index, checkpoint.row, run.cost, best_average, best_current});
+}
+
+void Job::Fail(Run& run, const std::exception& error) {
+  if (std::exchange(run.ended, true)) return;
+  session_.sink.OnFailure(run.pair, CauseOf(error));
+  session_.Waive(WorkIn(run, session_.grid.iterations() - method_->iteration()));
 }
 
 void Job::Finish(const std::vector<bool>& seats) {
@@ -188,9 +232,17 @@ void Job::Finish(const std::vector<bool>& seats) {
 }
 
 void Job::Finish(Run& run) {
-  if (std::exchange(run.ended, true)) return;
-  const Score verified = method_->Verify(run.index, run.best_average);
-  session_.sink.OnFinish({run.pair, verified, CostOf(run), CurrentSimdTarget().name});
+  if (run.ended) return;
+  Score verified;
+  std::vector<double> state;
+  try {
+    verified = method_->Verify(run.index, run.best_average);
+    if (session_.prepared.state_sizes[session_.grid.index(run.pair)] > 0) state = StateOf(run);
+  } catch (const std::exception& error) {
+    return Fail(run, error);
+  }
+  run.ended = true;
+  session_.sink.OnFinish({run.pair, verified, run.cost, CurrentSimdTarget().name, state});
   // A method without iterations has done all of its work, and one that stops early is spared some.
   const double rest = WorkIn(run, session_.grid.iterations() - method_->iteration());
   if (Iterates()) session_.Waive(rest);

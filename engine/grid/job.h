@@ -10,6 +10,9 @@
 
 namespace nearnash {
 
+// A saved state is these numbers, and then the method's part.
+enum StateField { kStateIteration, kStateSeconds, kStateFields };
+
 // A method, and the runs for which it reports to the sink.
 class Job {
  public:
@@ -21,13 +24,13 @@ class Job {
     double best_score = NAN;
     double best_current_gap = NAN;
     std::vector<double> best_average;  // Packed.
-    double cpu_seconds = 0;
+    Cost cost;
     std::optional<size_t> stops_at;  // The first checkpoint that met the grid's stop_at.
-    bool ended = false;
+    bool ended = false;  // Finished, or failed.
   };
 
   // The jobs that take the wanted pairs of some lanes on from their histories: one job, unless
-  // their saved states are from different iterations.
+  // their saved states are from different iterations. Throws std::bad_alloc if they do not fit.
   static std::vector<std::unique_ptr<Job>> Open(Session& session, const Cohort& cohort,
                                                 const Lanes& lanes, const Trajectory& trajectory);
 
@@ -48,10 +51,13 @@ class Job {
   void Record(Run& run);
   void Finish(Run& run);
   std::vector<double> StateOf(const Run& run) const;
+  double TakeSeconds();
   void Account();
+  bool Advance(uint64_t iteration);
+  void SaveIfDue();
+  void Fail(Run& run, const std::exception& error);
   double WorkIn(const Run& run, uint64_t iterations) const;
   bool Iterates() const { return session_.grid.solvers[members_[0]].iterates; }
-  Cost CostOf(const Run& run) const { return {run.cpu_seconds, method_->gradients()}; }
 
   Session& session_;
   const Trajectory& members_;

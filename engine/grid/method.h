@@ -25,7 +25,8 @@ struct Checkpoint {
   std::function<std::vector<double>(Iterate)> pack;
 };
 
-// The bits of its results must not depend on how the iterations are split between calls.
+// The bits of its results must not depend on how the iterations are split between calls. An
+// exception from Read fails that run alone, and one from AdvanceTo all of the method's runs.
 class GridMethod {
  public:
   virtual ~GridMethod() = default;

@@ -1,21 +1,22 @@
 #include "engine/grid/prepared_grid.h"
 
+#include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <numeric>
+#include <new>
+#include <set>
 
 #include "engine/base/error.h"
 #include "engine/base/threads.h"
 #include "engine/families/builtin.h"
+#include "engine/grid/job.h"
 
 namespace nearnash {
 namespace {
 
-// Shards are cut for the widest vectors, so that every machine cuts them alike.
-constexpr size_t kWidestVector = 8;
 // Past this much work, a vector of runs falls out of the cache, and one game fills the lanes
 // better.
 constexpr double kMostWorkInLanes = 25'000;
@@ -24,6 +25,25 @@ constexpr double kEquivalentIterations = 20'000;
 // How many games stay built, and how large they may be: a few megabytes in all.
 constexpr size_t kKeptInstances = 64;
 constexpr size_t kKeptTerminals = 20'000;
+
+// Builds an instance, and fills in its entries.
+void Examine(PreparedGrid& prepared, size_t instance, uint64_t available_memory) {
+  const Grid& grid = prepared.grid;
+  const std::shared_ptr<const GridGame> game = prepared.load(grid.instances[instance]);
+  InstanceFacts& facts = prepared.facts[instance];
+  facts = game->Facts(grid);
+  facts.in_payoff_units = InPayoffUnits(grid.instances[instance]);
+  if (facts.memory > available_memory) {
+    throw InputError(fmt::format("{}: {}", Describe(grid.instances[instance]), NoRoom(facts.memory, available_memory)));
+  }
+  for (size_t s = 0; s < grid.solvers.size(); ++s) {
+    if (grid.solvers[s].DependsOnHorizon()) continue;
+    const size_t size = game->StateSize(grid.solvers[s], grid.measures);
+    prepared.state_sizes[grid.index({instance, s})] = size > 0 ? kStateFields + size : 0;
+  }
+  const bool small = instance < kKeptInstances && facts.terminals < kKeptTerminals;
+  if (small || grid.instances.size() == 1) prepared.kept[instance] = game;
+}
 
 }  // namespace
 
@@ -38,39 +58,55 @@ size_t PreparedGrid::players() const {
   return most;
 }
 
+std::string NoRoom(uint64_t needed, uint64_t available) {
+  return fmt::format("does not fit in memory: it needs {} MB, and {} MB are free", needed / 1'000'000,
+                     available / 1'000'000);
+}
+
+std::string CauseOf(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+}
+
 std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threads,
-                                        const std::atomic<bool>* stop) {
+                                        const std::atomic<bool>* stop, uint64_t memory) {
   PreparedGrid prepared{.grid = std::move(grid), .load = std::move(load)};
   std::vector<Instance>& instances = prepared.grid.instances;
   prepared.facts.resize(instances.size());
+  prepared.state_sizes.resize(prepared.pairs());
   prepared.kept.resize(std::min(instances.size(), kKeptInstances));
+
   std::map<size_t, std::string> refusals;
-  std::mutex refusals_mutex;
+  std::set<size_t> crowded_out;
+  std::mutex mutex;
   const auto stopped = [&] { return stop != nullptr && *stop; };
+  const auto build = [&](size_t i) {
+    if (stopped()) return;
+    try {
+      Examine(prepared, i, memory);
+    } catch (const InputError& error) {
+      const std::scoped_lock lock(mutex);
+      refusals.emplace(i, error.what());
+    } catch (const std::bad_alloc&) {
+      const std::scoped_lock lock(mutex);
+      if (crowded_out.insert(i).second) return;
+      refusals.emplace(i, Describe(instances[i]) + ": does not fit in memory");
+    }
+  };
   WithThreads(threads, [&] {
-    tbb::parallel_for(size_t{0}, instances.size(), [&](size_t i) {
-      if (stopped()) return;
-      try {
-        const std::shared_ptr<const GridGame> game = prepared.load(instances[i]);
-        prepared.facts[i] = game->Facts(prepared.grid);
-        prepared.facts[i].in_payoff_units = InPayoffUnits(instances[i]);
-        const bool small = i < kKeptInstances && prepared.facts[i].terminals < kKeptTerminals;
-        if (small || instances.size() == 1) prepared.kept[i] = game;
-      } catch (const InputError& error) {
-        const std::lock_guard lock(refusals_mutex);
-        refusals.emplace(i, error.what());
-      }
-    });
+    tbb::parallel_for(size_t{0}, instances.size(), build);
+    // The other threads' games may have taken the room, so each gets a second try alone.
+    for (const size_t i : crowded_out) build(i);
   });
   if (stopped()) return std::nullopt;
 
-  const auto drop_refused = [&](auto& by_instance) {
-    std::erase_if(by_instance,
-                  [&](const auto& item) { return refusals.contains(&item - by_instance.data()); });
+  const auto drop_refused = [&](auto& items, size_t each) {
+    std::erase_if(items,
+                  [&](const auto& item) { return refusals.contains((&item - items.data()) / each); });
   };
-  drop_refused(instances);
-  drop_refused(prepared.facts);
-  drop_refused(prepared.kept);
+  drop_refused(instances, 1);
+  drop_refused(prepared.facts, 1);
+  drop_refused(prepared.kept, 1);
+  drop_refused(prepared.state_sizes, prepared.grid.solvers.size());
   for (auto& [instance, message] : refusals) prepared.refusals.push_back(std::move(message));
   return prepared;
 }
@@ -104,40 +140,8 @@ double Work(const PreparedGrid& prepared, size_t instance, const Trajectory& tra
   return prepared.facts[instance].work * iterations * RelativeCost(solver, trajectory.size());
 }
 
-// Cuts the list of (cohort, trajectory) units where its running cost passes each shard's share.
-std::vector<uint32_t> AssignShards(const PreparedGrid& prepared, uint32_t shards) {
-  std::vector<size_t> instances(prepared.facts.size());
-  std::iota(instances.begin(), instances.end(), 0);
-  const auto cohorts = Cohorts(prepared, instances, kWidestVector);
-  const std::vector<Trajectory> trajectories = Trajectories(prepared.grid.solvers);
-  // A partly filled vector costs what a full one does, and a game alone about three lanes' worth.
-  const auto cost = [&](const std::vector<size_t>& cohort, const Trajectory& trajectory) {
-    return Work(prepared, cohort[0], trajectory) * (cohort.size() == 1 ? 3 : kWidestVector);
-  };
-  const auto whole_cost = [&](const std::vector<size_t>& cohort) {
-    double sum = 0;
-    for (const Trajectory& trajectory : trajectories) sum += cost(cohort, trajectory);
-    return sum;
-  };
-  double total = 0;
-  for (const auto& cohort : cohorts) total += whole_cost(cohort);
-
-  std::vector<uint32_t> assigned(prepared.pairs());
-  double before = 0;
-  for (const auto& cohort : cohorts) {
-    const double cohort_middle = before + whole_cost(cohort) / 2;
-    for (const Trajectory& trajectory : trajectories) {
-      // An instance's solvers must be together to stop together.
-      const double middle =
-          prepared.grid.stop_at ? cohort_middle : before + cost(cohort, trajectory) / 2;
-      const uint32_t shard = std::min(static_cast<uint32_t>(middle / total * shards), shards - 1);
-      for (const size_t i : cohort) {
-        for (const size_t s : trajectory) assigned[i * prepared.grid.solvers.size() + s] = shard;
-      }
-      before += cost(cohort, trajectory);
-    }
-  }
-  return assigned;
+double ShareAlone(const Solver& solver, size_t members) {
+  return RelativeCost(solver, 1) / RelativeCost(solver, members);
 }
 
 }  // namespace nearnash

@@ -2,11 +2,13 @@
 
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 #include <iterator>
 #include <mutex>
 
+#include "engine/base/memory.h"
 #include "engine/base/threads.h"
 #include "engine/grid/job.h"
 #include "kernels/targets.h"
@@ -27,7 +29,8 @@ struct SharedCohort {
 struct Task {
   std::shared_ptr<SharedCohort> shared;
   std::span<const Trajectory> trajectories;
-  double work;
+  double work = 0;
+  uint64_t memory = 0;
 };
 
 class Scheduler {
@@ -37,40 +40,47 @@ class Scheduler {
         grid_(prepared.grid),
         trajectories_(Trajectories(grid_.solvers)) {}
 
-  // Each thread takes the next task until none is left. TBB then lends it to the passes of any
-  // large game that is still running.
+  // Tasks start in order, as threads and memory come free. TBB lends a thread that has none to the
+  // passes of any large game that is still running.
   bool Run() {
-    const auto threads = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
-    std::vector<Task> tasks = ListTasks(threads);
-    std::atomic<size_t> next = 0;
-    const auto work = [&](size_t /*thread*/) {
-      for (size_t t = next++; t < tasks.size() && !session_.halted(); t = next++) {
-        const Task task = std::move(tasks[t]);
-        session_.Guarded([&] { tbb::this_task_arena::isolate([&] { Do(task); }); });
-      }
-    };
-    tbb::parallel_for(size_t{0}, std::min(threads, tasks.size()), work, tbb::simple_partitioner());
+    free_threads_ = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
+    tasks_ = ListTasks(free_threads_);
+    StartTasks();
+    group_.wait();
     session_.RethrowFailure();
     session_.Report(0);
     return session_.complete();
   }
 
  private:
-  std::vector<size_t> WantedInstances() const {
-    std::vector<size_t> instances;
-    for (size_t i = 0; i < grid_.instances.size(); ++i) {
-      size_t s = 0;
-      while (s < grid_.solvers.size() && !session_.Wanted({i, s})) ++s;
-      if (s < grid_.solvers.size()) instances.push_back(i);
+  void StartTasks() {
+    const std::scoped_lock lock(mutex_);
+    for (; next_ < tasks_.size() && free_threads_ > 0 && !session_.halted(); ++next_) {
+      Task& task = tasks_[next_];
+      if (memory_in_use_ > 0 && memory_in_use_ + task.memory > memory_) return;
+      --free_threads_;
+      memory_in_use_ += task.memory;
+      group_.run([this, &task] { RunTask(task); });
     }
-    return instances;
+  }
+
+  void RunTask(Task& task) {
+    session_.Guarded([&] { tbb::this_task_arena::isolate([&] { Do(task); }); });
+    task.shared.reset();
+    {
+      const std::scoped_lock lock(mutex_);
+      ++free_threads_;
+      memory_in_use_ -= task.memory;
+    }
+    StartTasks();
   }
 
   // Cohorts go dearest first, in windows of one for each thread, and a window's tasks dearest
   // first. So few games are in memory at once, threads build different ones, and the last tasks are
   // short.
   std::vector<Task> ListTasks(size_t threads) {
-    auto cohorts = Cohorts(session_.prepared, WantedInstances(), CurrentSimdTarget().width);
+    const auto instances = InstancesWith(grid_, [&](Pair pair) { return session_.Wanted(pair); });
+    auto cohorts = Cohorts(session_.prepared, instances, CurrentSimdTarget().width);
     std::vector<Task> tasks;
     ptrdiff_t window = 0;
     for (size_t c = 0; c < cohorts.size(); ++c) {
@@ -78,7 +88,7 @@ class Scheduler {
           Cohort{grid_, session_.options.stop, std::move(cohorts[c])});
       const size_t together = grid_.stop_at ? trajectories_.size() : 1;
       for (size_t t = 0; t < trajectories_.size(); t += together) {
-        Task task{cohort, std::span(trajectories_).subspan(t, together), 0};
+        Task task{cohort, std::span(trajectories_).subspan(t, together)};
         if (Expect(task)) tasks.push_back(std::move(task));
       }
       if ((cohorts.size() - 1 - c) % threads == 0) {
@@ -90,7 +100,7 @@ class Scheduler {
     return tasks;
   }
 
-  // Adds up the task's work, and returns whether it has any.
+  // Adds up the task's work and memory, and returns whether it has any.
   bool Expect(Task& task) {
     size_t pairs = 0;
     for (const Trajectory& trajectory : task.trajectories) {
@@ -100,6 +110,7 @@ class Scheduler {
         });
         task.work += Work(session_.prepared, i, trajectory) * static_cast<double>(own) /
                      static_cast<double>(trajectory.size());
+        if (own > 0) task.memory += session_.prepared.facts[i].memory;
         pairs += own;
       }
     }
@@ -116,15 +127,34 @@ class Scheduler {
     return cohort.games[0]->Prepare(cohort, members);
   }
 
+  void Fail(const Cohort& cohort, const Trajectory& trajectory, const std::string& cause) {
+    for (const size_t i : cohort.instances) {
+      for (const size_t s : trajectory) {
+        if (session_.Wanted({i, s})) session_.sink.OnFailure({i, s}, cause);
+      }
+    }
+  }
+
   void Do(const Task& task) {
     const Cohort& cohort = task.shared->cohort;
     std::vector<std::vector<Solver>> members(task.trajectories.size());
     std::vector<std::unique_ptr<Job>> jobs;
     for (size_t t = 0; t < members.size(); ++t) {
       const Trajectory& trajectory = task.trajectories[t];
+      // Past a control group's limit nothing is thrown: the whole process is killed.
+      if (task.memory > memory_) {
+        Fail(cohort, trajectory, NoRoom(task.memory, memory_));
+        continue;
+      }
       for (const size_t s : trajectory) members[t].push_back(grid_.solvers[s]);
-      for (const Lanes& lanes : Prepare(*task.shared, members[t])) {
-        std::ranges::move(Job::Open(session_, cohort, lanes, trajectory), std::back_inserter(jobs));
+      try {
+        std::vector<std::unique_ptr<Job>> opened;
+        for (const Lanes& lanes : Prepare(*task.shared, members[t])) {
+          std::ranges::move(Job::Open(session_, cohort, lanes, trajectory), std::back_inserter(opened));
+        }
+        std::ranges::move(opened, std::back_inserter(jobs));
+      } catch (const std::bad_alloc& error) {
+        Fail(cohort, trajectory, CauseOf(error));
       }
     }
     if (!March(jobs, cohort.instances.size()) && !session_.failed()) {
@@ -163,6 +193,14 @@ class Scheduler {
   Session session_;
   const Grid& grid_;
   std::vector<Trajectory> trajectories_;
+  uint64_t memory_ = session_.options.memory.value_or(AvailableMemory());
+
+  tbb::task_group group_;
+  std::mutex mutex_;
+  std::vector<Task> tasks_;
+  size_t next_ = 0;
+  size_t free_threads_ = 0;
+  uint64_t memory_in_use_ = 0;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "engine/grid/prepared_grid.h"
@@ -22,6 +23,9 @@ struct SchedulerOptions {
   // [instance * solvers + solver]: the pairs to run; empty for all. Under stop_at an instance's
   // pairs stop together, so it is run whole if any of them is wanted.
   std::vector<bool> wanted;
+  // The bytes that the running pairs may take together, by their games' facts. By
+  // default, all that are free.
+  std::optional<uint64_t> memory;
   double save_every_seconds = 30;  // How long a run goes between calls of Sink::Save.
   // Once raised, running pairs are saved and the call returns promptly.
   const std::atomic<bool>* stop = nullptr;

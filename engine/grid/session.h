@@ -28,7 +28,7 @@ class Session {
   }
 
   bool Wanted(Pair pair) const {
-    return wanted_[pair.instance * grid.solvers.size() + pair.solver];
+    return wanted_[grid.index(pair)];
   }
 
   // Before the threads start.

@@ -45,6 +45,8 @@ struct Experiment {
   std::string name;  // Empty unless it came from a file or is shipped.
   std::string description;
   Grid grid;
+  std::string report;  // The text of its [report] table, if it has one.
+  std::vector<std::filesystem::path> files;  // That it was read from, besides the games'.
 };
 
 // All of these throw InputError, with the file and the line where there is one.

@@ -2,18 +2,23 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <set>
-#include <tuple>
+#include <system_error>
 #include <utility>
 
 #include "engine/base/error.h"
+#include "engine/base/memory.h"
 #include "engine/base/parse.h"
 #include "io/experiment/grid_games.h"
+#include "io/experiment/reuse.h"
+#include "io/store/block.h"
 #include "io/store/create.h"
 #include "io/store/file_sink.h"
 #include "io/store/reader.h"
@@ -78,58 +83,66 @@ void NoteLayouts(const std::map<std::string, std::set<std::string>>& files_by_fo
   }
 }
 
-// From another working folder the same files have other paths. Those whose name and game are as
-// stored keep their stored paths, so that the run continues.
-void KeepStoredPaths(const Header& stored, PreparedGrid& prepared) {
-  const auto key = [](const Instance& instance, const InstanceFacts& facts) {
-    return std::tuple(fs::path(instance.game).filename(), instance.params, facts.fingerprint);
-  };
-  std::set<std::string> wanted;
-  for (const Instance& instance : prepared.grid.instances) wanted.insert(instance.game);
-  std::set<std::string> known;
-  std::multimap<std::tuple<fs::path, std::string, uint64_t>, std::string> unclaimed;
-  for (size_t i = 0; i < stored.instances(); ++i) {
-    const Instance& old = stored.grid.instances[i];
-    known.insert(old.game);
-    if (IsFile(old) && !wanted.contains(old.game))
-      unclaimed.emplace(key(old, stored.facts[i]), old.game);
-  }
-  for (size_t i = 0; i < prepared.facts.size() && !unclaimed.empty(); ++i) {
-    Instance& instance = prepared.grid.instances[i];
-    const auto [found, end] = unclaimed.equal_range(key(instance, prepared.facts[i]));
-    if (found == end || known.contains(instance.game)) continue;
-    instance.game = unclaimed.extract(found).mapped();
-  }
-}
-
 size_t CountFinished(const store::Reader& reader) {
   return std::ranges::count(reader.ReadCounters().finished, 1);
 }
 
-// Leaves a file with this header at the path, holding all that is of use in the `stored` one.
+// As RunToFile's advice on the output, for what is wrong with the file that is there.
+template <class Work>
+auto Advising(Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}\n{}", error.what(), store::kOutputAdvice));
+  }
+}
+
+// Whether the file can be finished as it is, with no need to write a new one.
+bool ServesAsIs(const store::Reader& stored, const Header& header) {
+  const Header& old = stored.header();
+  return old.format == header.format && old.grid_id == header.grid_id &&
+         old.arithmetic == header.arithmetic && old.state_sizes == header.state_sizes &&
+         old.report == header.report && stored.schema().slots() == store::kSlots && stored.Offsets();
+}
+
+// Leaves a file with this header at the path, holding all that is of use in the `stored` one and
+// in the `sources`.
 bool PrepareFile(const store::WorkFolder& folder, const store::Reader* stored, Header header,
-                 const RunOptions& options) {
-  if (stored == nullptr) return CreateResults(folder, header, store::kSlots, {}, options.stop);
+                 std::vector<store::Source> sources, const RunOptions& options) {
+  if (stored == nullptr) return CreateResults(folder, header, store::kSlots, sources, options.stop);
 
   const Header& old = stored->header();
   const std::string name = stored->path().string();
-  store::Source source{folder.results(), PlaceWithin(old, header, name),
-                       /*with_unfinished=*/old.arithmetic == header.arithmetic};
+  if (header.experiment.empty()) header.experiment = old.experiment;
+  if (header.report.empty()) header.report = old.report;
+  const bool same_arithmetic = old.arithmetic == header.arithmetic;
+  const store::Runs runs = same_arithmetic ? store::Runs::kAll : store::Runs::kFinished;
+  Advising([&] { store::CheckWhole(*stored, runs); });
+
   const size_t finished = CountFinished(*stored);
   const size_t pairs = std::ranges::count(header.assigned, 1);
-  if (finished == pairs) return true;
-  Tell(options.note, fmt::format("{}: continuing, with {} of {} pairs finished{}", name, finished,
-                                 pairs, header.pairs() > old.pairs() ? " in the larger grid" : ""));
-  if (old.grid_id == header.grid_id && source.with_unfinished && stored->Offsets()) return true;
+  const bool further = header.grid.iterations() > old.grid.iterations();
+  if (finished == pairs && !further && header.report == old.report) return true;
+  if (access(folder.results().c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("{}: cannot be written: {}", name, std::generic_category().message(errno)));
+  }
+  if (further) {
+    Tell(options.note, fmt::format("{}: continuing from {} iterations to {}", name,
+                                   old.grid.iterations(), header.grid.iterations()));
+  } else if (finished < pairs) {
+    Tell(options.note, fmt::format("{}: continuing, with {} of {} pairs finished{}", name, finished,
+                                   pairs, header.pairs() > old.pairs() ? " in the larger grid" : ""));
+  }
+  if (sources.empty() && !folder.taken_over() && ServesAsIs(*stored, header)) return true;
 
-  if (!source.with_unfinished && std::cmp_less(finished, std::ranges::count(old.assigned, 1))) {
+  if (!same_arithmetic && std::cmp_less(finished, std::ranges::count(old.assigned, 1))) {
     Tell(options.note, fmt::format("its unfinished runs start again, because they were computed by "
                                    "{}, whose results may differ from those of {}",
                                    old.arithmetic, header.arithmetic));
   }
   header.build = store::JoinBuilds(old.build, header.build);
-  if (header.experiment.empty()) header.experiment = old.experiment;
-  return CreateResults(folder, header, store::kSlots, {&source, 1}, options.stop);
+  sources.insert(sources.begin(), {folder.results(), Place(old, header.grid, header.facts), runs});
+  return CreateResults(folder, header, store::kSlots, sources, options.stop);
 }
 
 // By pair of the whole grid.
@@ -167,6 +180,10 @@ RunSummary RunUnfinished(const PreparedGrid& prepared, const store::WorkFolder& 
     RunGrid(prepared, sink, scheduling);
     sink.Close();
     summary.finished = sink.finished();
+    for (const auto& [pair, cause] : sink.failures()) {
+      summary.failures.push_back(fmt::format("{} on {}: {}", prepared.grid.solvers[pair.second].name,
+                                             Describe(prepared.grid.instances[pair.first]), cause));
+    }
   }
   summary.complete = summary.finished == summary.pairs;
   if (summary.complete) states.Clear();
@@ -187,7 +204,15 @@ Shard Shard::Parse(std::string_view text) {
   return shard;
 }
 
-std::optional<PreparedGrid> PrepareRun(Grid grid, const RunOptions& options) {
+std::string DescribeFailures(const RunSummary& summary) {
+  constexpr size_t kMostNamed = 10;
+  const size_t count = summary.failures.size();
+  return fmt::format("{} of the {} runs failed, and stay unfinished:\n  {}{}", count, summary.pairs,
+                     fmt::join(std::span(summary.failures).first(std::min(count, kMostNamed)), "\n  "),
+                     count > kMostNamed ? "\n  ..." : "");
+}
+
+std::optional<PreparedGrid> PrepareRun(Grid grid, const RunOptions& options, uint64_t memory) {
   std::vector<std::string> refusals = ReadTexts(grid, options);
   if (Stopped(options)) return std::nullopt;
 
@@ -207,7 +232,7 @@ std::optional<PreparedGrid> PrepareRun(Grid grid, const RunOptions& options) {
     return LoadGridGame(instance, {.warn = warn, .describe = describe});
   };
   std::optional<PreparedGrid> prepared =
-      PrepareGrid(std::move(grid), load, options.threads, options.stop);
+      PrepareGrid(std::move(grid), load, options.threads, options.stop, memory);
   if (!prepared) return std::nullopt;
   prepared->load = [](const Instance& instance) { return LoadGridGame(instance); };
   prepared->refusals.insert(prepared->refusals.begin(), refusals.begin(), refusals.end());
@@ -222,32 +247,43 @@ std::optional<PreparedGrid> PrepareRun(Grid grid, const RunOptions& options) {
   return prepared;
 }
 
-RunSummary RunToFile(Grid grid, const fs::path& path, const RunOptions& options) {
-  CheckOptions(options);
-  for (const Instance& instance : grid.instances) {
-    if (IsFile(instance)) CheckNotInput(path, instance.game);
+void CheckNotInput(const fs::path& output, const Experiment& experiment) {
+  if (!fs::exists(output)) return;
+  for (const fs::path& input : experiment.files) CheckNotInput(output, input);
+  for (const Instance& instance : experiment.grid.instances) {
+    if (IsFile(instance)) CheckNotInput(output, fs::path(instance.game));
   }
-  const store::WorkFolder folder(path);
+}
+
+RunSummary RunToFile(Experiment experiment, const fs::path& path, const RunOptions& options) {
+  CheckOptions(options);
+  CheckNotInput(path, experiment);
+  const store::WorkFolder folder(path, options.stop);
   if (!folder.locked()) {
     Tell(options.warn, "this file system has no locks, so a second writer would not be refused");
   }
   std::unique_ptr<const store::Reader> stored;
   if (!options.force && fs::exists(folder.results())) {
-    try {
-      stored = std::make_unique<store::Reader>(path);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}\n{}", error.what(), store::kOutputAdvice));
-    }
+    stored = Advising([&] { return std::make_unique<store::Reader>(path); });
   }
-  std::optional<PreparedGrid> prepared = PrepareRun(std::move(grid), options);
-  if (!prepared) return {};
-  if (stored) KeepStoredPaths(stored->header(), *prepared);
-
+  // Shards on different machines, and a file and its continuation, must agree on the grid. There a
+  // run that does not fit fails instead.
   const Shard shard = options.shard;
-  if (!PrepareFile(folder, stored.get(),
-                   store::MakeHeader(*prepared, options.experiment, shard.index, shard.count),
-                   options)) {
-    return {.refusals = prepared->refusals};
+  const uint64_t memory = stored || shard.count > 1 ? UINT64_MAX : AvailableMemory();
+  std::optional<PreparedGrid> prepared = PrepareRun(std::move(experiment.grid), options, memory);
+  if (!prepared) return {};
+
+  {
+    const Reuse reuse(stored ? &stored->header() : nullptr, options.reuse, *prepared);
+    if (stored) CheckEnlarges(stored->header(), *prepared, shard.index, shard.count, path.string());
+    Header header = reuse.MakeHeader(shard.index, shard.count);
+    header.experiment = std::move(experiment.name);
+    header.report = std::move(experiment.report);
+    for (const std::string& warning : reuse.RepeatedWork()) Tell(options.warn, warning);
+    std::vector<store::Source> sources = reuse.SourcesFor(header);
+    if (!PrepareFile(folder, stored.get(), std::move(header), std::move(sources), options)) {
+      return {.refusals = prepared->refusals};
+    }
   }
   store::SavedStates states(folder.path());
   if (!std::exchange(stored, nullptr)) states.Clear();

@@ -8,7 +8,9 @@
 #include <iterator>
 
 #include "engine/base/error.h"
+#include "io/experiment/reuse.h"
 #include "io/experiment/run.h"
+#include "io/store/empty_file.h"
 #include "io/store/reader.h"
 #include "io/store/work_folder.h"
 #include "io/text/output_file.h"
@@ -27,8 +29,14 @@ submit() {
   array=$(sbatch "${common[@]}" --job-name=nearnash --array="0-$((shards - 1))" --requeue \
     --signal=B:USR1@60 --output="$logs/shard-%a.log" "${array_options[@]}" \
     "$folder/job.sh" shard) || exit 1
-  [[ $array ]] || exit 0 # As after --test-only.
+  if [[ -z $array ]]; then
+    [[ " ${array_options[*]}" == *" --test"* ]] && exit 0
+    echo "sbatch gave no job id, so no merge waits; run '$0 merge' after the shards" >&2
+    exit 1
+  fi
   echo "submitted the shards as job array ${array%%;*}"
+  # sbatch prints ID;CLUSTER if it chose a cluster, and the id means nothing on any other.
+  [[ $array == *";"* ]] && merge_options+=(--clusters="${array#*;}")
   merge=$(sbatch "${common[@]}" --job-name=nearnash-merge --output="$logs/merge.log" \
     "${merge_options[@]}" --dependency="afterok:${array%%;*}" --kill-on-invalid-dep=yes \
     "$folder/job.sh" merge) || exit 1
@@ -103,15 +111,33 @@ std::vector<std::string> WithoutArray(const std::vector<std::string>& options) {
   return kept;
 }
 
-std::string Script(const SlurmJob& job, const fs::path& folder) {
+// With --quiet, sbatch does not print the job's id, which the merge must wait for. It also takes a
+// long option's prefix, and several short ones behind one dash.
+std::vector<std::string> WithoutQuiet(const std::vector<std::string>& options) {
+  std::vector<std::string> kept;
+  for (std::string option : options) {
+    if (option.starts_with("--qu") && std::string_view("--quiet").starts_with(option)) continue;
+    const size_t letter = option.find_first_not_of("HOsvW", 1);
+    if (option.starts_with('-') && letter != std::string::npos && option[letter] == 'Q') {
+      if (option.erase(letter, 1) == "-") continue;
+    }
+    kept.push_back(std::move(option));
+  }
+  return kept;
+}
+
+std::string Script(const SlurmJob& job, const fs::path& folder, const fs::path& grid_file) {
+  std::vector<std::string> grid = {grid_file.string()};
+  for (const fs::path& path : job.reuse) grid.push_back("--reuse=" + fs::absolute(path).string());
+  const std::vector<std::string> options = WithoutQuiet(job.sbatch_options);
   const std::vector<std::string> output = {"--output=" + fs::absolute(job.output).string()};
   return fmt::format(
       "{} Run it to submit the jobs, and again to continue after a failure.\n\n"
       "program={}\nstart={}\nfolder={}\nshards={}\ngrid={}\noutput={}\n"
       "array_options={}\nmerge_options={}\n{}",
       kFirstLines, Quote(job.program.string()), Quote(fs::current_path().string()),
-      Quote(folder.string()), job.shards, QuoteAll(job.arguments), QuoteAll(output),
-      QuoteAll(job.sbatch_options), QuoteAll(WithoutArray(job.sbatch_options)), kBody);
+      Quote(folder.string()), job.shards, QuoteAll(grid), QuoteAll(output),
+      QuoteAll(options), QuoteAll(WithoutArray(options)), kBody);
 }
 
 bool IsOurScript(const fs::path& path) {
@@ -139,7 +165,10 @@ void CheckOldShard(const fs::path& path, const std::string& grid_id, Shard shard
 
 }  // namespace
 
-fs::path WriteSlurmScript(const PreparedGrid& prepared, const SlurmJob& job) {
+fs::path WriteSlurmScript(Experiment experiment, const SlurmJob& job) {
+  CheckNotInput(job.output, experiment);
+  CheckOutputPath(job.output, job.force);
+  PreparedGrid prepared = PrepareRun(std::move(experiment.grid), {.warn = job.warn}).value();
   if (!prepared.refusals.empty()) {
     throw InputError("the jobs would fail on the games that were left out; mend or remove them");
   }
@@ -147,22 +176,34 @@ fs::path WriteSlurmScript(const PreparedGrid& prepared, const SlurmJob& job) {
   if (job.shards < 1 || job.shards > most) {
     throw InputError(fmt::format("the number of shards must be from 1 to {} for this grid", most));
   }
-  CheckOutputPath(job.output, job.force);
+  store::Header submitted = store::MakeHeader(prepared);
+  submitted.experiment = std::move(experiment.name);
+  submitted.report = std::move(experiment.report);
+  // As each task will do, so that the grid's id is the one in their shards.
+  const Reuse reuse(nullptr, job.reuse, prepared);
+
   const fs::path folder = fs::absolute(job.output).string() + ".shards";
   if (folder.string().find('\\') != std::string::npos) {
     throw InputError(
         fmt::format("{}: Slurm cannot name logs in a path that has a backslash", folder.string()));
   }
   fs::create_directory(folder);
-  const std::string grid_id = store::GridId(prepared);
+  const std::string grid_id = store::GridId(prepared.grid, prepared.facts);
   for (uint32_t shard = 0; shard < job.shards; ++shard) {
     CheckOldShard(folder / fmt::format("shard-{}.h5", shard), grid_id, {shard, job.shards},
                   job.force);
   }
+  // Slurm keeps its own copy of a waiting job's script, which so goes on naming its own grid.
+  const fs::path grid_file = folder / fmt::format("grid-{}.h5", submitted.grid_id);
+  {
+    const store::WorkFolder work(grid_file);
+    store::CreateHeaderOnly(work.draft(), submitted);
+    store::RenameDurably(work.draft(), grid_file);
+  }
   fs::path path = folder / "job.sh";
   // Our own script holds no work, and resubmitting with other sbatch options is usual.
   WriteFile(path, job.force || IsOurScript(path),
-            [&](std::ostream& out) { out << Script(job, folder); });
+            [&](std::ostream& out) { out << Script(job, folder, grid_file); });
   fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add);
   fs::remove(folder / "may-replace");
   if (job.force) WriteFile(folder / "may-replace", true, [](std::ostream& /*out*/) {});

@@ -5,7 +5,8 @@
 #include <filesystem>
 #include <span>
 
-#include "io/store/header.h"
+#include "io/store/placement.h"
+#include "io/store/reader.h"
 #include "io/store/work_folder.h"
 
 namespace nearnash::store {
@@ -13,11 +14,12 @@ namespace nearnash::store {
 struct Source {
   std::filesystem::path path;
   Placement placement;
-  bool with_unfinished = false;  // Copy the runs that are part-way too.
+  Runs runs = Runs::kFinished;
 };
 
 // Puts the file together in the work folder and then renames it, so the path holds either the old
-// file or all of the new one. Returns false, having changed nothing, if `stop` was raised.
+// file or all of the new one. Returns false, having changed nothing, if `stop` was raised. A
+// pair comes from the first source that has it; from one with fewer iterations, it is unfinished.
 bool CreateResults(const WorkFolder& folder, const Header& header, size_t slots,
                    std::span<const Source> sources, const std::atomic<bool>* stop);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/base/hash.h"
+#include "io/store/checksum.h"
 
 namespace nearnash::store {
 namespace {
@@ -24,17 +25,19 @@ void Keep(std::optional<StoredProfile>& best, size_t checkpoint, std::span<const
 
 FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_every_seconds)
     : writer_(reader),
+      path_(reader.path().string()),
       states_(states),
       interval_(commit_every_seconds),
       places_(reader.header().places) {
   const Header& header = reader.header();
-  const uint64_t settings =
-      Mix(HashText(HashSettings(header.grid), header.arithmetic), header.players);
+  const uint64_t settings = HashText(HashText(0, header.grid.measures.ToString()), header.arithmetic);
   for (size_t i = 0; i < header.instances(); ++i) {
     instance_keys_.push_back(HashInstance(settings, header.grid.instances[i], header.facts[i]));
     has_nothing_to_choose_.push_back(header.facts[i].packed_size == 0);
   }
-  for (const Solver& solver : header.grid.solvers) solver_keys_.push_back(HashText(0, solver.name));
+  for (const Solver& solver : header.grid.solvers) {
+    solver_keys_.push_back(HashSolver(solver.DependsOnHorizon() ? header.grid.iterations() : 0, solver));
+  }
 
   // A method without iterations cannot take up where it was. Nor need it find the same answer.
   const Counters& stored = writer_.counters();
@@ -42,7 +45,7 @@ FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_ever
     if (stored.finished[pair] != 0) {
       ++finished_;
     } else if (stored.recorded[pair] > 0 &&
-               !header.grid.solvers[pair % header.solvers()].iterates) {
+               !(header.grid.solvers[pair % header.solvers()].iterates && writer_.HasBest(pair))) {
       writer_.Restart(pair);
     }
   }
@@ -85,6 +88,7 @@ void FileSink::OnCheckpoint(const CheckpointEvent& event) {
   const auto lock = WaitForRoom();
   RunUpdate& update = UpdateOf(pair);
   update.rows.insert(update.rows.end(), event.row.begin(), event.row.end());
+  update.seconds.push_back(event.cost.iterating_seconds);
   update.cost = event.cost;
   // In a game with no choices, the only profile is empty and so cannot announce itself.
   const bool only = event.checkpoint == 0 && has_nothing_to_choose_[pair / solver_keys_.size()];
@@ -99,6 +103,7 @@ void FileSink::OnCheckpoint(const CheckpointEvent& event) {
 
 void FileSink::OnFinish(const FinishEvent& event) {
   const size_t pair = IndexOf(event.pair);
+  std::vector<double> state = Seal(StateKey(pair), event.state);
   const auto lock = WaitForRoom();
   ++finished_;
   unsaved_states_.erase(StateKey(pair));
@@ -107,7 +112,14 @@ void FileSink::OnFinish(const FinishEvent& event) {
   update.finished = true;
   update.verified = event.verified;
   update.target = event.target;
+  update.state = std::move(state);
+  AddBytes(update.state.size() * sizeof(double));
   for (const auto& best : update.best) AddBytes(best ? best->packed.size() * sizeof(double) : 0);
+}
+
+void FileSink::OnFailure(Pair pair, const std::string& cause) {
+  const std::scoped_lock lock(mutex_);
+  failures_[{pair.instance, pair.solver}] = cause;
 }
 
 void FileSink::Save(Pair pair, std::vector<double>&& state) {
@@ -119,7 +131,9 @@ void FileSink::Save(Pair pair, std::vector<double>&& state) {
 RunHistory FileSink::Load(Pair pair) {
   const size_t index = IndexOf(pair);
   RunHistory history = writer_.History(index);
-  history.state = states_.Load(StateKey(index));
+  // One in the work folder is later than the one with which a shorter run finished.
+  std::vector<double> state = states_.Load(StateKey(index));
+  history.state = state.empty() ? Unseal(StateKey(index), history.state) : std::move(state);
   return history;
 }
 
@@ -148,6 +162,7 @@ void FileSink::WriteUntilClosed() {
 // A state is saved only after the checkpoints that came before it.
 void FileSink::Commit(const Updates& updates, const States& states) {
   writer_.Commit(updates);
+  if (!writer_.IsAtPath()) throw std::runtime_error(path_ + ": was deleted, moved or replaced during the run");
   for (const auto& [pair, update] : updates) {
     if (update.finished) states_.Drop(StateKey(pair));
   }
@@ -171,6 +186,7 @@ void FileSink::Close() {
 
 size_t FileSink::finished() {
   const std::scoped_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
   return finished_;
 }
 

@@ -4,7 +4,9 @@
 #include <chrono>
 #include <condition_variable>
 #include <exception>
+#include <map>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -28,6 +30,7 @@ class FileSink : public Sink {
 
   void OnCheckpoint(const CheckpointEvent& event) override;
   void OnFinish(const FinishEvent& event) override;
+  void OnFailure(Pair pair, const std::string& cause) override;
   void Save(Pair pair, std::vector<double>&& state) override;
   RunHistory Load(Pair pair) override;
 
@@ -35,6 +38,8 @@ class FileSink : public Sink {
   void Close();
   // The pairs that have finished, including those in earlier calls of the program.
   size_t finished();
+  // The causes, by instance and solver. Call it after Close.
+  const std::map<std::pair<size_t, size_t>, std::string>& failures() const { return failures_; }
 
  private:
   size_t IndexOf(Pair pair) const;
@@ -47,6 +52,7 @@ class FileSink : public Sink {
   void Join();
 
   Writer writer_;
+  std::string path_;
   SavedStates& states_;
   std::chrono::duration<double> interval_;
   std::vector<int64_t> places_;
@@ -58,6 +64,7 @@ class FileSink : public Sink {
   std::condition_variable wake_writer_;
   std::condition_variable has_room_;
   size_t finished_ = 0;
+  std::map<std::pair<size_t, size_t>, std::string> failures_;
   Updates pending_;
   States unsaved_states_;
   size_t pending_bytes_ = 0;

@@ -17,12 +17,13 @@ constexpr hsize_t kAlignment = 8;
 // Held around every use of the library, which need not have been built to be thread-safe.
 class Guard {
  public:
+  // The process may have other users of the library, so its printing of errors is only put aside.
   Guard() : lock_(Mutex()) {
-    // HDF5's exit handler crashes on a file that could not be closed, as on a full disk.
-    [[maybe_unused]] static const herr_t once = H5dont_atexit();
+    H5Eget_auto2(H5E_DEFAULT, &print_, &print_data_);
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     errno = 0;
   }
+  ~Guard() { H5Eset_auto2(H5E_DEFAULT, print_, print_data_); }
 
  private:
   static std::recursive_mutex& Mutex() {
@@ -31,6 +32,8 @@ class Guard {
   }
 
   std::scoped_lock<std::recursive_mutex> lock_;
+  H5E_auto2_t print_ = nullptr;
+  void* print_data_ = nullptr;
 };
 
 // The system's reason if it has one, else the innermost entry of HDF5's error stack.
@@ -90,6 +93,8 @@ Id NativeType(Type type) {
       return Id(H5Tcopy(H5T_NATIVE_UINT64));
     case Type::kDouble:
       return Id(H5Tcopy(H5T_NATIVE_DOUBLE));
+    case Type::kChar:
+      return StringType(1, H5T_CSET_ASCII, H5T_STR_NULLPAD);
     case Type::kShortName:
       return StringType(sizeof(ShortName), H5T_CSET_ASCII, H5T_STR_NULLPAD);
     case Type::kString:
@@ -138,6 +143,15 @@ void ReadValues(Type type, void* values, size_t size, Read read) {
 
 }  // namespace
 
+void SkipCleanupAtExit() { H5dont_atexit(); }
+
+uint64_t Bytes(Type type, const Shape& shape) {
+  const Guard guard;
+  uint64_t bytes = H5Tget_size(NativeType(type));
+  for (const uint64_t size : shape) bytes *= size;
+  return bytes;
+}
+
 bool IsHdf5(const std::filesystem::path& path) {
   const Guard guard;
   return H5Fis_hdf5(path.c_str()) > 0;
@@ -157,7 +171,8 @@ File::File(const std::filesystem::path& path, Mode mode) {
     id_ = Check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
     return;
   }
-  Check(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V18));
+  // From 1.8, HDF5's own structures have checksums.
+  Check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   Check(H5Pset_alignment(access, 1, kAlignment));
   id_ = Check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, Untimed(H5P_FILE_CREATE), access));
 }
@@ -206,9 +221,9 @@ void File::WriteAttribute(const std::string& object, const std::string& name, Ty
               [&](hid_t native, const void* data) { return H5Awrite(attribute, native, data); });
 }
 
-void File::MakeAxis(const std::string& name) {
+void File::MakeAxis(const std::string& name, const std::string& title) {
   const Guard guard;
-  Check(H5DSset_scale(OpenDataset(id_, name), name.c_str()));
+  Check(H5DSset_scale(OpenDataset(id_, name), title.c_str()));
 }
 
 void File::AttachAxes(const std::string& name, std::span<const std::string> axes) {

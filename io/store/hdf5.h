@@ -22,7 +22,7 @@ using Shape = std::vector<uint64_t>;
 // A string of fixed length, padded with zeros. Unlike std::string it can be overwritten in place.
 using ShortName = std::array<char, 16>;
 
-enum class Type { kU8, kI32, kI64, kU64, kDouble, kShortName, kString };
+enum class Type { kU8, kI32, kI64, kU64, kDouble, kChar, kShortName, kString };
 
 template <class T>
 consteval Type TypeOf() {
@@ -31,6 +31,7 @@ consteval Type TypeOf() {
   if (std::is_same_v<T, int64_t>) return Type::kI64;
   if (std::is_same_v<T, uint64_t>) return Type::kU64;
   if (std::is_same_v<T, double>) return Type::kDouble;
+  if (std::is_same_v<T, char>) return Type::kChar;
   if (std::is_same_v<T, ShortName>) return Type::kShortName;
   if (std::is_same_v<T, std::string>) return Type::kString;
   throw std::logic_error("no HDF5 type");
@@ -41,6 +42,12 @@ struct Extent {
   uint64_t offset = 0;
   uint64_t bytes = 0;
 };
+
+uint64_t Bytes(Type type, const Shape& shape);
+
+// For a program that has HDF5 to itself, before any other use. HDF5's handler at exit crashes on a
+// file that could not be closed, as on a failing disk; but it also closes others' files for them.
+void SkipCleanupAtExit();
 
 // Whether the file has HDF5's signature.
 bool IsHdf5(const std::filesystem::path& path);
@@ -72,7 +79,7 @@ class File {
     WriteAttribute(object, name, TypeOf<T>(), &value);
   }
   // Makes a dataset a dimension scale, which then labels other datasets' axes.
-  void MakeAxis(const std::string& name);
+  void MakeAxis(const std::string& name, const std::string& title);
   void AttachAxes(const std::string& name, std::span<const std::string> axes);
 
   Shape ShapeOf(const std::string& name) const;

@@ -2,21 +2,26 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/grid/prepared_grid.h"
 
 namespace nearnash::store {
 
+inline constexpr int64_t kFormatVersion = 2;
+
 struct Header {
+  int64_t format = kFormatVersion;
   std::string experiment;
+  std::string report;      // The experiment's [report] table.
   std::string build;       // Of every program that ran any of the pairs.
   std::string arithmetic;  // Of the one that may continue the unfinished pairs; see Arithmetic().
   uint32_t shard = 0;
   uint32_t shards = 1;
+  // The horizon of an earlier run whose checkpoints were kept in place of those last asked for.
+  uint64_t continued_from = 0;
 
   // Of the whole grid, also in a shard.
   std::string grid_id;
@@ -26,8 +31,9 @@ struct Header {
   // Only the instances that this shard touches.
   Grid grid;
   std::vector<InstanceFacts> facts;
-  std::vector<int64_t> places;    // By instance: its index in the whole grid.
-  std::vector<uint8_t> assigned;  // By pair.
+  std::vector<int64_t> places;        // By instance: its index in the whole grid.
+  std::vector<uint8_t> assigned;      // By pair.
+  std::vector<uint64_t> state_sizes;  // By pair: the room for its final state, once sealed.
 
   size_t instances() const { return grid.instances.size(); }
   size_t solvers() const { return grid.solvers.size(); }
@@ -35,8 +41,9 @@ struct Header {
   size_t pairs() const { return instances() * solvers(); }
 };
 
-Header MakeHeader(const PreparedGrid& prepared, std::string experiment, uint32_t shard,
-                  uint32_t shards);
+// `owners` gives each pair's shard, and may be empty for a whole grid.
+Header MakeHeader(const PreparedGrid& prepared, uint32_t shard = 0, uint32_t shards = 1,
+                  std::span<const uint32_t> owners = {});
 
 // Programs with the same arithmetic compute the same bits, so one may finish the other's run.
 std::string Arithmetic();
@@ -45,27 +52,8 @@ std::string Arithmetic();
 std::string JoinBuilds(const std::string& builds, const std::string& more);
 
 // Hashes of what decides a run's results.
-uint64_t HashText(uint64_t hash, std::string_view text);
-uint64_t HashSettings(const Grid& grid);
+uint64_t HashSolver(uint64_t hash, const Solver& solver);
 uint64_t HashInstance(uint64_t hash, const Instance& instance, const InstanceFacts& facts);
-std::string GridId(const PreparedGrid& prepared);
-
-// The first difference in anything but instances and solvers, as "has ..., not ...".
-std::optional<std::string> SettingsDifference(const Grid& stored, const Grid& wanted);
-
-// As in messages: "biased_leduc:seed=5".
-std::string Describe(const Instance& instance);
-
-// Where a stored file's instances and solvers are in another file.
-struct Placement {
-  std::vector<size_t> instances;
-  std::vector<size_t> solvers;
-};
-
-inline constexpr std::string_view kOutputAdvice =
-    "Choose another output file, or replace this one with --force.";
-
-// Throws InputError that names the difference, unless `wanted` is `stored` or an enlargement.
-Placement PlaceWithin(const Header& stored, const Header& wanted, const std::string& path);
+std::string GridId(const Grid& grid, std::span<const InstanceFacts> facts);
 
 }  // namespace nearnash::store

@@ -1,4 +1,4 @@
-// One results file from a grid's shards.
+// One results file from a grid's shards, or from separate grids.
 #pragma once
 
 #include <atomic>
@@ -8,11 +8,17 @@
 
 namespace nearnash {
 
-// Copies every run, so the shards can be deleted afterwards. Returns the number of pairs, or
-// nothing if `stop` was raised. Throws InputError that names each shard that is missing, repeated,
-// unfinished or of another grid.
-std::optional<size_t> MergeShards(std::span<const std::filesystem::path> shards,
-                                  const std::filesystem::path& output, bool force = false,
-                                  const std::atomic<bool>* stop = nullptr);
+struct MergeSummary {
+  size_t pairs = 0;
+  // Fewer if the grids had different games and different solvers. Running the file does the rest.
+  size_t finished = 0;
+};
+
+// Copies every run, so the files can be deleted afterwards. Returns nothing if `stop` was raised.
+// Throws InputError that names each shard that is missing, repeated or unfinished, or a file with
+// other iterations, checkpoints or measures.
+std::optional<MergeSummary> MergeResults(std::span<const std::filesystem::path> files,
+                                         const std::filesystem::path& output, bool force = false,
+                                         const std::atomic<bool>* stop = nullptr);
 
 }  // namespace nearnash

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -49,6 +50,19 @@ void RawFile::Write(uint64_t offset, std::span<const std::byte> bytes) {
 void RawFile::Sync() {
   // EINVAL: this file system has no way to sync this kind of file, such as a folder.
   if (fdatasync(descriptor_) != 0 && errno != EINVAL) Fail("write");
+}
+
+void RawFile::Claim(uint64_t bytes, uint64_t length) {
+  errno = posix_fallocate(descriptor_, 0, static_cast<off_t>(bytes));
+  if (errno != 0 && errno != EINTR && errno != EOPNOTSUPP) Fail("write");
+  if (ftruncate(descriptor_, static_cast<off_t>(length)) != 0) Fail("write");
+}
+
+bool RawFile::IsAtPath() const {
+  struct stat held {};
+  struct stat named {};
+  return fstat(descriptor_, &held) == 0 && stat(path_.c_str(), &named) == 0 &&
+         held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
 void RawFile::Fail(const char* action) const {

@@ -22,6 +22,10 @@ class RawFile {
   void Write(uint64_t offset, std::span<const std::byte> bytes);
   // Returns once what was written would survive a power cut.
   void Sync();
+  // Takes disk space for the first `bytes`, and gives the file that length.
+  void Claim(uint64_t bytes, uint64_t length);
+  // False once it has been deleted, moved or replaced.
+  bool IsAtPath() const;
   int descriptor() const { return descriptor_; }
 
  private:

@@ -2,31 +2,38 @@
 
 #include <utility>
 
-#include "io/store/reader.h"
+#include "io/store/file_set.h"
 
 namespace nearnash {
 
-Results OpenResults(const std::filesystem::path& path) {
-  const auto reader = std::make_shared<const store::Reader>(path);
-  const store::Header& header = reader->header();
-  return {.path = path,
-          .experiment = header.experiment,
-          .build = header.build,
-          .grid = header.grid,
-          .facts = header.facts,
+Results OpenResults(std::span<const std::filesystem::path> paths) {
+  store::Header header;
+  const auto files = std::make_shared<const store::FileSet>(paths, header);
+  return {.path = paths.front(),
+          .experiment = std::move(header.experiment),
+          .report = std::move(header.report),
+          .build = std::move(header.build),
+          .grid = std::move(header.grid),
+          .facts = std::move(header.facts),
           .players = header.players,
           .shard = header.shard,
           .shards = header.shards,
-          .reader = reader};
+          .missing_shards = files->missing_shards(),
+          .places = std::move(header.places),
+          .reader = files};
 }
 
+Results OpenResults(const std::filesystem::path& path) { return OpenResults(std::span(&path, 1)); }
+
+Results ReadResults(const std::filesystem::path& path) { return ReadResults(std::span(&path, 1)); }
+
 Records ReadRecords(const Results& results, size_t first_instance, size_t instances) {
-  if (results.runs.empty()) return results.reader->ReadSlice(first_instance, instances);
+  if (results.runs.empty()) return results.reader->ReadRecords(first_instance, instances);
   return CutRecords(results, results.grid.instances.size(), first_instance, instances);
 }
 
-Results ReadResults(const std::filesystem::path& path) {
-  Results results = OpenResults(path);
+Results ReadResults(std::span<const std::filesystem::path> paths) {
+  Results results = OpenResults(paths);
   Records all = ReadRecords(results, 0, results.grid.instances.size());
   results.runs = std::move(all.runs);
   results.columns = std::move(all.columns);

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,11 +18,11 @@
 namespace nearnash {
 
 namespace store {
-class Reader;
+class FileSet;
 }
 
 struct Results {
-  std::filesystem::path path;
+  std::filesystem::path path;  // The first, if there are several.
   std::string experiment;  // Its name, if it has one.
   std::string report;      // The text of its [report] table, if it has one.
   std::string build;
@@ -30,12 +31,14 @@ struct Results {
   size_t players = 0;                // The most in any instance.
   uint32_t shard = 0;
   uint32_t shards = 1;
+  size_t missing_shards = 0;    // From a set of files.
+  std::vector<int64_t> places;  // By instance: its index in the whole grid.
   // As in Records, and empty after OpenResults.
   std::vector<RunRecord> runs;
   std::map<Column, std::vector<double>> columns;
   std::vector<double> seconds;
   // Keeps the file open for ReadInstance and ReadBestProfile, even if its path is given to another.
-  std::shared_ptr<const store::Reader> reader;
+  std::shared_ptr<const store::FileSet> reader;
 
   size_t index(Pair pair) const { return pair.instance * grid.solvers.size() + pair.solver; }
   const RunRecord& run(Pair pair) const { return runs[index(pair)]; }
@@ -49,6 +52,9 @@ struct Results {
 Results ReadResults(const std::filesystem::path& path);
 // The same without the records, which ReadRecords then gives a few instances at a time.
 Results OpenResults(const std::filesystem::path& path);
+// Several files as one grid, as `merge` would join them, though they may be unfinished or too few.
+Results ReadResults(std::span<const std::filesystem::path> paths);
+Results OpenResults(std::span<const std::filesystem::path> paths);
 Records ReadRecords(const Results& results, size_t first_instance, size_t instances);
 
 // The instance, with the stored text of a game that came from a file.

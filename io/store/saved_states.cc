@@ -4,12 +4,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <bit>
 #include <set>
 #include <system_error>
 #include <utility>
 
-#include "engine/base/hash.h"
+#include "io/store/checksum.h"
 #include "engine/base/parse.h"
 #include "io/store/raw_file.h"
 
@@ -27,12 +26,6 @@ struct Record {
   uint64_t size = 0;
   uint64_t checksum = 0;
 };
-
-uint64_t Checksum(const Record& record, std::span<const double> values) {
-  uint64_t hash = Mix(record.key, record.size);
-  for (const double value : values) hash = Mix(hash, std::bit_cast<uint64_t>(value));
-  return hash;
-}
 
 Record ReadRecord(const RawFile& file, uint64_t offset) {
   Record record;
@@ -99,7 +92,7 @@ void SavedStates::Save(const States& states) {
     uint64_t offset = 0;
     for (const auto& [key, state] : states) {
       Record record{.key = key, .size = state.size()};
-      record.checksum = Checksum(record, state);
+      record.checksum = ChecksumOf(key, state);
       written[key] = {file, offset};
       out.Write(offset, std::as_bytes(std::span(&record, 1)));
       out.Write(offset + sizeof(Record), std::as_bytes(std::span(state)));
@@ -135,7 +128,7 @@ std::vector<double> SavedStates::Load(uint64_t key) const {
     if (record.key != key) return {};
     std::vector<double> values(record.size);
     in.Read(found->second.offset + sizeof(Record), std::as_writable_bytes(std::span(values)));
-    if (Checksum(record, values) != record.checksum) return {};
+    if (ChecksumOf(key, values) != record.checksum) return {};
     return values;
   } catch (const std::system_error&) {
     return {};

@@ -1,18 +1,24 @@
 // FILE.h5.work, which holds what exists only while FILE.h5 is unfinished.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <optional>
+#include <thread>
 
 #include "io/store/raw_file.h"
 
 namespace nearnash::store {
 
 // Holding one is the right to write the results file. It is a lock that dies with the process.
+//
+// On NFS, a lock can outlive a node that dies. So its holder also writes its host's name in it
+// every few seconds, and a lock from another host that has fallen silent is taken over.
 class WorkFolder {
  public:
-  // Throws InputError if another writer holds it.
-  explicit WorkFolder(const std::filesystem::path& results);
+  // Throws InputError if the folder cannot be made, or if another writer holds it. For one on
+  // another host it waits, unless `stop` is raised, until that shows life or is taken for dead.
+  explicit WorkFolder(const std::filesystem::path& results, const std::atomic<bool>* stop = nullptr);
   // Removes the folder, unless saved states are left in it.
   ~WorkFolder();
 
@@ -23,15 +29,22 @@ class WorkFolder {
   std::filesystem::path draft() const { return path_ / "draft"; }
   // False on a file system that has no locks.
   bool locked() const { return locked_; }
+  // The last holder may have been only suspended, so the file must be replaced and not written in
+  // place. That one then ends when it wakes.
+  bool taken_over() const { return taken_over_; }
 
  private:
   std::filesystem::path lock_path() const { return path_ / "lock"; }
   bool OpenLock();
+  bool Acquire(const std::atomic<bool>* stop);
+  void Beat();
 
   std::filesystem::path results_;
   std::filesystem::path path_;
   std::optional<RawFile> lock_;
   bool locked_ = false;
+  bool taken_over_ = false;
+  std::jthread heart_;
 };
 
 }  // namespace nearnash::store

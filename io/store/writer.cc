@@ -17,8 +17,7 @@ Writer::Writer(const Reader& reader)
       counters_(reader.ReadCounters()),
       file_(reader.path(), O_RDWR) {
   for (const Iterate iterate : schema_.iterates()) {
-    tags_[static_cast<size_t>(iterate)] =
-        reader.Read<int32_t>(Schema::TagsName(iterate), 0, reader.header().instances());
+    tags_.push_back(reader.Read<int32_t>(Schema::TagsName(iterate), 0, reader.header().instances()));
   }
   // What a killed writer left in the page cache must be safe before anything builds on it.
   file_.Sync();
@@ -28,6 +27,7 @@ Writer::Writer(const Reader& reader)
 void Writer::Commit(const Updates& updates) {
   WriteRows(updates);
   for (const Iterate iterate : schema_.iterates()) WriteProfiles(updates, iterate);
+  WriteStates(updates);
   WriteSummaries(updates);
   out_.Sync();
   WriteCounters(updates);
@@ -50,14 +50,19 @@ RunHistory Writer::History(size_t pair) const {
   if (recorded == 0) return {};
   RunHistory history{.finished = counters_.finished[pair] != 0,
                      .rows = std::vector<double>(recorded * row_.size()),
-                     .cpu_seconds = Read(kCpuSeconds, pair, 1)[0]};
-  for (const ColumnInfo& column : schema_.columns()) {
-    const size_t width = column.per_player ? players_ : 1;
+                     .cost = {.cpu_seconds = Read(kCpuSeconds, pair, 1)[0]},
+                     .state = Read(kStates, schema_.StateStart(pair), schema_.StateSize(pair))};
+  for (const Series& series : schema_.series()) {
+    const size_t width = series.width;
     const auto values =
-        Read(std::string(column.name), pair * checkpoints_ * width, recorded * width);
+        Read(series.name, pair * checkpoints_ * width, recorded * width);
+    if (!series.column) {
+      history.cost.iterating_seconds = values.back();
+      continue;
+    }
     for (size_t k = 0; k < recorded; ++k) {
       const auto row = std::span(history.rows).subspan(k * row_.size(), row_.size());
-      std::copy_n(&values[k * width], width, row_.Of(row, column.column).begin());
+      std::copy_n(&values[k * width], width, row_.Of(row, *series.column).begin());
     }
   }
   const Pair place{pair / solvers_, pair % solvers_};
@@ -76,22 +81,39 @@ void Writer::Restart(size_t pair) {
 }
 
 void Writer::WriteRows(const Updates& updates) {
-  std::vector<double> values;
-  for (const ColumnInfo& column : schema_.columns()) {
-    const uint64_t base = Base(std::string(column.name));
-    const size_t width = column.per_player ? players_ : 1;
-    for (const auto& [pair, update] : updates) {
-      const size_t first = counters_.recorded[pair];
-      const size_t rows = update.rows.size() / row_.size();
-      if (first + rows > checkpoints_) throw std::logic_error("a run has too many checkpoints");
-      values.clear();
-      for (size_t r = 0; r < rows; ++r) {
-        const auto row = std::span(update.rows).subspan(r * row_.size(), row_.size());
-        for (const double value : row_.Of(row, column.column)) values.push_back(value);
-      }
-      out_.Write(base, (pair * checkpoints_ + first) * width, values.data(), values.size());
+  std::vector<int32_t> checksums;  // Of the new checkpoints, in order.
+  for (const auto& [pair, update] : updates) {
+    if (counters_.recorded[pair] + update.seconds.size() > checkpoints_) {
+      throw std::logic_error("a run has too many checkpoints");
     }
+    checksums.resize(checksums.size() + update.seconds.size());
   }
+  // Calls write(update, the index of its first checkpoint in the file, its checksums).
+  const auto each = [&](auto write) {
+    for (std::span<int32_t> rest = checksums; const auto& [pair, update] : updates) {
+      write(update, pair * checkpoints_ + counters_.recorded[pair], rest.first(update.seconds.size()));
+      rest = rest.subspan(update.seconds.size());
+    }
+  };
+
+  std::vector<double> values;
+  for (const Series& series : schema_.series()) {
+    const uint64_t base = Base(series.name);
+    each([&](const RunUpdate& update, uint64_t first, std::span<int32_t> sums) {
+      values.clear();
+      for (size_t k = 0; series.column && k < sums.size(); ++k) {
+        const auto row = std::span(update.rows).subspan(k * row_.size(), row_.size());
+        for (const double value : row_.Of(row, *series.column)) values.push_back(value);
+      }
+      if (!series.column) values = update.seconds;
+      series.AddChecksums(first, values, sums);
+      out_.Write(base, first * series.width, values.data(), values.size());
+    });
+  }
+  const uint64_t base = Base(kCheckpointChecksums);
+  each([&](const RunUpdate& /*update*/, uint64_t first, std::span<int32_t> sums) {
+    out_.Write(base, first, sums.data(), sums.size());
+  });
 }
 
 // A crash may leave a torn slot whose tag is not yet recorded. The resumed run finds the same best
@@ -99,7 +121,7 @@ void Writer::WriteRows(const Updates& updates) {
 void Writer::WriteProfiles(const Updates& updates, Iterate iterate) {
   const size_t slots = schema_.slots();
   std::vector<int32_t>& tags = tags_[static_cast<size_t>(iterate)];
-  std::vector<size_t> changed;
+  std::vector<std::pair<size_t, int32_t>> changed;  // Slots, with their checksums.
   const uint64_t base = Base(Schema::ProfilesName(iterate));
   for (const auto& [pair, update] : updates) {
     const std::optional<StoredProfile>& best = update.best[static_cast<size_t>(iterate)];
@@ -111,11 +133,21 @@ void Writer::WriteProfiles(const Updates& updates, Iterate iterate) {
     const std::optional<size_t> active = SlotOf(pair, iterate);
     const size_t slot = active ? (*active + 1) % slots : 0;
     out_.Write(base, schema_.ProfileStart(place, slot), best->packed.data(), best->packed.size());
-    changed.push_back(pair * slots + slot);
-    tags[changed.back()] = static_cast<int32_t>(best->checkpoint);
+    changed.emplace_back(pair * slots + slot, ProfileChecksum(pair, *best));
+    tags[pair * slots + slot] = static_cast<int32_t>(best->checkpoint);
   }
   const uint64_t tags_base = Base(Schema::TagsName(iterate));
-  for (const size_t index : changed) out_.Write(tags_base, index, &tags[index]);
+  for (const auto& [index, checksum] : changed) out_.Write(tags_base, index, &tags[index]);
+  const uint64_t checksums_base = Base(Schema::ChecksumsName(iterate));
+  for (const auto& [index, checksum] : changed) out_.Write(checksums_base, index, &checksum);
+}
+
+void Writer::WriteStates(const Updates& updates) {
+  const uint64_t base = Base(kStates);
+  for (const auto& [pair, update] : updates) {
+    if (update.state.size() > schema_.StateSize(pair)) continue;
+    out_.Write(base, schema_.StateStart(pair), update.state.data(), update.state.size());
+  }
 }
 
 void Writer::WriteSummaries(const Updates& updates) {
@@ -140,12 +172,21 @@ void Writer::WriteSummaries(const Updates& updates) {
     update.target.copy(name.data(), name.size());
     if (update.finished) out_.Write(base, pair, &name);
   });
+  each(kRunChecksums, [&](uint64_t base, size_t pair, const RunUpdate& update) {
+    if (!update.finished) return;
+    const RunRecord run{.checkpoints = counters_.recorded[pair] + update.seconds.size(),
+                        .cost = update.cost,
+                        .verified = update.verified,
+                        .target = update.target.substr(0, sizeof(h5::ShortName))};
+    const int32_t checksum = RunChecksum(pair, run, TagsOf(tags_, pair, schema_.slots()));
+    out_.Write(base, pair, &checksum);
+  });
 }
 
 void Writer::WriteCounters(const Updates& updates) {
   const uint64_t recorded = Base(kRecorded);
   for (const auto& [pair, update] : updates) {
-    counters_.recorded[pair] += static_cast<int32_t>(update.rows.size() / row_.size());
+    counters_.recorded[pair] += static_cast<int32_t>(update.seconds.size());
     out_.Write(recorded, pair, &counters_.recorded[pair]);
   }
   out_.Sync();

@@ -10,18 +10,19 @@
 
 #include "io/store/raw_file.h"
 #include "io/store/reader.h"
-#include "io/store/results.h"
 
 namespace nearnash::store {
 
 // What has happened to one run since the last commit.
 struct RunUpdate {
   std::vector<double> rows;  // The checkpoints that follow the recorded ones, as RowLayout.
+  std::vector<double> seconds;  // At each of them.
   std::array<std::optional<StoredProfile>, 2> best;  // By Iterate, if it changed.
   Cost cost;
   bool finished = false;
   Score verified;
   std::string target;
+  std::vector<double> state;  // Sealed.
 };
 
 using Updates = std::map<size_t, RunUpdate>;  // By pair, in the file's order.
@@ -35,11 +36,13 @@ class Writer {
   const Counters& counters() const { return counters_; }
   // When it returns, the updates would survive a power cut, but for `finished`, which needs Sync.
   void Commit(const Updates& updates);
-  // Without a state. Any thread may ask, for a pair that no commit is changing.
+  // Its state is still sealed. Any thread may ask, for a pair that no commit is changing.
   RunHistory History(size_t pair) const;
+  bool HasBest(size_t pair) const { return SlotOf(pair, Iterate::kAverage).has_value(); }
   // Forgets what an unfinished run has recorded.
   void Restart(size_t pair);
   void Sync() { out_.Sync(); }
+  bool IsAtPath() const { return file_.IsAtPath(); }
 
  private:
   uint64_t Base(const std::string& name) const { return offsets_.at(name); }
@@ -47,6 +50,7 @@ class Writer {
   std::optional<size_t> SlotOf(size_t pair, Iterate iterate) const;
   void WriteRows(const Updates& updates);
   void WriteProfiles(const Updates& updates, Iterate iterate);
+  void WriteStates(const Updates& updates);
   void WriteSummaries(const Updates& updates);
   void WriteCounters(const Updates& updates);
 
@@ -57,7 +61,7 @@ class Writer {
   size_t players_;
   std::map<std::string, uint64_t> offsets_;
   Counters counters_;
-  std::array<std::vector<int32_t>, 2> tags_;  // By Iterate: [pair][slot].
+  std::vector<std::vector<int32_t>> tags_;  // By Iterate: [pair][slot].
   RawFile file_;
   Patcher out_{file_};
 };

@@ -5,7 +5,7 @@ from types import ModuleType
 
 from ._core import InputError, __version__
 from .game import Game, load
-from .grid import Run, run
+from .grid import Run, merge, run
 from .logit import Branch, qre
 from .results import Report, open, read_strategy, report
 from .solving import Score, ScoredStrategy, Solution, Verdict, solve, verify
@@ -24,6 +24,7 @@ __all__ = [
     "Verdict",
     "__version__",
     "load",
+    "merge",
     "open",
     "qre",
     "read_strategy",

@@ -8,9 +8,14 @@ from typing import SupportsIndex, TypeAlias
 from ._core import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+FilePaths: TypeAlias = FilePath | Iterable[FilePath]
 Names: TypeAlias = str | Iterable[str]
 Seeds: TypeAlias = str | int | Iterable[int]
 Progress: TypeAlias = bool | Callable[[float | None, str], object]
+
+
+def list_paths(paths: FilePaths) -> list[FilePath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def join_names(names: Names | None) -> str | None:

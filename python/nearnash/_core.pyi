@@ -127,7 +127,9 @@ def run(
     options: ExperimentOptions,
     output: FilePath,
     shard: str,
+    reuse: list[FilePath],
     threads: int,
     force: bool,
     progress: Progress,
-) -> tuple[int, int, list[str]]: ...
+) -> tuple[int, int, list[str], list[str]]: ...
+def merge(files: list[FilePath], output: FilePath, force: bool) -> tuple[int, int]: ...

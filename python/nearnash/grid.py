@@ -1,6 +1,7 @@
 """Running a grid of games and solvers into a results file."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,17 @@ from pathlib import Path
 import numpy as np
 
 from . import _core
-from ._arguments import FilePath, Names, Progress, Seeds, count, join_names, join_seeds
+from ._arguments import (
+    FilePath,
+    FilePaths,
+    Names,
+    Progress,
+    Seeds,
+    count,
+    join_names,
+    join_seeds,
+    list_paths,
+)
 from ._core import InputError
 from .game import Game, GameSource, load
 
@@ -21,6 +32,7 @@ class Run:
     pairs: int  # Of an instance and a solver, in this shard.
     reused: int  # Pairs that the file already held.
     refusals: list[str]  # One message for each game that was left out.
+    failures: list[str]  # And for each run that failed, which stays unfinished.
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)
@@ -39,6 +51,7 @@ def run(
     stop_at: float | None = None,
     threads: int = 0,
     shard: tuple[int, int] = (0, 1),
+    reuse: FilePaths = (),
     force: bool = False,
     progress: Progress = True,
 ) -> Run:
@@ -46,7 +59,8 @@ def run(
 
     Each game is anything that `load` takes, a folder of game files, or a list of names and games.
     `experiment` is a TOML file or a shipped name, and the other arguments override it. Ctrl-C saves
-    the running pairs and raises KeyboardInterrupt; the same call again resumes.
+    the running pairs and raises KeyboardInterrupt; the same call again resumes. More `iterations`
+    continue a finished file, and `reuse` names other files whose finished pairs are taken over.
     """
     names: list[str] = []
     texts: list[tuple[str, bytes]] = []
@@ -72,9 +86,25 @@ def run(
     )
     index, shards = shard
     summary = _core.run(
-        experiment, options, output, f"{index}/{shards}", count("threads", threads), force, progress
+        experiment,
+        options,
+        output,
+        f"{index}/{shards}",
+        list_paths(reuse),
+        count("threads", threads),
+        force,
+        progress,
     )
     return Run(Path(output).absolute(), *summary)
+
+
+def merge(*files: FilePath, output: FilePath, force: bool = False) -> Path:
+    """Copies a grid's shards, or separate grids, into one file, as `nearnash merge` does."""
+    pairs, finished = _core.merge(list(files), output, force)
+    if finished < pairs:
+        missing = f"{pairs - finished} pairs are in none of the files"
+        warnings.warn(f"{missing}; run(experiment=FILE, output=FILE) runs them", stacklevel=2)
+    return Path(output).absolute()
 
 
 def _flatten(games: tuple[GameSource, ...]) -> Iterator[GameSource]:

@@ -88,7 +88,7 @@ def test_kills_at_random_moments_lose_nothing(nearnash, tmp_path, options):
     assert sorted(os.listdir(tmp_path)) == ["killed.h5", "whole.h5"]
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGXCPU])
 def test_a_signal_saves_and_stops(nearnash, tmp_path, whole, how):
     interrupt(nearnash, GRID, tmp_path / "a.h5", how)
     check_what_is_counted(nearnash, tmp_path / "a.h5", whole)

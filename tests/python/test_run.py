@@ -47,7 +47,7 @@ def test_plain_xarray_reads_labelled_axes(nearnash, tmp_path, engine):
         assert (data.gap <= data.c1 + 1e-12).all()
         assert data.player_gain.sel(player=3, instance=[0, 1, 2]).isnull().all()
         assert data.finished.all() and (data.gradients > 0).all()
-        assert data.target.values.all()
+        assert all(isinstance(name, str) and name for name in data.target.values.flat)
         assert data.attrs["build"].startswith("nearnash ")
 
 
@@ -60,7 +60,9 @@ def test_the_stored_profile_is_the_best_and_has_the_verified_gap(nearnash, tmp_p
             checkpoint, packed = best_profile(file, 0, solver)
             x, y = packed.reshape(2, 2)
             gains = [max(row @ y) - x @ row @ y, max(x @ column) - x @ column @ y]
-            assert checkpoint == file["c1"][0, solver].argmin()
+            parts = ("player_regret", "player_correction", "player_c1_term")
+            bounds = sum(file[part][0, solver] for part in parts) / file["stakes"][0]
+            assert checkpoint == bounds.max(axis=1).argmin()
             assert file["verified_gain"][0, solver] == pytest.approx(gains, abs=1e-12)
             assert file["player_gain"][0, solver, checkpoint] == pytest.approx(gains, abs=1e-12)
 
@@ -76,7 +78,7 @@ def test_a_finished_file_is_left_untouched(nearnash, done):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"iterations": 128}, "64 iterations, not 128"),
+        ({"iterations": 32}, "64 iterations, not 32"),
         ({"checkpoints": 8}, "4 checkpoints, not 8"),
         ({"spacing": "log"}, "spacing"),
         ({"measures": "gap"}, "measures c1,gap,c0, not c1,gap"),
@@ -180,7 +182,7 @@ def make_foreign(path):
 
 def make_newer(path):
     with h5py.File(path, "r+") as file:
-        file.attrs["nearnash_format"] = 2
+        file.attrs["nearnash_format"] = 3
 
 
 def resize_a_column(path):
@@ -199,7 +201,7 @@ def overcount(path):
     [
         (truncate, "truncated"),
         (make_foreign, "not a nearnash results file"),
-        (make_newer, "format version 2"),
+        (make_newer, "format version 3"),
         (resize_a_column, "'c1'"),
         (overcount, "damaged"),
         (lambda path: path.write_text("my notes"), "not a nearnash results file"),
@@ -211,7 +213,9 @@ def test_any_other_file_gets_a_clear_error_and_is_not_modified(nearnash, done, s
     other = done.with_name("other.h5")
     for command in (
         ["run", *grid(), "-o", done],
-        ["run", done, "-o", other] if spoil is not overcount else ["report", done],
+        ["run", done, "-o", other]
+        if spoil not in (overcount, resize_a_column)
+        else ["report", done],
         ["merge", done, "-o", other],
         ["report", done],
     ):

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from stored import EFG, assert_same
+from stored import EFG, assert_same, read
 
 SLURM = Path(__file__).resolve().parents[1] / "slurm"
 SMALL = ["--game", "kuhn", "--iterations", 16, "--shards", 2, "-o", "grid.h5"]
@@ -80,3 +80,67 @@ def test_force_lets_only_one_merge_replace_the_output(nearnash, tmp_path):
     (tmp_path / "grid.h5").write_text("newer")
     assert subprocess.run([script, "merge"], check=False).returncode == 2
     assert (tmp_path / "grid.h5").read_text() == "newer"
+
+
+def fake_sbatch(folder, prints):
+    """Keeps each call's arguments and, as Slurm does, a copy of the script."""
+    sbatch = folder / "sbatch"
+    sbatch.write_text(f"""#!/bin/bash
+call=$(ls | grep -c ^call)
+printf "%s\\0" "$@" >"call-$call"
+cp "${{@: -2:1}}" "script-$call"
+for option; do [[ $option == --quiet || $option == -*Q ]] && exit; done
+echo "{prints}"
+""")
+    sbatch.chmod(0o755)
+    return {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}"}
+
+
+def run_jobs(array, merge, shards=2):
+    for task in range(shards):
+        node = {**os.environ, "SLURM_ARRAY_TASK_ID": str(task), "SLURM_CPUS_ON_NODE": "1"}
+        subprocess.run(["bash", array, "shard"], env=node, check=True)
+    subprocess.run(["bash", merge, "merge"], check=True)
+
+
+def test_a_job_runs_the_grid_and_games_as_submitted(nearnash, tmp_path):
+    game, experiment = tmp_path / "entry.efg", tmp_path / "q.toml"
+    game.write_text(EFG)
+    experiment.write_text('games = ["entry.efg", "kuhn"]\niterations = 16\n')
+    nearnash("run", "q.toml", "-o", "whole.h5", cwd=tmp_path)
+    job = ["slurm", "q.toml", "--shards", 2, "-o", "grid.h5"]
+    nearnash(*job, "--submit", cwd=tmp_path, env=fake_sbatch(tmp_path, "7"))
+
+    game.write_text(EFG.replace("2, 1", "2, 2"))
+    experiment.write_text('games = ["entry.efg"]\niterations = 32\n')
+    nearnash(*job, cwd=tmp_path)
+    run_jobs(tmp_path / "script-0", tmp_path / "script-1")
+    assert_same(tmp_path / "grid.h5", tmp_path / "whole.h5")
+
+
+def test_a_job_reuses_an_existing_file(nearnash, tmp_path):
+    small = ["--game", "kuhn", "--solvers", "rm+,dcfr", "--iterations", 8, "--checkpoints", 4]
+    large = [*small[:4], "--game", "leduc", "--iterations", 16, "--checkpoints", 8]
+    nearnash("run", *small, "-o", "grid.h5", cwd=tmp_path)
+    seconds = read(tmp_path / "grid.h5", "timing/seconds")
+    growing = ["--reuse", "grid.h5", "--shards", 2, "-o", "grid.h5", "--force"]
+    nearnash("slurm", *large, *growing, cwd=tmp_path)
+    run_jobs(*[tmp_path / "grid.h5.shards" / "job.sh"] * 2)
+    assert (read(tmp_path / "grid.h5", "timing/seconds")[:1, :, :4] == seconds).all()
+    nearnash("run", *large, "-o", "whole.h5", cwd=tmp_path)
+    assert_same(tmp_path / "grid.h5", tmp_path / "whole.h5")
+
+
+@pytest.mark.parametrize("quiet", ["--quiet", "-Q", "-HQ"])
+def test_the_merge_follows_a_quiet_array_to_its_cluster(nearnash, tmp_path, quiet):
+    path = fake_sbatch(tmp_path, "7;far")
+    nearnash("slurm", *SMALL, "--submit", "--", quiet, "-M", "all", cwd=tmp_path, env=path)
+    merge = (tmp_path / "call-1").read_text().split("\0")
+    assert "--dependency=afterok:7" in merge
+    assert merge.index("--clusters=far") > merge.index("-M")
+
+
+def test_no_job_id_is_a_failure_unless_it_was_a_test(nearnash, tmp_path):
+    options = {"cwd": tmp_path, "env": fake_sbatch(tmp_path, "")}
+    assert "no job id" in nearnash("slurm", *SMALL, "--submit", status=1, **options).stderr
+    nearnash("slurm", *SMALL, "--submit", "--", "--test-only", **options)

@@ -47,7 +47,7 @@ class MemorySink : public Sink {
     const Run& run = at(pair);
     RunHistory history{.finished = run.finished,
                        .best_average = {run.best_checkpoint, run.best_average},
-                       .cpu_seconds = run.cost.cpu_seconds,
+                       .cost = run.cost,
                        .state = run.state};
     for (const auto& row : run.rows)
       history.rows.insert(history.rows.end(), row.begin(), row.end());

@@ -7,6 +7,7 @@
 #include "engine/base/error.h"
 #include "engine/base/threads.h"
 #include "engine/families/builtin.h"
+#include "engine/grid/shards.h"
 #include "engine/learn/batch.h"
 #include "engine/learn/trajectory.h"
 #include "kernels/targets.h"

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "engine/base/error.h"
+#include "engine/grid/job.h"
 #include "io/experiment/run.h"
 #include "io/store/create.h"
 #include "io/store/file_sink.h"
@@ -44,8 +45,8 @@ struct OnePair {
   OnePair() {
     const PreparedGrid prepared{
         .grid = {{{"game"}}, {ParseSolver("rm+")}, {1, 2, 3, 4}, Measures()},
-        .facts = {{.payoff_ranges = {1}, .packed_size = 2}}};
-    REQUIRE(CreateResults(work, MakeHeader(prepared, "", 0, 1), kSlots, {}, nullptr));
+        .facts = {{.payoff_ranges = {1}, .stakes = {1}, .packed_size = 2}}, .state_sizes = {0}};
+    REQUIRE(CreateResults(work, MakeHeader(prepared), kSlots, {}, nullptr));
   }
 
   template <class Events>
@@ -132,10 +133,10 @@ TEST_CASE("a file holds exactly what the engine reported, however it was put tog
 
   const Folder folder;
   const fs::path path = folder.path / "grid.h5";
-  SUBCASE("in one run") { CHECK(RunToFile(grid, path).complete); }
+  SUBCASE("in one run") { CHECK(RunToFile({.grid = grid}, path).complete); }
   SUBCASE("by growing") {
-    RunToFile(MixedGrid({"sheriff"}, "dcfr,rm+"), path);
-    CHECK(RunToFile(grid, path).reused == 6);
+    RunToFile({.grid = MixedGrid({"sheriff"}, "dcfr,rm+")}, path);
+    CHECK(RunToFile({.grid = grid}, path).reused == 6);
   }
   SUBCASE("by stopping and resuming") {
     for (bool complete = false; !complete;) {
@@ -145,20 +146,34 @@ TEST_CASE("a file holds exactly what the engine reported, however it was put tog
         if (!before) before = progress.finished;
         if (progress.finished > *before) stop = true;
       };
-      complete = RunToFile(grid, path, {.stop = &stop, .progress = after_a_pair}).complete;
+      complete = RunToFile({.grid = grid}, path, {.stop = &stop, .progress = after_a_pair}).complete;
     }
   }
   SUBCASE("from shards") {
     std::vector<fs::path> shards;
     for (uint32_t shard = 0; shard < 3; ++shard) {
       shards.push_back(folder.path / std::to_string(shard));
-      RunToFile(grid, shards.back(), {.shard = {shard, 3}});
+      RunToFile({.grid = grid}, shards.back(), {.shard = {shard, 3}});
     }
-    CHECK(MergeShards(shards, path) == 15);
+    CHECK(MergeResults(shards, path).value().pairs == 15);
   }
   const Results results = ReadResults(path);
   REQUIRE(results.runs.size() == expected.runs.size());
   for (const auto& [pair, run] : expected.runs) CheckRun(results, {pair.first, pair.second}, run);
+}
+
+TEST_CASE("a finished run leaves the state from which more iterations go on") {
+  const Folder folder;
+  const fs::path path = folder.path / "a.h5";
+  RunToFile({.grid = MixedGrid({"kuhn:players=3", "sheriff"}, "rm+,dprm+,rm_seed1,hs-dcfr")}, path);
+  SavedStates none(folder.path);
+  FileSink sink(Reader(path), none, 100);
+  for (size_t instance = 0; instance < 4; ++instance) {
+    for (size_t solver = 0; solver < 3; ++solver) {
+      CHECK(sink.Load({instance, solver}).state.at(kStateIteration) == 30);
+    }
+    CHECK(sink.Load({instance, 3}).state.empty());  // It depends on the horizon.
+  }
 }
 
 TEST_CASE("a run that is always stopped before its only checkpoint still gets there") {
@@ -174,10 +189,10 @@ TEST_CASE("a run that is always stopped before its only checkpoint still gets th
   for (bool complete = false; !complete; ++calls) {
     REQUIRE(calls < 500);
     stop = false;
-    complete = RunToFile(grid, folder.path / "stopped.h5", options).complete;
+    complete = RunToFile({.grid = grid}, folder.path / "stopped.h5", options).complete;
   }
   CHECK(calls > 2);
-  RunToFile(grid, folder.path / "whole.h5");
+  RunToFile({.grid = grid}, folder.path / "whole.h5");
   CHECK(ReadResults(folder.path / "stopped.h5").columns ==
         ReadResults(folder.path / "whole.h5").columns);
 }
