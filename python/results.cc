@@ -95,8 +95,8 @@ void BindTable(nb::module_& module) {
 
 // A report with the results that it refers to.
 struct OpenReport {
-  OpenReport(const Path& path, const ReportOptions& options)
-      : results(OpenResults(path)), report(results, options) {
+  OpenReport(const std::vector<Path>& paths, const ReportOptions& options)
+      : results(OpenResults(paths)), report(results, options) {
     // Where h5py shares our HDF5 library, as in conda, it cannot open a file that we hold open.
     results.reader.reset();
   }
@@ -116,7 +116,7 @@ void BindReport(nb::module_& module) {
            "game"_a = "", "seeds"_a = "", "sets"_a = Strings(), "versus"_a = Strings(),
            "labels"_a = Strings(), "probabilities"_a = Strings());
   nb::class_<OpenReport>(module, "Report")
-      .def(nb::init<const Path&, const ReportOptions&>(), WithoutGil())
+      .def(nb::init<const std::vector<Path>&, const ReportOptions&>(), WithoutGil())
       .def(
           "available",
           [](const OpenReport& open, bool figures) { return open.report.Available(figures); },
@@ -265,10 +265,10 @@ void BindResults(nb::module_& module) {
   BindTable(module);
   BindReport(module);
   module.def("solver_name", [](const std::string& name) { return ParseSolver(name).name; });
-  module.def("read_results", [](const Path& path) {
+  module.def("read_results", [](const std::vector<Path>& paths) {
     const auto read = [&] {
       const nb::gil_scoped_release release;
-      return ReadResults(path);
+      return ReadResults(paths);
     };
     return Variables(read()).Take();
   });

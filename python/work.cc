@@ -160,31 +160,34 @@ void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,
 }
 
 nb::tuple RunExperiment(const std::optional<Path>& name, const ExperimentOptions& overrides,
-                        const Path& output, std::string_view shard, const std::vector<Path>& reuse, size_t threads, bool force,
-                        nb::handle progress) {
+                        const Path& output, std::string_view shard, const std::vector<Path>& reuse,
+                        size_t threads, bool force, nb::handle progress) {
   Job job(progress);
   const auto report = [&](const GridProgress& now) {
     job.Report(now.fraction, fmt::format("{}/{} pairs", now.finished, now.pairs));
   };
   const RunSummary summary = job.Run([&] {
-    RunSummary done = RunToFile(name ? OpenExperiment(*name, overrides) : MakeExperiment(overrides), output,
-                                {.threads = threads,
-                                 .shard = Shard::Parse(shard),
-                                 .reuse = reuse,
-                                 .force = force,
-                                 .stop = job.stop(),
-                                 .progress = report,
-                                 .warn = job.warn()});
+    RunSummary done =
+        RunToFile(name ? OpenExperiment(*name, overrides) : MakeExperiment(overrides), output,
+                  {.threads = threads,
+                   .shard = Shard::Parse(shard),
+                   .reuse = reuse,
+                   .force = force,
+                   .stop = job.stop(),
+                   .progress = report,
+                   .warn = job.warn()});
     if (!done.failures.empty()) job.warn()(DescribeFailures(done));
     return done;
   });
-  return nb::make_tuple(summary.pairs, summary.reused, Texts(summary.refusals), Texts(summary.failures));
+  return nb::make_tuple(summary.pairs, summary.reused, Texts(summary.refusals),
+                        Texts(summary.failures));
 }
 
-std::pair<size_t, size_t> MergeFiles(const std::vector<Path>& files, const Path& output, bool force) {
+std::pair<size_t, size_t> MergeFiles(const std::vector<Path>& files, const Path& output,
+                                     bool force) {
   Job job;
-  const MergeSummary merged =
-      job.Run([&] { return MergeResults(files, output, force, job.stop()).value_or(MergeSummary()); });
+  const MergeSummary merged = job.Run(
+      [&] { return MergeResults(files, output, force, job.stop()).value_or(MergeSummary()); });
   return {merged.pairs, merged.finished};
 }
 

@@ -69,7 +69,8 @@ std::optional<Parsed> Parse(const Arguments& arguments, std::string_view usage,
 
 const std::atomic<bool>& CatchSignals() {
   for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGALRM}) std::signal(signal, OnSignal);
-  for (const int signal : {SIGHUP, SIGQUIT, SIGPIPE, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF, SIGIO, SIGPWR}) {
+  for (const int signal :
+       {SIGHUP, SIGQUIT, SIGPIPE, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF, SIGIO, SIGPWR}) {
     CatchIfFatal(signal);
   }
   for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) CatchIfFatal(signal);

@@ -27,7 +27,8 @@ int RunExport(const Arguments& arguments) {
       "for strategies and profiles: the selected average, or the best current iterate");
   add("force", po::bool_switch(&force), "replace the output file if it exists");
   AddSelectionOptions(options, chosen);
-  const auto parsed = Parse(arguments, "export FILE.h5 [--table NAME] [options]", options, 1, 1);
+  const auto parsed =
+      Parse(arguments, "export FILE.h5... [--table NAME] [options]", options, 1, SIZE_MAX);
   if (!parsed) return kDone;
   const Iterate iterate = ParseIterate(iterate_name);
   if (!profile.empty() && !(table.empty() && output.empty())) {
@@ -35,8 +36,9 @@ int RunExport(const Arguments& arguments) {
   }
   if (table.empty()) table = "checkpoints";
 
-  const Results results = OpenResults(parsed->operands[0]);
-  CheckNotInput(profile.empty() ? output : profile, results.path);
+  const std::vector<std::filesystem::path> files(parsed->operands.begin(), parsed->operands.end());
+  const Results results = OpenResults(files);
+  for (const auto& file : files) CheckNotInput(profile.empty() ? output : profile, file);
   if (output.ends_with(".json")) {
     throw InputError("export writes tables as CSV; report --format json writes them as JSON");
   }

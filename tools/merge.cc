@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <limits>
+#include <cstdint>
 
 #include "tools/cli.h"
 
@@ -18,8 +18,7 @@ int Merge(const Arguments& arguments) {
   add("output,o", po::value(&path)->required()->value_name("FILE.h5"), "the merged file");
   add("force", po::bool_switch(&force), "replace it if it exists");
   add("json", po::bool_switch(&json), "print the summary as JSON");
-  const auto parsed = Parse(arguments, "merge PART.h5... -o FILE.h5", options, 1,
-                            std::numeric_limits<size_t>::max());
+  const auto parsed = Parse(arguments, "merge PART.h5... -o FILE.h5", options, 1, SIZE_MAX);
   if (!parsed) return kDone;
 
   const std::vector<std::filesystem::path> files(parsed->operands.begin(), parsed->operands.end());

@@ -35,11 +35,12 @@ int RunReport(const Arguments& arguments) {
       "what to call a solver, a rule or a game; may be repeated");
   add("probability", po::value(&chosen.probabilities)->value_name("PLAYER:INFOSET:ACTION"),
       "an action for the table values; may be repeated");
-  const auto parsed = Parse(arguments, "report FILE.h5 [options]", options, 1, 1);
+  const auto parsed = Parse(arguments, "report FILE.h5... [options]", options, 1, SIZE_MAX);
   if (!parsed) return kDone;
   const TableFormat format = FormatOf(parsed->options);
 
-  const Results results = OpenResults(parsed->operands[0]);
+  const std::vector<std::filesystem::path> files(parsed->operands.begin(), parsed->operands.end());
+  const Results results = OpenResults(files);
   const Report report(results, chosen);
   const std::vector<Table> tables = report.Tables(fmt::to_string(fmt::join(names, ",")));
   const std::vector<Field> fields = report.Fields();

@@ -25,7 +25,7 @@ void PrintSummary(const RunSummary& summary, const std::string& path, bool json)
                                            {"finished", summary.finished},
                                            {"reused", summary.reused},
                                            {"refused", summary.refusals},
-{"failed", summary.failures}};
+                                           {"failed", summary.failures}};
     fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   } else if (summary.complete && summary.reused == 0) {
     fmt::print("{}: {} pairs finished\n", path, summary.pairs);

@@ -26,7 +26,7 @@ class Job {
     std::vector<double> best_average;  // Packed.
     Cost cost;
     std::optional<size_t> stops_at;  // The first checkpoint that met the grid's stop_at.
-    bool ended = false;  // Finished, or failed.
+    bool ended = false;              // Finished, or failed.
   };
 
   // The jobs that take the wanted pairs of some lanes on from their histories: one job, unless

@@ -34,7 +34,8 @@ void Examine(PreparedGrid& prepared, size_t instance, uint64_t available_memory)
   facts = game->Facts(grid);
   facts.in_payoff_units = InPayoffUnits(grid.instances[instance]);
   if (facts.memory > available_memory) {
-    throw InputError(fmt::format("{}: {}", Describe(grid.instances[instance]), NoRoom(facts.memory, available_memory)));
+    throw InputError(fmt::format("{}: {}", Describe(grid.instances[instance]),
+                                 NoRoom(facts.memory, available_memory)));
   }
   for (size_t s = 0; s < grid.solvers.size(); ++s) {
     if (grid.solvers[s].DependsOnHorizon()) continue;
@@ -59,8 +60,8 @@ size_t PreparedGrid::players() const {
 }
 
 std::string NoRoom(uint64_t needed, uint64_t available) {
-  return fmt::format("does not fit in memory: it needs {} MB, and {} MB are free", needed / 1'000'000,
-                     available / 1'000'000);
+  return fmt::format("does not fit in memory: it needs {} MB, and {} MB are free",
+                     needed / 1'000'000, available / 1'000'000);
 }
 
 std::string CauseOf(const std::exception& error) {
@@ -100,8 +101,8 @@ std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threa
   if (stopped()) return std::nullopt;
 
   const auto drop_refused = [&](auto& items, size_t each) {
-    std::erase_if(items,
-                  [&](const auto& item) { return refusals.contains((&item - items.data()) / each); });
+    std::erase_if(
+        items, [&](const auto& item) { return refusals.contains((&item - items.data()) / each); });
   };
   drop_refused(instances, 1);
   drop_refused(prepared.facts, 1);

@@ -32,9 +32,11 @@ std::string CauseOf(const std::exception& error);
 std::string NoRoom(uint64_t needed, uint64_t available);  // In bytes.
 
 // Builds every instance once, on `threads` threads (0: all that the process may use). Returns
-// nothing if `stop` was raised meanwhile. An instance is refused if there is no memory to build it, or if a run on it needs more than `memory` bytes.
+// nothing if `stop` was raised meanwhile. An instance is refused if there is no memory to build it,
+// or if a run on it needs more than `memory` bytes.
 std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threads = 0,
-                                        const std::atomic<bool>* stop = nullptr, uint64_t memory = UINT64_MAX);
+                                        const std::atomic<bool>* stop = nullptr,
+                                        uint64_t memory = UINT64_MAX);
 
 // Whether it is of one of the papers' families.
 bool InPayoffUnits(const Instance& instance);

@@ -150,7 +150,8 @@ class Scheduler {
       try {
         std::vector<std::unique_ptr<Job>> opened;
         for (const Lanes& lanes : Prepare(*task.shared, members[t])) {
-          std::ranges::move(Job::Open(session_, cohort, lanes, trajectory), std::back_inserter(opened));
+          std::ranges::move(Job::Open(session_, cohort, lanes, trajectory),
+                            std::back_inserter(opened));
         }
         std::ranges::move(opened, std::back_inserter(jobs));
       } catch (const std::bad_alloc& error) {

@@ -27,9 +27,7 @@ class Session {
     }
   }
 
-  bool Wanted(Pair pair) const {
-    return wanted_[grid.index(pair)];
-  }
+  bool Wanted(Pair pair) const { return wanted_[grid.index(pair)]; }
 
   // Before the threads start.
   void Expect(double work, size_t pairs) {

@@ -12,8 +12,8 @@ constexpr size_t kWidestVector = 8;
 constexpr size_t kLanesAlone = 3;
 
 // Cuts the list of (cohort, trajectory) units where its running cost passes each shard's share.
-void SplitEvenly(const PreparedGrid& prepared, uint32_t shards, const std::function<bool(Pair)>& included,
-           std::vector<uint32_t>& assigned) {
+void SplitEvenly(const PreparedGrid& prepared, uint32_t shards,
+                 const std::function<bool(Pair)>& included, std::vector<uint32_t>& assigned) {
   const Grid& grid = prepared.grid;
   const auto cohorts = Cohorts(prepared, InstancesWith(grid, included), kWidestVector);
   const std::vector<Trajectory> trajectories = Trajectories(grid.solvers);
@@ -28,7 +28,8 @@ void SplitEvenly(const PreparedGrid& prepared, uint32_t shards, const std::funct
   };
   const auto cost = [&](const std::vector<size_t>& cohort, const Trajectory& trajectory) {
     if (pairs_of(cohort, trajectory).empty()) return 0.0;
-    return Work(prepared, cohort[0], trajectory) * (cohort.size() == 1 ? kLanesAlone : kWidestVector);
+    return Work(prepared, cohort[0], trajectory) *
+           (cohort.size() == 1 ? kLanesAlone : kWidestVector);
   };
   const auto whole_cost = [&](const std::vector<size_t>& cohort) {
     double sum = 0;
@@ -57,7 +58,9 @@ std::vector<uint32_t> AssignShards(const PreparedGrid& prepared, uint32_t shards
                                    const std::vector<bool>& reused) {
   std::vector<uint32_t> assigned(prepared.pairs());
   if (shards == 1) return assigned;
-  const auto is_reused = [&](Pair pair) { return !reused.empty() && reused[prepared.grid.index(pair)]; };
+  const auto is_reused = [&](Pair pair) {
+    return !reused.empty() && reused[prepared.grid.index(pair)];
+  };
   SplitEvenly(prepared, shards, is_reused, assigned);
   SplitEvenly(prepared, shards, std::not_fn(is_reused), assigned);
   return assigned;

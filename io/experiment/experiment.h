@@ -45,7 +45,7 @@ struct Experiment {
   std::string name;  // Empty unless it came from a file or is shipped.
   std::string description;
   Grid grid;
-  std::string report;  // The text of its [report] table, if it has one.
+  std::string report;                        // The text of its [report] table, if it has one.
   std::vector<std::filesystem::path> files;  // That it was read from, besides the games'.
 };
 

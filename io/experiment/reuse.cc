@@ -36,7 +36,8 @@ Reuse::Reuse(const Header* stored, std::span<const std::filesystem::path> others
   if (stored != nullptr) KeepStoredPaths(*stored, prepared);
   if (stored == nullptr && others_.empty()) return;
   const auto horizon = [](const Header& header) { return header.grid.iterations(); };
-  const Header& base = stored != nullptr ? *stored : *std::ranges::max_element(others_, {}, horizon);
+  const Header& base =
+      stored != nullptr ? *stored : *std::ranges::max_element(others_, {}, horizon);
   continued_from_ = KeepStoredCheckpoints(base, prepared.grid);
   for (size_t f = 0; f < others_.size(); ++f) {
     if (const auto obstacle = store::ObstacleToReuse(others_[f].grid, prepared.grid)) {
@@ -60,7 +61,8 @@ std::vector<uint32_t> Reuse::Owners(uint32_t shard, uint32_t shards) const {
   // Finished or not, since each shard may look at another moment.
   std::vector<bool> reused(prepared_.pairs(), false);
   for (const Header& other : others_) {
-    ForEachShared(other, prepared_, [&](size_t, Pair pair) { reused[prepared_.grid.index(pair)] = true; });
+    ForEachShared(other, prepared_,
+                  [&](size_t, Pair pair) { reused[prepared_.grid.index(pair)] = true; });
   }
   return AssignShards(prepared_, shards, reused);
 }
@@ -101,14 +103,15 @@ std::vector<std::string> Reuse::RepeatedWork() const {
 
   std::vector<std::string> messages;
   if (!scheduled.empty()) {
-    messages.push_back(fmt::format("the runs of {} start again, because their rules depend on the horizon{}",
-                                   fmt::join(scheduled, ", "),
-                                   grid.stop_at ? "; under stop-at, so do all the others" : ""));
+    messages.push_back(fmt::format(
+        "the runs of {} start again, because their rules depend on the horizon{}",
+        fmt::join(scheduled, ", "), grid.stop_at ? "; under stop-at, so do all the others" : ""));
   }
   if (stateless > 0) {
     messages.push_back(fmt::format(
         "{} runs compute their earlier iterations again, because they have no stored state that "
-        "this build can use", stateless));
+        "this build can use",
+        stateless));
   }
   return messages;
 }

@@ -102,7 +102,8 @@ bool ServesAsIs(const store::Reader& stored, const Header& header) {
   const Header& old = stored.header();
   return old.format == header.format && old.grid_id == header.grid_id &&
          old.arithmetic == header.arithmetic && old.state_sizes == header.state_sizes &&
-         old.report == header.report && stored.schema().slots() == store::kSlots && stored.Offsets();
+         old.report == header.report && stored.schema().slots() == store::kSlots &&
+         stored.Offsets();
 }
 
 // Leaves a file with this header at the path, holding all that is of use in the `stored` one and
@@ -124,14 +125,16 @@ bool PrepareFile(const store::WorkFolder& folder, const store::Reader* stored, H
   const bool further = header.grid.iterations() > old.grid.iterations();
   if (finished == pairs && !further && header.report == old.report) return true;
   if (access(folder.results().c_str(), W_OK) != 0) {
-    throw InputError(fmt::format("{}: cannot be written: {}", name, std::generic_category().message(errno)));
+    throw InputError(
+        fmt::format("{}: cannot be written: {}", name, std::generic_category().message(errno)));
   }
   if (further) {
     Tell(options.note, fmt::format("{}: continuing from {} iterations to {}", name,
                                    old.grid.iterations(), header.grid.iterations()));
   } else if (finished < pairs) {
-    Tell(options.note, fmt::format("{}: continuing, with {} of {} pairs finished{}", name, finished,
-                                   pairs, header.pairs() > old.pairs() ? " in the larger grid" : ""));
+    Tell(options.note,
+         fmt::format("{}: continuing, with {} of {} pairs finished{}", name, finished, pairs,
+                     header.pairs() > old.pairs() ? " in the larger grid" : ""));
   }
   if (sources.empty() && !folder.taken_over() && ServesAsIs(*stored, header)) return true;
 
@@ -181,7 +184,8 @@ RunSummary RunUnfinished(const PreparedGrid& prepared, const store::WorkFolder& 
     sink.Close();
     summary.finished = sink.finished();
     for (const auto& [pair, cause] : sink.failures()) {
-      summary.failures.push_back(fmt::format("{} on {}: {}", prepared.grid.solvers[pair.second].name,
+      summary.failures.push_back(fmt::format("{} on {}: {}",
+                                             prepared.grid.solvers[pair.second].name,
                                              Describe(prepared.grid.instances[pair.first]), cause));
     }
   }
@@ -207,9 +211,10 @@ Shard Shard::Parse(std::string_view text) {
 std::string DescribeFailures(const RunSummary& summary) {
   constexpr size_t kMostNamed = 10;
   const size_t count = summary.failures.size();
-  return fmt::format("{} of the {} runs failed, and stay unfinished:\n  {}{}", count, summary.pairs,
-                     fmt::join(std::span(summary.failures).first(std::min(count, kMostNamed)), "\n  "),
-                     count > kMostNamed ? "\n  ..." : "");
+  return fmt::format(
+      "{} of the {} runs failed, and stay unfinished:\n  {}{}", count, summary.pairs,
+      fmt::join(std::span(summary.failures).first(std::min(count, kMostNamed)), "\n  "),
+      count > kMostNamed ? "\n  ..." : "");
 }
 
 std::optional<PreparedGrid> PrepareRun(Grid grid, const RunOptions& options, uint64_t memory) {

@@ -28,7 +28,7 @@ struct Shard {
 };
 
 struct RunOptions {
-  size_t threads = 0;      // 0: all that the process's CPU affinity allows.
+  size_t threads = 0;  // 0: all that the process's CPU affinity allows.
   Shard shard;
   // Other results files, whose finished pairs are copied and not run again.
   std::vector<std::filesystem::path> reuse;

@@ -136,8 +136,8 @@ std::string Script(const SlurmJob& job, const fs::path& folder, const fs::path& 
       "program={}\nstart={}\nfolder={}\nshards={}\ngrid={}\noutput={}\n"
       "array_options={}\nmerge_options={}\n{}",
       kFirstLines, Quote(job.program.string()), Quote(fs::current_path().string()),
-      Quote(folder.string()), job.shards, QuoteAll(grid), QuoteAll(output),
-      QuoteAll(options), QuoteAll(WithoutArray(options)), kBody);
+      Quote(folder.string()), job.shards, QuoteAll(grid), QuoteAll(output), QuoteAll(options),
+      QuoteAll(WithoutArray(options)), kBody);
 }
 
 bool IsOurScript(const fs::path& path) {

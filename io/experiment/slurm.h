@@ -13,7 +13,7 @@
 namespace nearnash {
 
 struct SlurmJob {
-  std::filesystem::path program;       // The nearnash command, where the nodes can see it.
+  std::filesystem::path program;             // The nearnash command, where the nodes can see it.
   std::vector<std::filesystem::path> reuse;  // As in RunOptions.
   std::filesystem::path output;
   uint32_t shards = 1;
@@ -23,8 +23,9 @@ struct SlurmJob {
   std::function<void(std::string_view)> warn;
 };
 
-// Writes OUTPUT.shards/job.sh and returns its path. Running the script submits the jobs, which run a
-// copy of the grid and its games that is kept beside it. Throws InputError for anything that would make them fail later.
+// Writes OUTPUT.shards/job.sh and returns its path. Running the script submits the jobs, which run
+// a copy of the grid and its games that is kept beside it. Throws InputError for anything that
+// would make them fail later.
 std::filesystem::path WriteSlurmScript(Experiment experiment, const SlurmJob& job);
 
 }  // namespace nearnash

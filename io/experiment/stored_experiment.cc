@@ -22,7 +22,8 @@ bool IsResultsFile(const std::filesystem::path& path) {
 const char* SpacingOf(const std::vector<uint64_t>& checkpoints) {
   const size_t count = checkpoints.size();
   if (checkpoints == SpaceCheckpoints(checkpoints.back(), count, Spacing::kEven)) return "even";
-  if (count < 3 || checkpoints == SpaceCheckpoints(checkpoints.back(), count, Spacing::kLog)) return "log";
+  if (count < 3 || checkpoints == SpaceCheckpoints(checkpoints.back(), count, Spacing::kLog))
+    return "log";
   const uint64_t last = checkpoints[count - 1] - checkpoints[count - 2];
   return last <= checkpoints[count - 2] - checkpoints[count - 3] + 1 ? "even" : "log";
 }
@@ -33,10 +34,12 @@ void FillIn(ExperimentOptions& options, const Grid& stored) {
   solvers.reserve(stored.solvers.size());
   for (const Solver& solver : stored.solvers) solvers.push_back(solver.name);
   for (const auto& rule : options.rules) {
-    if (std::ranges::count(stored.solvers, rule->name, &Solver::family) == 0) solvers.push_back(rule->name);
+    if (std::ranges::count(stored.solvers, rule->name, &Solver::family) == 0)
+      solvers.push_back(rule->name);
   }
   for (const auto& rule : RulesOf(stored.solvers)) {
-    if (std::ranges::count(options.rules, rule->name, &Rule::name) == 0) options.rules.push_back(rule);
+    if (std::ranges::count(options.rules, rule->name, &Rule::name) == 0)
+      options.rules.push_back(rule);
   }
   if (!options.solvers) options.solvers = fmt::to_string(fmt::join(solvers, ","));
   if (!options.iterations) options.iterations = stored.iterations();
@@ -73,7 +76,8 @@ Experiment OpenExperiment(const std::string& path_or_name, const ExperimentOptio
   Experiment experiment = MakeExperiment(options);
   experiment.name = header.experiment;
   experiment.report = header.report;
-  if (experiment.grid.iterations() == header.grid.iterations() && !overrides.checkpoints && !overrides.spacing) {
+  if (experiment.grid.iterations() == header.grid.iterations() && !overrides.checkpoints &&
+      !overrides.spacing) {
     experiment.grid.checkpoints = header.grid.checkpoints;
   }
   return experiment;

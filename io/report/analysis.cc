@@ -247,7 +247,10 @@ void Scope::ForEachInstance(const std::function<void(Readings)>& visit) const {
 }
 
 std::optional<std::string> Scope::Unfinished(const Completion& completion) const {
-  const std::string path = Printable(results.path.string());
+  const std::string path = results.files > 1 ? "the grid" : Printable(results.path.string());
+  if (results.missing_shards > 0) {
+    return fmt::format("the grid is unfinished: it lacks {} of its shards", results.missing_shards);
+  }
   if (results.shards > 1) {
     return fmt::format(
         "{} is shard {}/{}, so its grid is unfinished: {} of its own {} runs are done", path,

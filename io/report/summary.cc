@@ -63,7 +63,8 @@ std::vector<Field> Fields(const Analysis& analysis) {
   };
   const Counts counts = count(analysis.criterion);
   const Completion& progress = analysis.digest.completion();
-  const bool complete = progress.finished == progress.runs && results.shards == 1;
+  const bool complete =
+      progress.finished == progress.runs && results.shards == 1 && results.missing_shards == 0;
   const auto certified_early = std::ranges::count_if(analysis.instances, [&](size_t i) {
     const Outcome outcome = analysis.Select(i, analysis.solvers);
     return !outcome.finished && outcome.Certifies(analysis.threshold);

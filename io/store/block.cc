@@ -8,7 +8,8 @@ namespace {
 
 size_t BlockEnd(const Header& header, size_t first) {
   const size_t row = RowLayout(header.grid.measures, header.players).size();
-  const size_t bytes = header.solvers() * (sizeof(RunUpdate) + header.checkpoints() * row * sizeof(double));
+  const size_t bytes =
+      header.solvers() * (sizeof(RunUpdate) + header.checkpoints() * row * sizeof(double));
   return std::min(first + 1 + kBlockBytes / bytes, header.instances());
 }
 
@@ -60,9 +61,9 @@ std::optional<StoredProfile> Block::Best(Pair pair, Iterate iterate) {
   const auto recorded = static_cast<int32_t>(records_.runs[IndexOf(pair)].checkpoints);
   const auto slot = ActiveSlot(std::span(profiles.tags).subspan(first, schema.slots()), recorded);
   if (!slot) return std::nullopt;
-  StoredProfile best{
-      static_cast<size_t>(profiles.tags[first + *slot]),
-      profiles.window.Read(from_, schema.ProfileStart(pair, *slot), schema.ProfileSize(pair.instance))};
+  StoredProfile best{static_cast<size_t>(profiles.tags[first + *slot]),
+                     profiles.window.Read(from_, schema.ProfileStart(pair, *slot),
+                                          schema.ProfileSize(pair.instance))};
   from_.CheckProfile(pair, best, profiles.checksums[first + *slot]);
   return best;
 }
@@ -88,13 +89,14 @@ RunUpdate Block::Take(Pair pair, const RowLayout& layout) {
   const RunRecord& run = records_.runs[IndexOf(pair)];
   const double* seconds = &records_.seconds[IndexOf(pair) * from_.header().checkpoints()];
   const size_t in_file = from_.header().grid.index(pair);
-  RunUpdate update{.rows = Rows(pair, layout),
-                   .seconds = {seconds, seconds + run.checkpoints},
-                   .cost = run.cost,
-                   .finished = run.finished,
-                   .verified = run.verified,
-                   .target = run.target,
-                   .state = states_.Read(from_, schema.StateStart(in_file), schema.StateSize(in_file))};
+  RunUpdate update{
+      .rows = Rows(pair, layout),
+      .seconds = {seconds, seconds + run.checkpoints},
+      .cost = run.cost,
+      .finished = run.finished,
+      .verified = run.verified,
+      .target = run.target,
+      .state = states_.Read(from_, schema.StateStart(in_file), schema.StateSize(in_file))};
   for (const Iterate iterate : schema.iterates()) {
     update.best[static_cast<size_t>(iterate)] = Best(pair, iterate);
   }

@@ -36,10 +36,11 @@ class Copier {
     const Grid& grid = header_.grid;
     const std::span<const RunRecord> runs = block.RunsOf(instance);
     // Under stop_at an instance's runs end together, so they can only start again together.
-    const bool unfinished =
-        std::ranges::any_of(runs, [](const RunRecord& run) { return run.assigned && !run.finished; });
+    const bool unfinished = std::ranges::any_of(
+        runs, [](const RunRecord& run) { return run.assigned && !run.finished; });
     if (grid.stop_at && unfinished && source_.runs == Runs::kFinished) return;
-    if (grid.stop_at && further_ && std::ranges::any_of(grid.solvers, &Solver::DependsOnHorizon)) return;
+    if (grid.stop_at && further_ && std::ranges::any_of(grid.solvers, &Solver::DependsOnHorizon))
+      return;
     const bool goes_on = further_ && !Stopped(block, instance);
 
     for (size_t s = 0; s < runs.size(); ++s) {
@@ -61,7 +62,8 @@ class Copier {
   bool Stopped(const Block& block, size_t instance) const {
     const std::optional<double>& stop_at = header_.grid.stop_at;
     for (size_t s = 0; stop_at && s < from_.header().solvers(); ++s) {
-      if (std::ranges::any_of(block.C1Of({instance, s}), [&](double c1) { return c1 <= *stop_at; })) {
+      if (std::ranges::any_of(block.C1Of({instance, s}),
+                              [&](double c1) { return c1 <= *stop_at; })) {
         return true;
       }
     }
@@ -76,7 +78,8 @@ class Copier {
                                       std::span(update.rows).subspan(at, layout_.size())));
     }
     const auto& best = update.best[static_cast<size_t>(Iterate::kAverage)];
-    return best && std::cmp_equal(best->checkpoint, std::ranges::min_element(scores) - scores.begin());
+    return best &&
+           std::cmp_equal(best->checkpoint, std::ranges::min_element(scores) - scores.begin());
   }
 
   void Add(size_t index, RunUpdate update) {

@@ -23,11 +23,13 @@ void CheckJoinable(const Part& part, const Part& first) {
   std::optional<std::string> difference = SettingsDifference(part.header.grid, first.header.grid);
   if (!difference) difference = ObstacleToReuse(part.header.grid, first.header.grid);
   if (!difference) return;
-  throw InputError(fmt::format("{}: cannot be joined with {}: it {}", part.path, first.path, *difference));
+  throw InputError(
+      fmt::format("{}: cannot be joined with {}: it {}", part.path, first.path, *difference));
 }
 
 [[noreturn]] void RefuseNamesake(const Part& part, const std::string& name) {
-  throw InputError(fmt::format("{}: its {} is not the one of that name in another file", part.path, name));
+  throw InputError(
+      fmt::format("{}: its {} is not the one of that name in another file", part.path, name));
 }
 
 void JoinSolvers(Part& part, std::vector<Solver>& solvers) {
@@ -46,7 +48,8 @@ void JoinInstances(std::vector<Part>& parts, Header& whole) {
   for (size_t p = 0; p < parts.size(); ++p) {
     const Header& header = parts[p].header;
     const size_t grid = grids.try_emplace(header.grid_id, grids.size()).first->second;
-    for (size_t i = 0; i < header.instances(); ++i) order.emplace_back(grid, header.places[i], p, i);
+    for (size_t i = 0; i < header.instances(); ++i)
+      order.emplace_back(grid, header.places[i], p, i);
     parts[p].placement.instances.resize(header.instances());
   }
   std::ranges::sort(order);
@@ -175,7 +178,8 @@ Records FileSet::ReadRecords(size_t first_instance, size_t instances) const {
 void FileSet::Overlay(const Part& part, size_t first_instance, Records& records) const {
   const std::vector<size_t>& places = part.placement.instances;
   const auto wanted = [&](size_t i) {
-    return places[i] >= first_instance && (places[i] - first_instance) * solvers_ < records.runs.size();
+    return places[i] >= first_instance &&
+           (places[i] - first_instance) * solvers_ < records.runs.size();
   };
   for (size_t begin = 0, end = 0; begin < places.size(); begin = end + 1) {
     for (end = begin; end < places.size() && wanted(end);) ++end;
@@ -186,7 +190,8 @@ void FileSet::Overlay(const Part& part, size_t first_instance, Records& records)
       const size_t to = (places[begin + r / solvers] - first_instance) * solvers_ +
                         part.placement.solvers[r % solvers];
       if (own.runs[r].checkpoints <= records.runs[to].checkpoints) continue;
-      const auto copy = [&](const std::vector<double>& from, std::vector<double>& into, bool per_player) {
+      const auto copy = [&](const std::vector<double>& from, std::vector<double>& into,
+                            bool per_player) {
         const size_t width = per_player ? part.header.players : 1;
         const size_t into_width = per_player ? players_ : 1;
         for (size_t k = 0; k < checkpoints_; ++k) {
@@ -206,7 +211,8 @@ void FileSet::Overlay(const Part& part, size_t first_instance, Records& records)
 Instance FileSet::ReadInstance(size_t instance) const {
   if (parts_.size() == 1) return parts_[0].reader->ReadInstance(instance);
   for (const Part& part : parts_) {
-    if (const auto own = Origin(part.placement.instances, instance)) return part.Open()->ReadInstance(*own);
+    if (const auto own = Origin(part.placement.instances, instance))
+      return part.Open()->ReadInstance(*own);
   }
   throw std::out_of_range("no such instance");
 }

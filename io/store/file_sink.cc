@@ -30,13 +30,15 @@ FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_ever
       interval_(commit_every_seconds),
       places_(reader.header().places) {
   const Header& header = reader.header();
-  const uint64_t settings = HashText(HashText(0, header.grid.measures.ToString()), header.arithmetic);
+  const uint64_t settings =
+      HashText(HashText(0, header.grid.measures.ToString()), header.arithmetic);
   for (size_t i = 0; i < header.instances(); ++i) {
     instance_keys_.push_back(HashInstance(settings, header.grid.instances[i], header.facts[i]));
     has_nothing_to_choose_.push_back(header.facts[i].packed_size == 0);
   }
   for (const Solver& solver : header.grid.solvers) {
-    solver_keys_.push_back(HashSolver(solver.DependsOnHorizon() ? header.grid.iterations() : 0, solver));
+    solver_keys_.push_back(
+        HashSolver(solver.DependsOnHorizon() ? header.grid.iterations() : 0, solver));
   }
 
   // A method without iterations cannot take up where it was. Nor need it find the same answer.
@@ -162,7 +164,8 @@ void FileSink::WriteUntilClosed() {
 // A state is saved only after the checkpoints that came before it.
 void FileSink::Commit(const Updates& updates, const States& states) {
   writer_.Commit(updates);
-  if (!writer_.IsAtPath()) throw std::runtime_error(path_ + ": was deleted, moved or replaced during the run");
+  if (!writer_.IsAtPath())
+    throw std::runtime_error(path_ + ": was deleted, moved or replaced during the run");
   for (const auto& [pair, update] : updates) {
     if (update.finished) states_.Drop(StateKey(pair));
   }

@@ -59,7 +59,8 @@ bool CouldBeRecorded(const Header& header, size_t instance, const Records& recor
   const RunRecord& record = records.runs[run];
   if (record.checkpoints == 0) return true;
   const auto own = [&](Column column) {
-    return std::span(records.columns.at(column)).subspan(run * header.checkpoints(), record.checkpoints);
+    return std::span(records.columns.at(column))
+        .subspan(run * header.checkpoints(), record.checkpoints);
   };
   // The best average is the first with the smallest C1.
   const auto c1 = own(Column::kC1);

@@ -144,7 +144,8 @@ void ReadInstances(const h5::File& file, Header& header) {
   auto params = ReadShaped<std::string>(file, "params", {count});
   const auto ranges = ReadShaped<double>(file, "payoff_range", by_player);
   const auto stakes = old ? ranges : ReadShaped<double>(file, "stakes", by_player);
-  const auto weights = old ? std::vector<double>(count, 1) : ReadShaped<double>(file, "weight", {count});
+  const auto weights =
+      old ? std::vector<double>(count, 1) : ReadShaped<double>(file, "weight", {count});
   const auto fingerprints = ReadShaped<uint64_t>(file, "games/fingerprint", {count});
   const auto terminals = ReadShaped<uint64_t>(file, "games/terminals", {count});
   const auto sizes = ReadShaped<uint64_t>(file, "profiles/size", {count});
@@ -229,7 +230,8 @@ Header ReadHeader(const h5::File& file) {
                 .grid_instances = file.Attribute<uint64_t>("grid_instances"),
                 .players = file.ShapeOf("player")[0],
                 .places = file.Read<int64_t>("instance")};
-  if (header.format > 1 && file.Read<uint64_t>("checksums/header", 0, 1)[0] != HeaderChecksum(file)) {
+  if (header.format > 1 &&
+      file.Read<uint64_t>("checksums/header", 0, 1)[0] != HeaderChecksum(file)) {
     throw h5::Error("the list of its games, solvers or checkpoints is not as it was written");
   }
   ReadIfThere(file, "experiment", header.experiment);

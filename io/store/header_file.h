@@ -25,7 +25,8 @@ void LabelDataset(h5::File& file, const std::string& name, const std::vector<std
 
 // The format version, or nothing for an HDF5 file that is not ours.
 std::optional<int64_t> ReadFormatVersion(const h5::File& file);
-// These throw h5::Error if the file is not as it was written. The header is without the games' text.
+// These throw h5::Error if the file is not as it was written. The header is without the games'
+// text.
 Header ReadHeader(const h5::File& file);
 std::shared_ptr<const std::string> ReadGameText(const h5::File& file, const Header& header,
                                                 size_t instance);

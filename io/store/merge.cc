@@ -27,7 +27,8 @@ constexpr size_t kMostMissingNamed = 20;
 std::vector<SameGrid> GroupByGrid(const std::vector<Part>& parts) {
   std::vector<SameGrid> grids;
   for (const Part& part : parts) {
-    const auto same = std::ranges::find_if(grids, [&](const SameGrid& grid) { return part.SameSplit(*grid[0]); });
+    const auto same =
+        std::ranges::find_if(grids, [&](const SameGrid& grid) { return part.SameSplit(*grid[0]); });
     (same == grids.end() ? grids.emplace_back() : *same).push_back(&part);
   }
   std::ranges::stable_sort(grids, std::greater(), &SameGrid::size);
@@ -126,7 +127,8 @@ std::optional<MergeSummary> MergeResults(std::span<const std::filesystem::path> 
     if (header.shards > 1 && CountHeld(grid, whole) < header.grid_instances * header.solvers()) {
       throw InputError(
           "the shards do not split the grid in the same way. Give them all the same --reuse, and "
-          "the same build. They were made by:\n" + whole.build);
+          "the same build. They were made by:\n" +
+          whole.build);
     }
     all.insert(all.end(), grid.begin(), grid.end());
   }

@@ -66,13 +66,15 @@ std::optional<std::string> ObstacleToEnlarging(const Header& stored, const Prepa
   for (size_t s = 0; s < stored.solvers(); ++s) {
     if (placement.solvers[s] != Placement::kNowhere) continue;
     const std::string& name = stored.grid.solvers[s].name;
-    return DescribeMissing("solver", name, std::ranges::count(grid.solvers, name, &Solver::name) > 0);
+    return DescribeMissing("solver", name,
+                           std::ranges::count(grid.solvers, name, &Solver::name) > 0);
   }
   if (stored.shards > 1) return ShardDifference(stored, prepared);
   for (size_t i = 0; i < stored.instances(); ++i) {
     if (placement.instances[i] != Placement::kNowhere) continue;
     const std::string name = Describe(stored.grid.instances[i]);
-    return DescribeMissing("instance", name, std::ranges::count(grid.instances, name, Describe) > 0);
+    return DescribeMissing("instance", name,
+                           std::ranges::count(grid.instances, name, Describe) > 0);
   }
   return std::nullopt;
 }
@@ -91,13 +93,14 @@ Placement Place(const Header& stored, const Grid& grid, std::span<const Instance
     }
     return places;
   };
-  return {
-      match(stored.instances(), facts.size(),
-            [&](size_t i) { return HashInstance(0, stored.grid.instances[i], stored.facts[i]); },
-            [&](size_t i) { return HashInstance(0, grid.instances[i], facts[i]); }),
-      match(stored.solvers(), grid.solvers.size(),
-            [&](size_t s) { return HashSolver(0, stored.grid.solvers[s]); },
-            [&](size_t s) { return HashSolver(0, grid.solvers[s]); })};
+  return {match(
+              stored.instances(), facts.size(),
+              [&](size_t i) { return HashInstance(0, stored.grid.instances[i], stored.facts[i]); },
+              [&](size_t i) { return HashInstance(0, grid.instances[i], facts[i]); }),
+          match(
+              stored.solvers(), grid.solvers.size(),
+              [&](size_t s) { return HashSolver(0, stored.grid.solvers[s]); },
+              [&](size_t s) { return HashSolver(0, grid.solvers[s]); })};
 }
 
 void KeepStoredPaths(const Header& stored, PreparedGrid& prepared) {
@@ -157,7 +160,8 @@ std::optional<std::string> ObstacleToReuse(const Grid& stored, const Grid& wante
   if (!GoesOnFrom(stored, wanted)) return SettingsDifference(stored, wanted);
   if (auto difference = RecordingDifference(stored, wanted)) return difference;
   const auto hash = [](const Solver& solver) { return HashSolver(0, solver); };
-  if (stored.stop_at && !std::ranges::is_permutation(stored.solvers, wanted.solvers, {}, hash, hash)) {
+  if (stored.stop_at &&
+      !std::ranges::is_permutation(stored.solvers, wanted.solvers, {}, hash, hash)) {
     return "was run with stop-at, where other solvers would change when each instance stops";
   }
   return std::nullopt;

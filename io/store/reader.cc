@@ -28,7 +28,8 @@ void Reader::Refuse(const std::string& reason) const {
 
 void Reader::RefuseDamaged(size_t pair, std::string_view what) const {
   const Grid& grid = header_->grid;
-  Refuse(fmt::format("is damaged, in {} of {} on {}", what, grid.solvers[pair % grid.solvers.size()].name,
+  Refuse(fmt::format("is damaged, in {} of {} on {}", what,
+                     grid.solvers[pair % grid.solvers.size()].name,
                      Describe(grid.instances[pair / grid.solvers.size()])));
 }
 
@@ -77,7 +78,8 @@ std::vector<h5::ShortName> Reader::ReadTargets(size_t first_instance, size_t ins
   if (header_->format == 1) return Read<h5::ShortName>(kTarget, first_instance, instances);
   const auto letters = Read<char>(kTarget, first_instance, instances);
   std::vector<h5::ShortName> targets(instances * header_->solvers());
-  std::ranges::copy(std::as_bytes(std::span(letters)), std::as_writable_bytes(std::span(targets)).begin());
+  std::ranges::copy(std::as_bytes(std::span(letters)),
+                    std::as_writable_bytes(std::span(targets)).begin());
   return targets;
 }
 
@@ -135,7 +137,8 @@ Records Reader::ReadRecords(size_t first_instance, size_t instances, Runs runs) 
     for (size_t r = 0; r < records.runs.size(); ++r) {
       const size_t recorded = records.runs[r].checkpoints;
       std::fill_n(values.data() + (r * checkpoints + recorded) * series.width,
-                  (checkpoints - recorded) * series.width, std::numeric_limits<double>::quiet_NaN());
+                  (checkpoints - recorded) * series.width,
+                  std::numeric_limits<double>::quiet_NaN());
     }
   }
   CheckCheckpoints(first_instance, records, sums);
@@ -148,13 +151,15 @@ void Reader::CheckCheckpoints(size_t first_instance, const Records& records,
   const size_t solvers = header_->solvers();
   const bool old = header_->format == 1;
   std::vector<int32_t> stored;
-  if (!old) stored = Read<int32_t>(kCheckpointChecksums, first_instance, records.runs.size() / solvers);
+  if (!old)
+    stored = Read<int32_t>(kCheckpointChecksums, first_instance, records.runs.size() / solvers);
   for (size_t r = 0; r < records.runs.size(); ++r) {
     const size_t pair = first_instance * solvers + r;
     const size_t first = r * header_->checkpoints();
     const RunRecord& run = records.runs[r];
-    const bool whole = old ? !run.finished || CouldBeRecorded(*header_, pair / solvers, records, r)
-                           : std::equal(&sums[first], &sums[first] + run.checkpoints, &stored[first]);
+    const bool whole =
+        old ? !run.finished || CouldBeRecorded(*header_, pair / solvers, records, r)
+            : std::equal(&sums[first], &sums[first] + run.checkpoints, &stored[first]);
     if (!whole) RefuseDamaged(pair, "the checkpoints");
   }
 }

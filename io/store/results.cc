@@ -10,6 +10,7 @@ Results OpenResults(std::span<const std::filesystem::path> paths) {
   store::Header header;
   const auto files = std::make_shared<const store::FileSet>(paths, header);
   return {.path = paths.front(),
+          .files = paths.size(),
           .experiment = std::move(header.experiment),
           .report = std::move(header.report),
           .build = std::move(header.build),

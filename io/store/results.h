@@ -23,6 +23,7 @@ class FileSet;
 
 struct Results {
   std::filesystem::path path;  // The first, if there are several.
+  size_t files = 1;
   std::string experiment;  // Its name, if it has one.
   std::string report;      // The text of its [report] table, if it has one.
   std::string build;

@@ -8,8 +8,8 @@
 #include <system_error>
 #include <utility>
 
-#include "io/store/checksum.h"
 #include "engine/base/parse.h"
+#include "io/store/checksum.h"
 #include "io/store/raw_file.h"
 
 namespace nearnash::store {

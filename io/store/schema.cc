@@ -21,7 +21,8 @@ std::optional<size_t> ActiveSlot(std::span<const int32_t> tags, int32_t recorded
   return active;
 }
 
-std::vector<int32_t> TagsOf(const std::vector<std::vector<int32_t>>& tags, size_t run, size_t slots) {
+std::vector<int32_t> TagsOf(const std::vector<std::vector<int32_t>>& tags, size_t run,
+                            size_t slots) {
   std::vector<int32_t> own;
   for (const auto& all : tags) own.insert(own.end(), &all[run * slots], &all[run * slots] + slots);
   return own;
@@ -64,7 +65,8 @@ Schema::Schema(const Header& header, size_t slots)
   for (const InstanceFacts& facts : header.facts) {
     profile_starts_.push_back(profile_starts_.back() + solvers_ * slots * facts.packed_size);
   }
-  for (const uint64_t size : header.state_sizes) state_starts_.push_back(state_starts_.back() + size);
+  for (const uint64_t size : header.state_sizes)
+    state_starts_.push_back(state_starts_.back() + size);
   if (header.grid.measures.Has(Measure::kCurrentGap)) iterates_.push_back(Iterate::kCurrent);
 
   struct Axis {
@@ -77,7 +79,8 @@ Schema::Schema(const Header& header, size_t slots)
   const Axis slot{"slot", slots};
   const auto by_pair = [&](std::string name, Type type, const std::vector<Axis>& rest,
                            std::string_view description) {
-    Dataset& dataset = datasets_.emplace_back(Dataset{std::move(name), type,
+    Dataset& dataset = datasets_.emplace_back(Dataset{std::move(name),
+                                                      type,
                                                       {header.instances(), header.solvers()},
                                                       {"instance", "solver"},
                                                       std::string(description)});
@@ -97,15 +100,22 @@ Schema::Schema(const Header& header, size_t slots)
           "expected payoff of the best average profile, on the game as given");
   by_pair(kVerifiedGain, Type::kDouble, {player},
           "gain by a best response to the best average profile, on the game as given");
-  by_pair(kTarget, old ? Type::kShortName : Type::kChar, old ? std::vector<Axis>() : std::vector{letter}, "the SIMD target that finished the run");
+  by_pair(kTarget, old ? Type::kShortName : Type::kChar,
+          old ? std::vector<Axis>() : std::vector{letter}, "the SIMD target that finished the run");
   // h5repack cannot compress a file that has an empty dataset.
   if (!old) {
-    datasets_.push_back({kStates, Type::kDouble, {std::max<uint64_t>(state_starts_.back(), 1)}, {},
+    datasets_.push_back({kStates,
+                         Type::kDouble,
+                         {std::max<uint64_t>(state_starts_.back(), 1)},
+                         {},
                          "the finished runs' states, from which more iterations go on"});
   }
   for (const Iterate iterate : iterates_) {
     by_pair(TagsName(iterate), Type::kI32, {slot}, "the checkpoint of each slot's profile, or -1");
-    datasets_.push_back({ProfilesName(iterate), Type::kDouble, {profile_starts_.back()}, {},
+    datasets_.push_back({ProfilesName(iterate),
+                         Type::kDouble,
+                         {profile_starts_.back()},
+                         {},
                          "packed profiles: [solver][slot][value] for each instance"});
     if (!old) by_pair(ChecksumsName(iterate), Type::kI32, {slot}, "of each slot's profile");
   }

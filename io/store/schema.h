@@ -40,7 +40,8 @@ inline constexpr int32_t kEmptySlot = -1;
 std::optional<size_t> ActiveSlot(std::span<const int32_t> tags, int32_t recorded);
 
 // A run's tags of each iterate in turn, from some runs' [iterate][run][slot].
-std::vector<int32_t> TagsOf(const std::vector<std::vector<int32_t>>& tags, size_t run, size_t slots);
+std::vector<int32_t> TagsOf(const std::vector<std::vector<int32_t>>& tags, size_t run,
+                            size_t slots);
 
 struct Dataset {
   std::string name;
@@ -89,7 +90,8 @@ class Schema {
     return (profile_starts_[instance + 1] - profile_starts_[instance]) / (solvers_ * slots_);
   }
   uint64_t ProfileStart(Pair pair, size_t slot) const {
-    return profile_starts_[pair.instance] + (pair.solver * slots_ + slot) * ProfileSize(pair.instance);
+    return profile_starts_[pair.instance] +
+           (pair.solver * slots_ + slot) * ProfileSize(pair.instance);
   }
   // Also of the pair after the last.
   uint64_t StateStart(size_t pair) const { return state_starts_[pair]; }

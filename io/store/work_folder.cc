@@ -62,7 +62,8 @@ WorkFolder::WorkFolder(const fs::path& results, const std::atomic<bool>* stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any pause;
-    while (!pause.wait_for(lock, done, kBeatInterval, [&] { return done.stop_requested(); })) Beat();
+    while (!pause.wait_for(lock, done, kBeatInterval, [&] { return done.stop_requested(); }))
+      Beat();
   });
 }
 

@@ -18,7 +18,8 @@ class WorkFolder {
  public:
   // Throws InputError if the folder cannot be made, or if another writer holds it. For one on
   // another host it waits, unless `stop` is raised, until that shows life or is taken for dead.
-  explicit WorkFolder(const std::filesystem::path& results, const std::atomic<bool>* stop = nullptr);
+  explicit WorkFolder(const std::filesystem::path& results,
+                      const std::atomic<bool>* stop = nullptr);
   // Removes the folder, unless saved states are left in it.
   ~WorkFolder();
 

@@ -17,7 +17,8 @@ Writer::Writer(const Reader& reader)
       counters_(reader.ReadCounters()),
       file_(reader.path(), O_RDWR) {
   for (const Iterate iterate : schema_.iterates()) {
-    tags_.push_back(reader.Read<int32_t>(Schema::TagsName(iterate), 0, reader.header().instances()));
+    tags_.push_back(
+        reader.Read<int32_t>(Schema::TagsName(iterate), 0, reader.header().instances()));
   }
   // What a killed writer left in the page cache must be safe before anything builds on it.
   file_.Sync();
@@ -54,8 +55,7 @@ RunHistory Writer::History(size_t pair) const {
                      .state = Read(kStates, schema_.StateStart(pair), schema_.StateSize(pair))};
   for (const Series& series : schema_.series()) {
     const size_t width = series.width;
-    const auto values =
-        Read(series.name, pair * checkpoints_ * width, recorded * width);
+    const auto values = Read(series.name, pair * checkpoints_ * width, recorded * width);
     if (!series.column) {
       history.cost.iterating_seconds = values.back();
       continue;
@@ -91,7 +91,8 @@ void Writer::WriteRows(const Updates& updates) {
   // Calls write(update, the index of its first checkpoint in the file, its checksums).
   const auto each = [&](auto write) {
     for (std::span<int32_t> rest = checksums; const auto& [pair, update] : updates) {
-      write(update, pair * checkpoints_ + counters_.recorded[pair], rest.first(update.seconds.size()));
+      write(update, pair * checkpoints_ + counters_.recorded[pair],
+            rest.first(update.seconds.size()));
       rest = rest.subspan(update.seconds.size());
     }
   };

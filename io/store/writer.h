@@ -15,7 +15,7 @@ namespace nearnash::store {
 
 // What has happened to one run since the last commit.
 struct RunUpdate {
-  std::vector<double> rows;  // The checkpoints that follow the recorded ones, as RowLayout.
+  std::vector<double> rows;     // The checkpoints that follow the recorded ones, as RowLayout.
   std::vector<double> seconds;  // At each of them.
   std::array<std::optional<StoredProfile>, 2> best;  // By Iterate, if it changed.
   Cost cost;

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core
-from ._arguments import FilePath, Names, Seeds, join_names, join_seeds
+from ._arguments import FilePath, FilePaths, Names, Seeds, join_names, join_seeds, list_paths
 from ._frames import to_frame
 from .game import Game
 from .strategy import Strategy
@@ -25,9 +25,10 @@ class Report(Mapping[str, "pd.DataFrame"]):
     A pickled one holds them all, and needs the file no more.
     """
 
-    def __init__(self, path: FilePath, options: dict[str, Any]) -> None:
-        report = _core.Report(path, _core.ReportOptions(**options))
-        self.path = Path(path)
+    def __init__(self, path: FilePaths, options: dict[str, Any]) -> None:
+        self._paths = list_paths(path)
+        report = _core.Report(self._paths, _core.ReportOptions(**options))
+        self.path = Path(self._paths[0])
         self._options = options
         self._report: _core.Report | None = report
         self._names = report.available(figures=True)
@@ -54,7 +55,7 @@ class Report(Mapping[str, "pd.DataFrame"]):
 
     def _relabelled(self, labels: Labels) -> "Report":
         labels = self._options["labels"] + _spelt(labels)
-        return Report(self.path, self._options | {"labels": labels})
+        return Report(self._paths, self._options | {"labels": labels})
 
     def __getstate__(self) -> dict[str, Any]:
         made = {"summary": self.summary, "_overview": self._overview, "_report": None}
@@ -80,7 +81,7 @@ class Report(Mapping[str, "pd.DataFrame"]):
 
 
 def report(
-    path: FilePath,
+    path: FilePaths,
     *,
     threshold: float | None = None,
     relative: bool = False,
@@ -93,7 +94,7 @@ def report(
     labels: Labels | None = None,
     probabilities: list[str | tuple[object, object, object]] | str | None = None,
 ) -> Report:
-    """Reads the file as it is now, finished or not. The options are those of `nearnash report`."""
+    """Reads a file or a list of shards, finished or not. The options are `nearnash report`'s."""
     options = {
         "threshold": threshold,
         "relative": relative,
@@ -138,8 +139,8 @@ def read_strategy(
     return Strategy(Game(tree, "stored"), profile)
 
 
-def open(path: FilePath) -> "xr.Dataset":
-    """Reads the file as it is now into memory. What is not recorded yet is NaN.
+def open(path: FilePaths) -> "xr.Dataset":
+    """Reads a file or a list of shards into memory. What is not recorded yet is NaN.
 
     The dimensions are instance, solver, iteration and player. Each parameter of the games and of
     the solvers is a coordinate. `dataset.nearnash.report()` gives the file's tables.
@@ -150,14 +151,16 @@ def open(path: FilePath) -> "xr.Dataset":
 
     if not hasattr(xr.Dataset, "nearnash"):
         xr.register_dataset_accessor("nearnash")(_Accessor)  # type: ignore[no-untyped-call]
-    variables, coordinates, attributes, games, solvers = _core.read_results(path)
+    paths = list_paths(path)
+    variables, coordinates, attributes, games, solvers = _core.read_results(paths)
     coordinates["solver"] = SolverIndex.of(coordinates["solver"])
     for table, dimension, prefix in [(games, "instance", "game"), (solvers, "solver", "solver")]:
         for name, values in coordinates_of(table).items():
             taken = name in coordinates or name in variables or (prefix, name) == ("solver", "seed")
             coordinates[f"{prefix}_{name}" if taken else name] = (dimension, values)
     dataset = xr.Dataset(variables, coordinates, attributes)
-    dataset.attrs["source"] = os.path.abspath(path)
+    sources = [os.path.abspath(each) for each in paths]
+    dataset.attrs["source"] = sources[0] if len(sources) == 1 else sources
     return dataset
 
 

@@ -47,7 +47,8 @@ class ToyMethod : public GridMethod {
   Checkpoint Read(RunIndex run, const RowLayout& layout) override {
     if (world_.on_read) world_.on_read(instance_, run.member);
     std::vector<double> row(layout.size(), NAN);
-    for (const size_t i : {0, 1}) layout.Of(row, Column::kPlayerGain)[i] = world_.bound(iteration_, i);
+    for (const size_t i : {0, 1})
+      layout.Of(row, Column::kPlayerGain)[i] = world_.bound(iteration_, i);
     layout.Of(row, Column::kC1)[0] = std::ranges::max(layout.Of(row, Column::kPlayerGain));
     return {row, [this](Iterate) { return std::vector{static_cast<double>(iteration_)}; }};
   }
@@ -74,7 +75,8 @@ class ToyGame : public GridGame {
             .work = 1,
             .memory = kToyMemory};
   }
-  std::vector<Lanes> Prepare(Cohort& /*cohort*/, const std::vector<Solver>& /*members*/) const override {
+  std::vector<Lanes> Prepare(Cohort& /*cohort*/,
+                             const std::vector<Solver>& /*members*/) const override {
     return {{{0}, [this] { return std::make_unique<ToyMethod>(world_, instance_); }}};
   }
 
@@ -113,7 +115,8 @@ TEST_CASE("solvers that share a trajectory are each charged what they would cost
     return sink.at({0, 0}).cost;
   };
   CHECK(cost("rm+_w1").iterating_seconds == doctest::Approx(3 * kToySeconds).epsilon(1e-3));
-  // Only the further sets of sums are taken off: far less than the three quarters of an equal split.
+  // Only the further sets of sums are taken off: far less than the three quarters of an equal
+  // split.
   const double share = ShareAlone(ParseSolver("rm+"), 4);
   CHECK(share > 0.5);
   CHECK(cost("rm+_w0,rm+_w1,rm+_w2,rm+_w3").cpu_seconds ==
@@ -147,10 +150,12 @@ TEST_CASE("a method's failure is not stored, and spares the other runs") {
   };
   FailureSink sink;
   CHECK_FALSE(RunGrid(*PrepareGrid(ToyGrid(3, "rm+_w1,rm+_w2"), ToyLoader(world)), sink));
-  CHECK(sink.failures == decltype(sink.failures){
-                             {{0, 0}, "out of memory"}, {{0, 1}, "out of memory"}, {{1, 1}, "NaN"}});
+  CHECK(sink.failures == decltype(sink.failures){{{0, 0}, "out of memory"},
+                                                 {{0, 1}, "out of memory"},
+                                                 {{1, 1}, "NaN"}});
   for (size_t i = 0; i < 3; ++i) {
-    for (size_t s = 0; s < 2; ++s) CHECK(sink.at({i, s}).finished == !sink.failures.contains({i, s}));
+    for (size_t s = 0; s < 2; ++s)
+      CHECK(sink.at({i, s}).finished == !sink.failures.contains({i, s}));
   }
   CHECK(sink.at({0, 0}).rows.size() == 1);
   CHECK(sink.at({1, 1}).rows.empty());
@@ -158,7 +163,9 @@ TEST_CASE("a method's failure is not stored, and spares the other runs") {
 
 TEST_CASE("no more runs at once than memory holds") {
   ToyWorld world;
-  world.on_advance = [](size_t, uint64_t) { std::this_thread::sleep_for(std::chrono::milliseconds(2)); };
+  world.on_advance = [](size_t, uint64_t) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  };
   const PreparedGrid prepared = *PrepareGrid(ToyGrid(6, "rm+"), ToyLoader(world));
   FailureSink sink;
   CHECK(RunGrid(prepared, sink, {.memory = 2 * kToyMemory - 1}));
@@ -166,7 +173,8 @@ TEST_CASE("no more runs at once than memory holds") {
 
   FailureSink none_fit;
   CHECK_FALSE(RunGrid(prepared, none_fit, {.memory = kToyMemory / 2}));
-  CHECK(none_fit.failures.at({5, 0}) == "does not fit in memory: it needs 100 MB, and 50 MB are free");
+  CHECK(none_fit.failures.at({5, 0}) ==
+        "does not fit in memory: it needs 100 MB, and 50 MB are free");
 }
 
 TEST_CASE("a game that does not fit is named and left out, after a try alone") {
@@ -181,7 +189,8 @@ TEST_CASE("a game that does not fit is named and left out, after a try alone") {
   const PreparedGrid prepared = *PrepareGrid(ToyGrid(3, "rm+"), load);
   CHECK(prepared.refusals == std::vector<std::string>{"toy:1: does not fit in memory"});
   CHECK(prepared.grid.instances.size() == 2);
-  CHECK(PrepareGrid(ToyGrid(3, "rm+"), ToyLoader(world), 1, nullptr, kToyMemory - 1)->refusals.size() == 3);
+  CHECK(PrepareGrid(ToyGrid(3, "rm+"), ToyLoader(world), 1, nullptr, kToyMemory - 1)
+            ->refusals.size() == 3);
 }
 
 TEST_CASE("every shard gets its share of the pairs that are not reused") {

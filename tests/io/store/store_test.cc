@@ -45,7 +45,8 @@ struct OnePair {
   OnePair() {
     const PreparedGrid prepared{
         .grid = {{{"game"}}, {ParseSolver("rm+")}, {1, 2, 3, 4}, Measures()},
-        .facts = {{.payoff_ranges = {1}, .stakes = {1}, .packed_size = 2}}, .state_sizes = {0}};
+        .facts = {{.payoff_ranges = {1}, .stakes = {1}, .packed_size = 2}},
+        .state_sizes = {0}};
     REQUIRE(CreateResults(work, MakeHeader(prepared), kSlots, {}, nullptr));
   }
 
@@ -146,7 +147,8 @@ TEST_CASE("a file holds exactly what the engine reported, however it was put tog
         if (!before) before = progress.finished;
         if (progress.finished > *before) stop = true;
       };
-      complete = RunToFile({.grid = grid}, path, {.stop = &stop, .progress = after_a_pair}).complete;
+      complete =
+          RunToFile({.grid = grid}, path, {.stop = &stop, .progress = after_a_pair}).complete;
     }
   }
   SUBCASE("from shards") {
