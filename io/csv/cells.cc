@@ -26,6 +26,7 @@ std::string_view Unbracketed(std::string_view text) {
 }
 
 bool GroupsThousands(std::string_view text, char mark) {
+  if (std::ranges::find(text, mark) == text.end()) return false;
   for (const std::string_view sign : {"-", "+", "−"}) {
     if (text.starts_with(sign)) text.remove_prefix(sign.size());
   }
@@ -87,7 +88,7 @@ std::optional<Rational> NumberWith(DecimalMark mark, std::string_view text) {
   const char between_thousands = mark == DecimalMark::kPoint ? ',' : '.';
   std::string plain(text);
   for (const std::string_view space : {kNoBreakSpace, kNarrowSpace}) {
-    if (text.find(space) != kNowhere) boost::replace_all(plain, space, " ");
+    if (std::ranges::count(text, space[0]) > 0) boost::replace_all(plain, space, " ");
   }
   for (const char separator : {' ', between_thousands}) {
     if (GroupsThousands(plain, separator)) std::erase(plain, separator);

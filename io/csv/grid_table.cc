@@ -13,8 +13,7 @@ using Line = std::vector<std::string_view>;
 
 Line FirstRow(const Sheet& sheet, size_t from) {
   Line cells;
-  for (size_t column = from; column < sheet.columns(); ++column)
-    cells.push_back(sheet.at(0, column));
+  for (size_t c = from; c < sheet.columns(); ++c) cells.push_back(sheet.at(0, c));
   return cells;
 }
 
@@ -152,21 +151,18 @@ struct GridReading {
     }
   }
 
-  void ReadCell(TableReading& reading, size_t row, size_t column, size_t profile) const {
+  std::pair<Rational, Rational> Payoffs(TableReading& reading, size_t row, size_t column) const {
     const std::string_view cell = sheet.at(row, column);
     if (!pairs) {
       const Rational payoff = reading.Number(row, column, cell);
-      reading.Set(profile, 0, payoff);
-      reading.Set(profile, 1, -payoff);
-      return;
+      return {payoff, -payoff};
     }
     const auto halves = Halves(cell);
     // Naming a mark says that 2,5 is one number.
-    if (!halves || (hints.mark && !hints.pairs && NumberWith(*hints.mark, cell))) {
-      reading.Fail(row, column, "a pair of payoffs", cell);
-    }
-    reading.Set(profile, 0, reading.Number(row, column, halves->first));
-    reading.Set(profile, 1, reading.Number(row, column, halves->second));
+    const bool one = hints.mark && !hints.pairs && NumberWith(*hints.mark, cell);
+    if (!halves || one) reading.Fail(row, column, "a pair of payoffs", cell);
+    return {reading.Number(row, column, halves->first),
+            reading.Number(row, column, halves->second)};
   }
 
   bool Read(TableReading& reading) const {
@@ -190,7 +186,9 @@ struct GridReading {
                                   names(FirstRow(sheet, labels), header)}};
     for (size_t row = header, profile = 0; row < sheet.rows(); ++row) {
       for (size_t column = labels; column < sheet.columns(); ++column) {
-        ReadCell(reading, row, column, profile++);
+        const auto [first, second] = Payoffs(reading, row, column);
+        reading.Set(profile, 0, first);
+        reading.Set(profile++, 1, second);
       }
     }
     RaiseDoubts(reading);

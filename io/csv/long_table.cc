@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <numeric>
 #include <set>
 #include <unordered_map>
 
@@ -15,6 +16,7 @@ namespace nearnash::formats {
 namespace {
 
 using Columns = std::vector<size_t>;
+constexpr Index kNoRow = UINT32_MAX;
 
 template <class Test>
 Columns Those(Columns columns, Test test) {
@@ -54,7 +56,8 @@ struct ActionColumn {
 // What some columns list, taken as the players' actions.
 struct Listing {
   Columns columns;
-  std::unordered_map<uint64_t, size_t> row_of;  // By profile, as Matrix counts them.
+  std::vector<Index> row_of;  // By profile, as Matrix counts them; kNoRow if it is missing.
+  size_t distinct = 0;
   double combinations = 1;
   size_t conflicts = 0;  // Repeats with another last cell, unlike a row that was pasted twice.
   size_t row = 0;        // To blame for the fault.
@@ -66,13 +69,11 @@ class LongTable {
   LongTable(const Sheet& sheet, TableReadings& readings)
       : sheet_(sheet), readings_(readings), hints_(readings.hints) {
     Columns all(sheet.columns());
-    std::ranges::generate(all, [next = size_t{0}]() mutable { return next++; });
+    std::iota(all.begin(), all.end(), 0);
     const size_t last = sheet.rows() - 1;
-    const Columns end_in_numbers =
-        Those(all, [&](size_t c) { return AnyNumber(sheet.at(last, c)); });
-    const size_t named =
-        Those(end_in_numbers, [&](size_t c) { return IsName(sheet.at(0, c)); }).size();
-    header_ = hints_.header.value_or(named > 0 && 2 * named >= end_in_numbers.size());
+    const Columns figures = Those(all, [&](size_t c) { return AnyNumber(sheet.at(last, c)); });
+    const Columns headed = Those(figures, [&](size_t c) { return IsName(sheet.at(0, c)); });
+    header_ = hints_.header.value_or(!headed.empty() && 2 * headed.size() >= figures.size());
     rows_ = sheet.rows() - header_;
     for (const size_t c : all) words_.push_back(WordsOf(header_ ? sheet.at(0, c) : ""));
     indexed_ = header_ && sheet.at(0, 0).empty();
@@ -96,16 +97,15 @@ class LongTable {
     const bool pairs = std::ranges::any_of(others_, holds_pairs);
     const bool like_a_grid = certain_ ? pairs && numeric_.size() < 2
                                       : pairs || rows_ < 2 || (indexed_ && !Mostly(0, AnyNumber));
-    if (rows_ == 0 || others_.empty() || (like_a_grid && !announces_ && !hints_.shape))
-      return false;
+    if (rows_ == 0 || others_.empty()) return false;
+    if (like_a_grid && !announces_ && !hints_.shape) return false;
 
     // The usual table has n columns of actions and then n of payoffs.
     const size_t n = announces_ ? announced_.size() : (others_.size() + announced_.size()) / 2;
     Columns first = others_;
     first.resize(std::clamp<size_t>(n, 1, first.size()));
-    const Listing usual = List(hints_.actions       ? Hinted(*hints_.actions)
-                               : names_.size() == n ? names_
-                                                    : first);
+    if (names_.size() == first.size()) first = names_;
+    const Listing usual = List(hints_.actions ? Hinted(*hints_.actions) : first);
     const bool plain = IsPlain(usual.columns);
     if (hints_.actions || (plain && usual.fault.empty())) {
       return Offer(usual) || (!indexed_ && Choosers(usual) >= 2 && !LooksLikePayoffs(usual));
@@ -120,13 +120,13 @@ class LongTable {
     const auto before = [&](const Columns& payoffs) {
       return Those(even, [&](size_t c) { return !payoffs.empty() && c < payoffs[0]; });
     };
+    const bool meant = certain_ || announces_;
     for (const Columns& columns : {owners, named, before(numeric_), even, before(announced_)}) {
       if (columns.size() < 2) continue;
       const Listing other = List(columns);
-      if (other.fault.empty() && (certain_ || announces_ || !LooksLikePayoffs(other)))
-        return Offer(other);
+      if (other.fault.empty() && (meant || !LooksLikePayoffs(other))) return Offer(other);
     }
-    return (certain_ || announces_ || (plain && IsNearlyComplete(usual))) && Offer(usual);
+    return (meant || (plain && IsNearlyComplete(usual))) && Offer(usual);
   }
 
  private:
@@ -195,8 +195,13 @@ class LongTable {
       }
       return fmt::format("the profile ({})", fmt::join(labels, ", "));
     };
+    // With far more combinations than rows, the first of them are enough to show a fault.
+    listing.row_of.assign(static_cast<size_t>(std::min(listing.combinations, 3.0 * rows_)), kNoRow);
     for (size_t row = header_, end = sheet_.columns() - 1; row < sheet_.rows(); ++row) {
-      const size_t earlier = listing.row_of.try_emplace(profiles[row], row).first->second;
+      if (profiles[row] >= listing.row_of.size()) continue;
+      Index& earlier = listing.row_of[profiles[row]];
+      listing.distinct += earlier == kNoRow;
+      earlier = std::min<Index>(earlier, row);
       listing.conflicts += sheet_.at(row, end) != sheet_.at(earlier, end);
       if (earlier == row || !listing.fault.empty()) continue;
       listing.row = row;
@@ -204,8 +209,7 @@ class LongTable {
           fmt::format("{} is also on line {}", show(profiles[row]), sheet_.line(earlier));
     }
     if (listing.fault.empty() && listing.combinations > static_cast<double>(rows_)) {
-      uint64_t missing = 0;
-      while (listing.row_of.contains(missing)) ++missing;
+      const size_t missing = std::ranges::find(listing.row_of, kNoRow) - listing.row_of.begin();
       listing.fault = show(missing) + " is missing, or an action is misspelt";
     }
     return listing;
@@ -226,12 +230,13 @@ class LongTable {
                                  [&](auto& label) { return actions.contains(label); });
     };
     return (negatives_count && std::ranges::any_of(actions, negative)) ||
-           std::ranges::all_of(numeric_, alike);
+           ((actions.size() <= 2 || (rows_ <= 4 && !header_)) &&
+            std::ranges::all_of(numeric_, alike));
   }
 
   // As a table would be that has a row missing, mistyped or repeated.
   bool IsNearlyComplete(const Listing& listing) {
-    const double share = static_cast<double>(listing.row_of.size()) / listing.combinations;
+    const double share = static_cast<double>(listing.distinct) / listing.combinations;
     if (Choosers(listing) < 2 || rows_ < 3 || listing.conflicts > std::max<size_t>(1, rows_ / 4))
       return false;
     const auto numbered = [&](size_t c) { return IsNumbered(c); };
@@ -313,7 +318,7 @@ class LongTable {
         reading.matrix.actions.push_back(Column(c).labels);
       }
       for (size_t profile = 0; profile < rows_; ++profile) {
-        for (size_t i = 0, row = listing.row_of.at(profile); i < actions.size(); ++i) {
+        for (size_t i = 0, row = listing.row_of[profile]; i < actions.size(); ++i) {
           reading.Set(profile, i, reading.Number(row, payoffs[i], sheet_.at(row, payoffs[i])));
         }
       }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_set>
+#include <set>
 #include <utility>
 
 #include "engine/base/error.h"
@@ -89,7 +89,7 @@ bool LacksCorner(const Sheet& sheet) {
   for (size_t column = 0; column < sheet.width(0); ++column) {
     if (!IsName(sheet.at(0, column))) return false;
   }
-  std::unordered_set<std::string_view> seen;
+  std::set<std::string_view> seen;
   for (size_t row = 1; row < sheet.rows(); ++row) {
     const std::string_view name = sheet.at(row, 0);
     if (!seen.insert(name).second || !(IsName(name) || name == std::to_string(row))) return false;
@@ -144,7 +144,7 @@ bool NamesHold(const Matrix& matrix, std::string_view separators) {
 }
 
 // Every line of a semicolon file may hold decimal commas, and every line of a comma file pairs
-// such as 3;1. So each separator is tried, and counts only if it explains the `likelier` ones away.
+// such as 3;1. So each is tried, and loses if it leaves names that hold another, `likelier` or fit.
 void TrySheet(Sheet sheet, std::string_view likelier, TableReadings& readings) {
   const TableHints& hints = readings.hints;
   const std::string title = TakeTitles(sheet);
@@ -162,6 +162,9 @@ void TrySheet(Sheet sheet, std::string_view likelier, TableReadings& readings) {
     if (!players.empty()) fits[k].matrix.players = players;
     if (NamesHold(fits[k].matrix, likelier)) fits.erase(fits.begin() + static_cast<ptrdiff_t>(k));
   }
+  const std::string own(1, sheet.separator());
+  if (fits.size() == earlier || earlier == 0 || !NamesHold(fits[0].matrix, own)) return;
+  fits.erase(fits.begin(), fits.begin() + static_cast<ptrdiff_t>(earlier));
 }
 
 }  // namespace

@@ -167,8 +167,4 @@ void Sheet::Measure() {
 
 void Sheet::Fail(size_t row, std::string_view cause) const { source_.Fail(line(row), cause); }
 
-void Sheet::Fail(size_t row, size_t column, std::string_view cause) const {
-  Fail(row, fmt::format("column {}: {}", number(column), cause));
-}
-
 }  // namespace nearnash::formats

@@ -38,9 +38,8 @@ class Sheet {
   // Moves the first row one cell to the right.
   void IndentFirstRow();
 
-  // Both throw InputError with the file and the line.
+  // Throws InputError with the file and the line.
   [[noreturn]] void Fail(size_t row, std::string_view cause) const;
-  [[noreturn]] void Fail(size_t row, size_t column, std::string_view cause) const;
 
  private:
   struct Row {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "engine/base/error.h"
@@ -40,6 +41,32 @@ std::optional<char> HeaderSeparator(std::string_view line, TableOf kind) {
   return std::nullopt;
 }
 
+// Gambit prints mixtures of reduced strategies under the same tag, and a player may have as many of
+// those as it has actions. They sum to 1 for each player, and not at each infoset.
+bool MixesStrategies(const Game& game, const ExactProfile& profile) {
+  constexpr double kRounding = 1e-3;
+  bool splits_a_unit = false;
+  for (size_t i = 0; i < profile.size(); ++i) {
+    const std::vector<Infoset>& infosets = game.players[i].infosets;
+    std::vector<double> strategies(profile[i].size(), 1);  // From each sequence on.
+    double total = 0;
+    for (size_t at = infosets.size(); at-- > 0;) {
+      double choices = 0;
+      double sum = 0;
+      for (Index s = infosets[at].first; s < infosets[at].first + infosets[at].actions; ++s) {
+        choices += strategies[s];
+        sum += profile[i][s].ToDouble();
+      }
+      strategies[infosets[at].parent] *= choices;
+      total += sum;
+      splits_a_unit = splits_a_unit || (sum > kRounding && sum < 1 - kRounding);
+    }
+    const auto actions = static_cast<double>(profile[i].size() - 1);
+    if (strategies[0] != actions || std::abs(total - 1) > kRounding) return false;
+  }
+  return splits_a_unit;
+}
+
 ExactProfile ReadNeLine(const Sheet& line, const Game& game, TableOf kind) {
   size_t expected = 0;
   for (const Player& player : game.players) expected += player.sequences - 1;
@@ -56,7 +83,11 @@ ExactProfile ReadNeLine(const Sheet& line, const Game& game, TableOf kind) {
       for (size_t s = 1; s < strategy.size(); ++s)
         strategy[s] = ParseProbability(line.at(0, column++));
     }
-    if (kind != TableOf::kCounts) CheckWeights(game, profile);
+    if (kind == TableOf::kCounts) return profile;
+    if (MixesStrategies(game, profile)) {
+      throw InputError("this looks like a mixture of whole strategies, as Gambit prints for the strategic form; give each infoset's probabilities, which sum to 1");
+    }
+    CheckWeights(game, profile);
     return profile;
   } catch (const InputError& error) {
     line.Fail(0, error.what());
@@ -70,7 +101,7 @@ std::vector<ExactProfile> ReadCsvStrategies(const Source& source, const Sheet& s
     const StrategyRow::Field field = StrategyRow::FieldFor(sheet.at(0, column));
     if (field == nullptr) continue;
     if (std::ranges::any_of(columns, [&](const auto& known) { return known.second == field; })) {
-      sheet.Fail(0, column, "an earlier column has the same name");
+      sheet.Fail(0, fmt::format("column {}: an earlier column has the same name", sheet.number(column)));
     }
     columns.emplace_back(column, field);
   }

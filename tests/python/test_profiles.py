@@ -139,3 +139,16 @@ def test_the_table_keeps_labels_as_text_and_gives_reach(nearnash, tmp_path):
     nearnash("solve", "kuhn", "-o", path, "--force")
     rows = list(csv.DictReader(path.read_text().splitlines()))
     assert float(rows[0]["reach"]) == pytest.approx(1 / 3)
+
+
+def test_a_mixture_of_whole_strategies_is_not_taken_for_behaviour(nearnash, tmp_path):
+    """Two infosets of two actions make four strategies too."""
+    choice = 'p "" 1 %d "" { "a" "b" } 0 t "" %d { 1 } t "" 0 '
+    game, profile = tmp_path / "g.efg", tmp_path / "p.ne"
+    game.write_text(
+        'EFG 2 R "" { "A" } c "" 1 "" { "h" 1/2 "t" 1/2 } 0 ' + choice % (1, 1) + choice % (2, 2)
+    )
+    profile.write_text("NE,1/2,0,1/2,0")
+    assert "whole strategies" in nearnash("verify", game, "--profile", profile, status=2).stderr
+    profile.write_text("NE,1/2,1/2,1,0")
+    nearnash("verify", game, "--profile", profile)
