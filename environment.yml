@@ -19,6 +19,8 @@ dependencies:
   - suitesparse
   - tbb-devel
   - tomlplusplus
+  # For nearnash draw.
+  - graphviz
   # The Python package.
   - python >=3.11
   - pip
@@ -29,6 +31,7 @@ dependencies:
   - matplotlib-base
   - numpy
   - pandas
+  - scipy
   - xarray
   # The C++ tests and benchmarks.
   - benchmark

@@ -73,8 +73,11 @@ nb::object Array(std::vector<T> values, const std::vector<size_t>& shape) {
   return nb::cast(nb::ndarray<nb::numpy, T>(held->data(), shape.size(), shape.data(), owner));
 }
 
+void BindBuilding(nb::module_& module);
 void BindGames(nb::module_& module);
 void BindLogit(nb::module_& module);
+void BindOpenSpiel(nb::module_& module);
+void BindProfileTools(nb::module_& module);
 void BindResults(nb::module_& module);
 void BindWork(nb::module_& module);
 

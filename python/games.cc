@@ -5,6 +5,7 @@
 #include "engine/families/builtin.h"
 #include "engine/families/tree.h"
 #include "engine/game/game_builder.h"
+#include "engine/game/stakes.h"
 #include "io/formats/game_file.h"
 #include "io/formats/load.h"
 #include "io/formats/other_readers.h"
@@ -56,10 +57,7 @@ Game FromArrays(const std::vector<std::vector<std::string>>& actions,
                 const nb::ndarray<const double, nb::ndim<1>, nb::c_contig>& payoffs) {
   Game game = MatrixGame("", games::NumberedPlayers(actions.size()), actions,
                          {payoffs.data(), payoffs.data() + payoffs.size()});
-  for (size_t i = 0; i < game.players.size(); ++i) {
-    if (const double range = game.players[i].payoff_range(); range > 0)
-      formats::CheckRange(i, range);
-  }
+  formats::CheckRanges(game);
   return game;
 }
 
@@ -102,6 +100,7 @@ void BindGame(nb::module_& module) {
       .def_prop_ro("payoff_ranges", ByPlayer([](const Player& p) { return p.payoff_range(); }))
       .def_prop_ro("terminals", &Game::terminals)
       .def_prop_ro("fingerprint", Fingerprint)
+      .def("stakes", Stakes, WithoutGil())
       .def("action_labels", ActionLabels)
       .def("to_text", ToText)
       .def("with_gambit_labels",
@@ -117,31 +116,6 @@ void BindGame(nb::module_& module) {
   module.def("load", Load, "name"_a, "text"_a = nb::none(), "params"_a = "");
   module.def("matrix_game", FromArrays);
   module.def("exact_matrix_game", FromExactArrays);
-}
-
-// Only the package's own walk calls this, in depth-first order.
-void BindBuilder(nb::module_& module) {
-  nb::class_<GameBuilder>(module, "Builder")
-      .def("__init__",
-           [](GameBuilder* builder, std::string title, size_t players) {
-             new (builder) GameBuilder(std::move(title), games::NumberedPlayers(players));
-           })
-      .def("add_infoset",
-           [](GameBuilder& builder, size_t player, std::string_view label, const Names& actions) {
-             return builder.AddInfoset(player, label, actions);
-           })
-      .def("add_chance_infoset",
-           [](GameBuilder& builder, const Names& actions, const std::vector<double>& odds) {
-             return builder.AddChanceInfoset("", actions, odds);
-           })
-      .def("decision", &GameBuilder::Decision)
-      .def("chance", &GameBuilder::Chance)
-      .def("terminal",
-           [](GameBuilder& builder, const std::vector<double>& payoffs) {
-             builder.Terminal(payoffs);
-             return builder.game().nodes.size();
-           })
-      .def("finish", [](GameBuilder& builder) { return std::move(builder).Finish(); });
 }
 
 void BindProfile(nb::module_& module) {
@@ -174,8 +148,10 @@ void BindProfile(nb::module_& module) {
 
 void BindGames(nb::module_& module) {
   BindGame(module);
-  BindBuilder(module);
   BindProfile(module);
+  BindProfileTools(module);
+  BindBuilding(module);
+  BindOpenSpiel(module);
 }
 
 }  // namespace nearnash::python

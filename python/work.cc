@@ -1,5 +1,6 @@
 // Solving, verifying and running.
 #include <fmt/core.h>
+#include <nanobind/stl/tuple.h>
 
 #include <nlohmann/json.hpp>
 
@@ -33,25 +34,32 @@ std::vector<ExactProfile> ReadExactly(const Game& game, const ProfileInput& inpu
 }
 
 // What `nearnash verify --json` prints. After a stop, Run throws and none of it is used.
-std::string VerifyProfiles(const Game& game, const std::optional<ProfileInput>& input, bool exact) {
+std::string VerifyExactly(const Game& game, const std::optional<ProfileInput>& input,
+                          const std::vector<double>& stakes) {
   Job job;
   return job.Run([&] {
     std::vector<Verdict> verdicts;
-    if (exact) {
-      for (const ExactProfile& profile :
-           input ? ReadExactly(game, *input) : std::vector(1, ExactUniformProfile(game))) {
-        std::optional<Verdict> verdict = Verify(game, profile, *job.stop());
-        if (!verdict) return std::string();
-        verdicts.emplace_back(*std::move(verdict)).dominated = FindDominatedPlay(game, profile);
-      }
-    } else {
-      for (const Profile& profile :
-           input ? Read(game, *input) : std::vector(1, UniformProfile(game))) {
-        if (*job.stop()) return std::string();
-        verdicts.emplace_back(Verify(game, profile)).dominated = FindDominatedPlay(game, profile);
-      }
+    for (const ExactProfile& profile :
+         input ? ReadExactly(game, *input) : std::vector(1, ExactUniformProfile(game))) {
+      std::optional<Verdict> verdict = Verify(game, profile, *job.stop());
+      if (!verdict) return std::string();
+      verdicts.emplace_back(*std::move(verdict)).dominated = FindDominatedPlay(game, profile);
     }
-    return VerdictJson(game, verdicts);
+    return VerdictJson(game, stakes, verdicts);
+  });
+}
+
+std::string VerifyProfiles(const Game& game, const std::vector<const HeldProfile*>& profiles,
+                           const std::vector<double>& stakes) {
+  Job job;
+  return job.Run([&] {
+    std::vector<Verdict> verdicts;
+    for (const HeldProfile* held : profiles) {
+      if (*job.stop()) return std::string();
+      verdicts.emplace_back(Verify(game, held->profile)).dominated =
+          FindDominatedPlay(game, held->profile);
+    }
+    return VerdictJson(game, stakes, verdicts);
   });
 }
 
@@ -141,7 +149,7 @@ nb::dict SolveGame(const Game& game, std::string_view method, std::optional<doub
 }
 
 void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,
-                 const std::vector<std::pair<std::string, nb::bytes>>& texts,
+                 const std::vector<std::tuple<std::string, std::string, nb::bytes>>& texts,
                  std::optional<std::string> seeds, std::optional<std::string> solvers,
                  std::optional<int64_t> iterations, std::optional<int64_t> checkpoints,
                  std::optional<std::string> spacing, std::optional<std::string> measures,
@@ -154,8 +162,8 @@ void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,
                                   .spacing = std::move(spacing),
                                   .measures = std::move(measures),
                                   .stop_at = stop_at};
-  for (const auto& [name, text] : texts) {
-    options->instances.push_back(InMemory(name, text));
+  for (const auto& [name, params, text] : texts) {
+    options->instances.emplace_back(InMemory(name, text)).params = params;
   }
 }
 
@@ -194,7 +202,8 @@ std::pair<size_t, size_t> MergeFiles(const std::vector<Path>& files, const Path&
 }  // namespace
 
 void BindWork(nb::module_& module) {
-  module.def("verify", VerifyProfiles, "game"_a, "profile"_a.none(), "exact"_a);
+  module.def("verify", VerifyProfiles);
+  module.def("verify_exactly", VerifyExactly, "game"_a, "profile"_a.none(), "stakes"_a);
   module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "exploitability"_a.none(),
              "time_limit"_a.none(), "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a,
              "sequential"_a, "lock"_a.none(), "progress"_a.none());

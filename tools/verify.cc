@@ -1,9 +1,17 @@
 #include "engine/game/verify.h"
+#include "engine/base/error.h"
+#include "engine/game/responses.h"
+#include "engine/game/stakes.h"
 
+#include <algorithm>
 #include <iostream>
 
 #include "io/formats/profile_file.h"
+#include "io/formats/profiles.h"
 #include "io/report/describe.h"
+#include "io/text/output_file.h"
+#include "io/text/source.h"
+#include "io/text/table.h"
 #include "tools/game_options.h"
 
 namespace nearnash::cli {
@@ -19,29 +27,76 @@ std::vector<Verdict> VerifyAll(const Game& game, const std::vector<AnyProfile>& 
   return verdicts;
 }
 
+void WriteBestResponses(const std::string& path, bool force, const Game& game,
+                        const Profile& profile) {
+  std::vector<Profile> changed;
+  for (const Response& response : ResponsesTo(game, profile)) {
+    const size_t player = changed.size();
+    changed.emplace_back(profile)[player] = response.best;
+  }
+  WriteProfiles(path, force, game, changed);
+}
+
+void WriteActionValues(const std::string& path, bool force, const Game& game,
+                       const Profile& profile) {
+  const TableFormat format =
+      formats::Extension(path) == ".json" ? TableFormat::kJson : TableFormat::kCsv;
+  WriteFile(path, force,
+            [&](std::ostream& out) { WriteTable(out, ActionValueTable(game, profile), format); });
+}
+
 int RunVerify(const Arguments& arguments) {
   po::options_description options("Scores a profile: values, gains and where to deviate");
   options.add_options()("profile", po::value<std::string>()->value_name("FILE"),
                         "NE lines, or a strategy table as CSV or JSON (default: uniform)");
   options.add_options()("exact", "use rational arithmetic on the files' own numbers");
+  options.add_options()(
+      "best-responses", po::value<std::string>()->value_name("FILE"),
+      "write, for each player, the profile with its best response: .ne, .csv or .json");
+  options.add_options()("action-values", po::value<std::string>()->value_name("FILE"),
+                        "write the strategy table with each action's value: .csv or .json");
+  options.add_options()("force", "replace those files if they exist");
   AddLayoutOption(options);
   options.add_options()("json", "print one JSON object");
   const auto parsed = Parse(arguments, "verify GAME [OPTIONS]", options, 1, 1);
   if (!parsed) return kDone;
 
+  const auto path_of = [&](const char* option) {
+    return parsed->options.count(option) != 0
+               ? std::optional(parsed->options[option].as<std::string>())
+               : std::nullopt;
+  };
+  const auto input = path_of("profile");
+  const auto responses = path_of("best-responses");
+  const auto values = path_of("action-values");
   const bool exact = parsed->options.count("exact") != 0;
+  const bool force = parsed->options.count("force") != 0;
+  for (const auto& output : {responses, values}) {
+    if (!output) continue;
+    CheckProfilePath(*output, force);
+    CheckNotInput(*output, parsed->operands[0]);
+    if (input) CheckNotInput(*output, *input);
+  }
+  if (values && (formats::Extension(*values) == ".ne" || values == responses)) {
+    throw InputError("the actions' values need a .csv or .json file of their own");
+  }
+
   const Game game =
       LoadGame(GameOperand(*parsed), {.exact = exact, .warn = Warn, .describe = NoteLayout});
-  std::vector<Verdict> verdicts;
-  if (parsed->options.count("profile") == 0) {
-    verdicts = exact ? VerifyAll(game, std::vector(1, ExactUniformProfile(game)))
-                     : VerifyAll(game, std::vector(1, UniformProfile(game)));
-  } else {
-    const auto& path = parsed->options["profile"].as<std::string>();
-    verdicts = exact ? VerifyAll(game, ReadExactProfiles(path, game))
-                     : VerifyAll(game, ReadProfiles(path, game));
-  }
-  std::cout << (parsed->options.count("json") != 0 ? VerdictJson : VerdictText)(game, verdicts);
+  // Read once, since it may be a pipe.
+  const std::string text = input ? formats::ReadBytes(*input) : "";
+  const auto profiles =
+      input ? ParseProfiles(text, *input, game) : std::vector(1, UniformProfile(game));
+  const std::vector<Verdict> verdicts =
+      !exact ? VerifyAll(game, profiles)
+             : VerifyAll(game, input ? ReadProfileText(formats::Source(*input, text), game)
+                                     : std::vector(1, ExactUniformProfile(game)));
+  const auto gap = [](const Verdict& verdict) { return verdict.gap.value; };
+  const Profile& worst = profiles[std::ranges::max_element(verdicts, {}, gap) - verdicts.begin()];
+  if (responses) WriteBestResponses(*responses, force, game, worst);
+  if (values) WriteActionValues(*values, force, game, worst);
+  std::cout << (parsed->options.count("json") != 0 ? VerdictJson(game, Stakes(game), verdicts)
+                                                   : VerdictText(game, verdicts));
   return kDone;
 }
 

@@ -8,6 +8,7 @@
 #include <ostream>
 
 #include "engine/base/error.h"
+#include "engine/game/responses.h"
 #include "engine/game/verify.h"
 #include "io/formats/profiles.h"
 #include "io/text/output_file.h"
@@ -98,6 +99,18 @@ Table StrategyTable(const Game& game, const Profile& profile) {
                    profile[i][s] + 0.0, reach[i][at], i + 1, player.infoset_numbers[at], a + 1,
                    at + 1});
       }
+    }
+  }
+  return table;
+}
+
+Table ActionValueTable(const Game& game, const Profile& profile) {
+  Table table = StrategyTable(game, profile);
+  table.columns.insert(table.columns.end(), {"value", "best_value", "best_response"});
+  auto row = table.rows.begin();
+  for (const Response& response : ResponsesTo(game, profile)) {
+    for (size_t s = 1; s < response.best.size(); ++s, ++row) {
+      row->insert(row->end(), {response.values[s], response.best_values[s], response.best[s] > 0});
     }
   }
   return table;

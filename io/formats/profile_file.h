@@ -30,6 +30,8 @@ std::string NeLine(const Profile& profile);
 // (the probability that play comes to the infoset), and player_number, infoset_number,
 // action_number and infoset_order, which are what identifies a row.
 Table StrategyTable(const Game& game, const Profile& profile);
+// The same, with the values and the best responses of engine/game/responses.h.
+Table ActionValueTable(const Game& game, const Profile& profile);
 
 // Throws InputError unless WriteProfile could write there. Call it before long work.
 void CheckProfilePath(const std::filesystem::path& path, bool force);

@@ -85,7 +85,9 @@ ExactProfile ReadNeLine(const Sheet& line, const Game& game, TableOf kind) {
     }
     if (kind == TableOf::kCounts) return profile;
     if (MixesStrategies(game, profile)) {
-      throw InputError("this looks like a mixture of whole strategies, as Gambit prints for the strategic form; give each infoset's probabilities, which sum to 1");
+      throw InputError(
+          "this looks like a mixture of whole strategies, as Gambit prints for the strategic form; "
+          "give each infoset's probabilities, which sum to 1");
     }
     CheckWeights(game, profile);
     return profile;
@@ -101,7 +103,8 @@ std::vector<ExactProfile> ReadCsvStrategies(const Source& source, const Sheet& s
     const StrategyRow::Field field = StrategyRow::FieldFor(sheet.at(0, column));
     if (field == nullptr) continue;
     if (std::ranges::any_of(columns, [&](const auto& known) { return known.second == field; })) {
-      sheet.Fail(0, fmt::format("column {}: an earlier column has the same name", sheet.number(column)));
+      sheet.Fail(
+          0, fmt::format("column {}: an earlier column has the same name", sheet.number(column)));
     }
     columns.emplace_back(column, field);
   }

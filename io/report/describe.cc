@@ -267,10 +267,10 @@ std::string VerdictText(const Game& game, std::span<const Verdict> verdicts) {
   return text;
 }
 
-std::string VerdictJson(const Game& game, std::span<const Verdict> verdicts) {
+std::string VerdictJson(const Game& game, const std::vector<double>& stakes,
+                        std::span<const Verdict> verdicts) {
   const auto worst =
       std::ranges::max_element(verdicts, {}, [](const Verdict& v) { return v.gap.value; });
-  const std::vector<double> stakes = Stakes(game);
   Json json = OneVerdictJson(game, stakes, *worst);
   if (verdicts.size() > 1) {
     json["profiles"] =

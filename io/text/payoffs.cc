@@ -11,6 +11,7 @@
 #include "engine/game/game_builder.h"
 
 namespace nearnash::formats {
+namespace {
 
 void CheckRange(size_t player, double range) {
   constexpr double kLeastRange = 1e-290;
@@ -19,6 +20,14 @@ void CheckRange(size_t player, double range) {
       fmt::format("the payoffs of player {} differ too little: a range that is not 0 "
                   "must be at least {}, so scale them up",
                   player + 1, kLeastRange));
+}
+
+}  // namespace
+
+void CheckRanges(const Game& game) {
+  for (size_t i = 0; i < game.players.size(); ++i) {
+    if (const double range = game.players[i].payoff_range(); range > 0) CheckRange(i, range);
+  }
 }
 
 void Rounder::Start(size_t players) {

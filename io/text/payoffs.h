@@ -11,9 +11,8 @@
 
 namespace nearnash::formats {
 
-// Throws InputError for the range of a player whose payoffs differ, if doubles would lose its
-// gains.
-void CheckRange(size_t player, double range);
+// Throws InputError if a player's payoffs differ so little that doubles would lose its gains.
+void CheckRanges(const Game& game);
 
 // Rounds each payoff once, after any shift has been taken out exactly. Whether one is needed shows
 // only after the last payoff, so such a file is read a second time; see ReadCentred.

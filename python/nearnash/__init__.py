@@ -3,11 +3,14 @@
 from importlib import import_module
 from types import ModuleType
 
-from ._core import InputError, __version__
+from ._core import InputError, Play, __version__
+from .building import build
 from .game import Game, load
 from .grid import Run, merge, run
 from .logit import Branch, qre
+from .picture import Picture, draw
 from .results import Report, open, read_strategy, report
+from .sequence_form import SequenceForm
 from .solving import Score, ScoredStrategy, Solution, Verdict, solve, verify
 from .strategy import Strategy
 
@@ -15,14 +18,19 @@ __all__ = [
     "Branch",
     "Game",
     "InputError",
+    "Picture",
+    "Play",
     "Report",
     "Run",
     "Score",
     "ScoredStrategy",
+    "SequenceForm",
     "Solution",
     "Strategy",
     "Verdict",
     "__version__",
+    "build",
+    "draw",
     "load",
     "merge",
     "open",

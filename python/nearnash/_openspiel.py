@@ -2,14 +2,16 @@
 
 import math
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._core import InputError
 
-# The walk goes through OpenSpiel's Python interface, at microseconds a node.
+# The walk goes through OpenSpiel's Python interface, at a microsecond or two a node.
 MAX_NODES = 10_000_000
 
 _PLAYOUTS = 100
@@ -18,30 +20,22 @@ _COUNTLESS = 1e100  # Ends the long plays of games such as chess.
 # The estimate is unbiased, so a game of n nodes is wrongly refused with a probability of at most
 # n / (_MARGIN * max_nodes).
 _MARGIN = 4
-_CHANCE, _SIMULTANEOUS, _TERMINAL = -1, -2, -4  # OpenSpiel's player ids.
+# A softmax in single precision may leave this much of a row on its masked actions.
+_ILLEGAL_SHARE = 1e-6
 
-
-@dataclass(frozen=True, slots=True)
-class _Infoset:
-    index: int
-    actions: list[int]
-    state: Any  # The first of its states.
+# For each player, by information state string: the infoset's index, actions and first state.
+_Infosets = list[dict[str, tuple[int, list[int], Any]]]
 
 
 class Imported:
-    """A game's tree, and what ties our infosets to OpenSpiel's.
-
-    A simultaneous move becomes one decision of each player in seat order, none seeing the others'.
-    """
+    """A game's tree, and what ties our infosets to OpenSpiel's."""
 
     def __init__(self, game: Any, max_nodes: int) -> None:
         self.game = game
         self.max_nodes = max_nodes
-        self._infosets: list[dict[str, _Infoset]] = [{} for _ in range(game.num_players())]
         try:
             _check_kind(game)
-            _check_estimate(game, max_nodes)
-            self.tree = self._walk(max_nodes)
+            self.tree, self._infosets = _walk(game, max_nodes)
         except InputError as error:
             raise InputError(f"{game}: {error}") from None
         except MemoryError:
@@ -49,52 +43,9 @@ class Imported:
         except Exception as error:  # Some games lack part of the interface, or need a set-up.
             raise InputError(f"{game}: OpenSpiel fails to play it: {error!r}") from error
 
-    def _walk(self, max_nodes: int) -> _core.Game:
-        builder = _core.Builder(str(self.game), len(self._infosets))
-        deals: dict[tuple[tuple[int, float], ...], int] = {}
-        stack = [iter([self.game.new_initial_state()])]
-        while stack:
-            state = next(stack[-1], None)
-            if state is None:
-                stack.pop()
-                continue
-            player = state.current_player()
-            if player == _TERMINAL:
-                if builder.terminal(state.returns()) > max_nodes:
-                    raise _too_large(f"more than {max_nodes:,} nodes", max_nodes)
-            elif player == _CHANCE:
-                stack.append(map(state.child, _deal(builder, deals, state)))
-            elif player == _SIMULTANEOUS:
-                stack.append(self._joint_moves(builder, state, []))
-            else:
-                actions = state.legal_actions()
-                self._decide(builder, state, player, actions)
-                stack.append(map(state.child, actions))
-        return builder.finish()
-
-    def _joint_moves(self, builder: _core.Builder, state: Any, chosen: list[int]) -> Iterator[Any]:
-        player = len(chosen)
-        if player == len(self._infosets):
-            yield _after(state, chosen)
-            return
-        if actions := state.legal_actions(player):
-            self._decide(builder, state, player, actions)
-        for action in actions or [_idle_action()]:
-            yield from self._joint_moves(builder, state, [*chosen, action])
-
-    def _decide(self, builder: _core.Builder, state: Any, player: int, actions: list[int]) -> None:
-        key = state.information_state_string(player)
-        infoset = self._infosets[player].get(key)
-        if infoset is None:
-            labels = [state.action_to_string(player, action) for action in actions]
-            infoset = _Infoset(builder.add_infoset(player, key, labels), actions, state)
-            self._infosets[player][key] = infoset
-        elif infoset.actions != actions:
-            raise InputError(f"the states of information state {key!r} differ in their actions")
-        try:
-            builder.decision(player, infoset.index)
-        except InputError as error:
-            raise InputError(f"{error} (information state {key!r})") from None
+    @cached_property
+    def batch(self) -> "Batch":
+        return Batch(self.game, self._infosets)
 
     def to_policy(self, profile: _core.Profile) -> Any:
         from open_spiel.python.policy import TabularPolicy
@@ -108,30 +59,95 @@ class Imported:
 
         shared = len(set().union(*self._infosets)) < sum(map(len, self._infosets))
         # Handing over one state for each infoset saves a second walk of the whole tree.
-        states = {i.state.history_str(): i.state for own in self._infosets for i in own.values()}
+        states = {s.history_str(): s for own in self._infosets for _, _, s in own.values()}
         policy = (SeatedPolicy if shared else TabularPolicy)(self.game, states=states)
         for player, own in enumerate(self._infosets):
             probabilities = iter(profile.probabilities(player).tolist())
-            for key, infoset in own.items():
+            for key, (_, actions, _) in own.items():
                 row = policy.policy_for_key(f"player {player}: {key}" if shared else key)
-                row[infoset.actions] = [next(probabilities) for _ in infoset.actions]
+                row[actions] = [next(probabilities) for _ in actions]
         return policy
 
     def probabilities(self, policy: Any) -> list[float]:
         """Of every action, in the order of an NE line."""
         listed: list[float] = []
         for player, own in enumerate(self._infosets):
-            for key, infoset in own.items():
+            for key, (_, actions, state) in own.items():
                 try:
-                    given = dict(_ask(policy, infoset.state, player, key))
+                    given = dict(_ask(policy, state, player, key))
                 except KeyError:
                     raise InputError(f"the policy lacks information state {key!r}") from None
                 except _spiel_error() as error:
                     raise InputError(f"the policy fails at {key!r}: {error}") from None
-                listed.extend(given.pop(action, 0.0) for action in infoset.actions)
+                listed.extend(given.pop(action, 0.0) for action in actions)
                 if any(given.values()):
                     raise InputError(f"the policy plays an illegal action at {key!r}")
         return listed
+
+
+class Batch:
+    """The tensors and masks of all infosets, with the players in order, gathered once."""
+
+    def __init__(self, game: Any, infosets: _Infosets) -> None:
+        if not game.get_type().provides_information_state_tensor:
+            raise InputError(f"{game} has no information state tensors")
+        self._keys = [key for own in infosets for key in own]
+        self._ends = np.cumsum([0, *map(len, infosets)])
+        self._tensors = np.empty((len(self._keys), game.information_state_tensor_size()), "float32")
+        self._masks = np.zeros((len(self._keys), game.num_distinct_actions()), bool)
+        legal: list[int] = []
+        firsts: list[int] = []
+        for player, own in enumerate(infosets):
+            for row, (_, actions, state) in enumerate(own.values(), len(firsts)):
+                self._tensors[row] = state.information_state_tensor(player)
+                firsts.append(len(legal))
+                legal += [row * self._masks.shape[1] + action for action in actions]
+        self._legal, self._firsts = np.array(legal, np.intp), np.array(firsts, np.intp)
+        self._masks.ravel()[self._legal] = True
+
+    def weights(self, policy: Any) -> NDArray[np.float64]:
+        """Of every action, in the order of an NE line. `policy` is a function, or one each."""
+        if callable(policy):
+            rows = self._call(policy, slice(None))
+        elif len(policy) == len(self._ends) - 1:
+            seats = map(slice, self._ends, self._ends[1:])
+            rows = np.concatenate(list(map(self._call, policy, seats)))
+        else:
+            raise InputError(f"expected one function, or {len(self._ends) - 1}, not {len(policy)}")
+        weights = rows.ravel()[self._legal].astype(np.float64)
+        totals = np.add.reduceat(weights, self._firsts)
+        illegal = np.abs(rows)
+        illegal.ravel()[self._legal] = 0
+        for fault, found in {
+            "is negative, as logits are": np.minimum.reduceat(weights, self._firsts) < 0,
+            "does not sum to a positive number": ~(np.isfinite(totals) & (totals > 0)),
+            "plays an illegal action": ~(np.einsum("ij->i", illegal) <= _ILLEGAL_SHARE * totals),
+        }.items():
+            if found.any():
+                raise InputError(f"the policy {fault}, at {self._keys[found.argmax()]!r}")
+        return weights
+
+    def _call(self, function: Any, seat: slice) -> NDArray[Any]:
+        # Copies, since the function may work in place.
+        masks = self._masks[seat]
+        rows = np.ascontiguousarray(function(self._tensors[seat].copy(), masks.copy()))
+        if rows.shape != masks.shape:
+            raise InputError(f"the policy must return shape {masks.shape}, not {rows.shape}")
+        return rows if rows.dtype.kind == "f" else rows.astype(np.float64)
+
+
+def _walk(game: Any, max_nodes: int) -> tuple[_core.Game, _Infosets]:
+    """A small game is walked in less time than its size is estimated, so that waits."""
+    try:
+        if not game.get_type().provides_information_state_string:
+            raise InputError("it has no information state strings, so its infosets are not known")
+        walked = _core.walk_openspiel(game, max_nodes, lambda: _check_estimate(game, max_nodes))
+    except InputError:
+        _check_estimate(game, max_nodes)  # No other fault is worth mending in so large a game.
+        raise
+    if walked is None:
+        raise _too_large(f"more than {max_nodes:,} nodes", max_nodes)
+    return walked
 
 
 def has_loadable_name(game: Any) -> bool:
@@ -162,30 +178,10 @@ def _ask(policy: Any, state: Any, player: int, key: str) -> Any:
         return zip(*policy.get_state_policy_as_parallel_vectors(key), strict=True)
 
 
-def _deal(builder: _core.Builder, deals: dict[Any, int], state: Any) -> list[int]:
-    outcomes = tuple(state.chance_outcomes())
-    actions = [action for action, _ in outcomes]
-    if outcomes not in deals:
-        probabilities = [probability for _, probability in outcomes]
-        total = math.fsum(probabilities)
-        if not abs(total - 1) <= 1e-9 or min(probabilities) < 0:
-            raise InputError(f"chance probabilities {probabilities} sum to {total}")
-        labels = [state.action_to_string(_CHANCE, action) for action in actions]
-        deals[outcomes] = builder.add_chance_infoset(labels, probabilities)
-    builder.chance(deals[outcomes])
-    return actions
-
-
 def _idle_action() -> int:
     import pyspiel
 
     return int(pyspiel.INVALID_ACTION)
-
-
-def _after(state: Any, joint_move: list[int]) -> Any:
-    child = state.clone()
-    child.apply_actions(joint_move)
-    return child
 
 
 def _check_kind(game: Any) -> None:
@@ -216,8 +212,6 @@ def _check_estimate(game: Any, max_nodes: int) -> None:
                 raise _too_large(f"over {_COUNTLESS:.0e} nodes, by an estimate", max_nodes)
         if playouts >= _FEWEST_PLAYOUTS and total > _PLAYOUTS * _MARGIN * max_nodes:
             raise _too_large(f"some {total / playouts:.0e} nodes, by an estimate", max_nodes)
-    if not game.get_type().provides_information_state_string:
-        raise InputError("it has no information state strings, so its infosets are not known")
 
 
 def _too_large(size: str, max_nodes: int) -> InputError:

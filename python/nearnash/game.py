@@ -2,8 +2,10 @@
 
 import os
 import pickle
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,6 +27,8 @@ class Game:
     _builtin: str | None = None
     _imported: _openspiel.Imported | None = None
     _gambit_game: Any = None
+    params: Mapping[str, Any] = field(default_factory=dict)  # Of the function that `build` played.
+    _rebuild: "Callable[..., Game] | None" = None
 
     @property
     def title(self) -> str:
@@ -53,6 +57,11 @@ class Game:
         """Each player's highest payoff minus its lowest."""
         return self._tree.payoff_ranges
 
+    @cached_property
+    def stakes(self) -> list[float]:
+        """Each player's yardstick for its gain."""
+        return self._tree.stakes()
+
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Writes .efg, or .nfg for a one-shot game."""
         self._tree.save(path, force)
@@ -68,13 +77,13 @@ class Game:
         suffix, text = self._tree.to_text()
         own = (f"pickle{suffix}", text, self.format)
         if self._imported is None or not _openspiel.has_loadable_name(self._imported.game):
-            return _from_text, own
+            return _from_text, (*own, {k: v for k, v in self.params.items() if not callable(v)})
         theirs = pickle.dumps(self._imported.game)
         return _reimport, (theirs, self._imported.max_nodes, self._tree.fingerprint, own)
 
 
-def _from_text(name: str, text: bytes, format: str) -> Game:
-    return Game(_core.load(name, text)[0], format)
+def _from_text(name: str, text: bytes, format: str, params: dict[str, Any] | None = None) -> Game:
+    return Game(_core.load(name, text)[0], format, params=params or {})
 
 
 def _reimport(theirs: bytes, max_nodes: int, fingerprint: int, own: tuple[str, bytes, str]) -> Game:

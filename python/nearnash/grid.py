@@ -21,7 +21,8 @@ from ._arguments import (
     list_paths,
 )
 from ._core import InputError
-from .game import Game, GameSource, load
+from ._instances import Sweep, instances
+from .game import Game, GameSource
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ def run(
     output: FilePath,
     experiment: FilePath | None = None,
     seeds: Seeds | None = None,
+    sweep: Sweep | None = None,
     solvers: Names | None = None,
     iterations: int | None = None,
     checkpoints: int | None = None,
@@ -58,21 +60,12 @@ def run(
     """Runs every (instance, solver) pair into `output`, as `nearnash run` does.
 
     Each game is anything that `load` takes, a folder of game files, or a list of names and games.
+    `sweep` gives lists of values for the parameters of games from `build`, in every combination.
     `experiment` is a TOML file or a shipped name, and the other arguments override it. Ctrl-C saves
     the running pairs and raises KeyboardInterrupt; the same call again resumes. More `iterations`
     continue a finished file, and `reuse` names other files whose finished pairs are taken over.
     """
-    names: list[str] = []
-    texts: list[tuple[str, bytes]] = []
-    for source in _flatten(games):
-        if isinstance(source, str | os.PathLike):
-            names.append(os.fspath(source))
-        elif (game := load(source))._builtin is not None:
-            names.append(game._builtin)
-        else:
-            suffix, text = game._tree.to_text()
-            title = f" {game.title}" if game.title else ""
-            texts.append((f"#{len(texts) + 1}{title}{suffix}", text))
+    names, texts = instances(_flatten(games), sweep)
     options = _core.ExperimentOptions(
         games=names,
         texts=texts,

@@ -8,8 +8,16 @@ from typing import Any, Generic, Literal, TypeVar, overload
 
 from . import _core
 from ._arguments import Progress, count
+from ._responses import Responses
 from .game import Game, GameSource, load
-from .strategy import ProfileSource, Strategy, partial_input, profile_input
+from .strategy import (
+    ProfileSource,
+    Strategy,
+    partial_input,
+    profile_input,
+    read_input,
+    read_strategies,
+)
 
 Number = TypeVar("Number", float, Fraction)
 
@@ -30,7 +38,7 @@ class Score(Generic[Number]):
 
 
 @dataclass(frozen=True)
-class Verdict(Score[Number]):
+class Verdict(Score[Number], Responses):
     """A score with where to deviate, in the form that `nearnash verify --json` prints."""
 
     deviations: list[list[dict[str, Any]]]  # The moves of each player's best deviation.
@@ -173,10 +181,20 @@ def verify(
     With `exact`, in Fractions. Of a file with several profiles, this returns the largest gap.
     """
     loaded = load(game)
-    given = None if profile is None else profile_input(loaded, profile)
-    found = json.loads(_core.verify(loaded._tree, given, exact))
+    if exact:
+        given = None if profile is None else profile_input(loaded, profile)
+        found = json.loads(_core.verify_exactly(loaded._tree, given, loaded.stakes))
+        strategies = read_input(loaded, given) if given else read_strategies(loaded, None)
+    else:
+        strategies = read_strategies(loaded, profile)
+        held = [strategy._profile for strategy in strategies]
+        found = json.loads(_core.verify(loaded._tree, held, loaded.stakes))
+    gaps = [own["gap"] for own in found.get("profiles", [found])]
     found |= {key: _exactly(text) for key, text in found.get("exact", {}).items()}
-    return Verdict(**{own.name: found[own.name] for own in fields(Verdict)})
+    verdict: Verdict[Any] = Verdict(**{own.name: found[own.name] for own in fields(Verdict)})
+    # Not a field, so that verdicts compare and print as their numbers.
+    vars(verdict)["strategy"] = strategies[gaps.index(max(gaps))]
+    return verdict
 
 
 def _exactly(text: str | list[str]) -> Any:

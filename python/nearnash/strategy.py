@@ -19,8 +19,8 @@ from .game import Game, load
 if TYPE_CHECKING:
     import pandas as pd
 
-# A Strategy or Solution, a path, a strategy table, an OpenSpiel policy, a pygambit profile, or one
-# array of probabilities for each player.
+# A Strategy or Solution, a path, a strategy table, an OpenSpiel policy, a pygambit profile, one
+# array of probabilities for each player, or a batched function of OpenSpiel's tensors and masks.
 ProfileSource: TypeAlias = Any
 
 
@@ -94,6 +94,39 @@ def _twin(game: Game, other: Any) -> _openspiel.Imported:
     return twin._imported
 
 
+def read_strategies(game: Game, source: ProfileSource | None) -> list[Strategy]:
+    """The profiles that the source holds, or the uniform one. Most sources hold one."""
+    source = getattr(source, "strategy", source)
+    if isinstance(source, Strategy) and source.game is game:
+        return [source]
+    if source is None:
+        weights = np.ones(sum(game.sequences) - len(game.sequences))
+    elif _is_batched(source):
+        weights = _from_batched(game, source)
+    else:
+        return read_input(game, profile_input(game, source))
+    return [Strategy(game, _core.normalised(game._tree, weights))]
+
+
+def read_input(game: Game, given: tuple[str, str | None]) -> list[Strategy]:
+    return [Strategy(game, profile) for profile in _core.read_profiles(game._tree, *given)]
+
+
+def _is_batched(source: Any) -> bool:
+    """A function for all players, or one for each. OpenSpiel's own policies can be called too."""
+    parts = source if isinstance(source, list | tuple) and source else [source]
+    return all(callable(p) and not comes_from(p, "open_spiel", "pyspiel") for p in parts)
+
+
+def _from_batched(game: Game, policy: Any) -> NDArray[np.float64]:
+    if game._imported is None:
+        raise InputError(
+            "a function is given OpenSpiel's tensors, so pass the OpenSpiel game as the game, as "
+            "in verify(nearnash.load(pyspiel.load_game(name)), function)"
+        )
+    return game._imported.batch.weights(policy)
+
+
 def profile_input(game: Game, source: ProfileSource) -> tuple[str, str | None]:
     """A name and a text for the engine's reader, which checks them. No text means a file."""
     source = getattr(source, "strategy", source)
@@ -107,13 +140,15 @@ def profile_input(game: Game, source: ProfileSource) -> tuple[str, str | None]:
         return "the table", source.to_csv(index=False)
     if comes_from(source, "open_spiel", "pyspiel"):
         return "the policy", _ne_line(_from_policy(game, source))
+    if _is_batched(source):
+        return "the policy", _ne_line(_from_batched(game, source).tolist())
     if comes_from(source, "pygambit"):
         return "the profile", _ne_line(_from_gambit(game, source))
     if isinstance(source, np.ndarray | list | tuple):
         return "the profile", _ne_line(_from_arrays(game, source))
     raise TypeError(
-        "a profile is a Strategy, a path, a DataFrame, an OpenSpiel policy, a pygambit profile or "
-        f"one array for each player, not {type(source).__name__}"
+        "a profile is a Strategy, a path, a DataFrame, an OpenSpiel policy, a pygambit profile, "
+        f"a batched function or one array for each player, not {type(source).__name__}"
     )
 
 

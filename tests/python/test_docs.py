@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["README.md", "docs/tutorial.md", "docs/python.md", "docs/games.md"]
+PAGES = ["README.md", "docs/tutorial.md", "docs/python.md", "docs/research.md", "docs/games.md"]
 PAGES += ["docs/reports.md", "docs/figures.md"]
 MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -95,6 +95,42 @@ def test_their_policies_are_verified(name):
     assert nn.verify(game, policies.UniformRandomPolicy(game)).gains == pytest.approx(uniform.gains)
 
 
+def network(seed):
+    def policy(tensors, masks):
+        weights = np.random.default_rng(seed).normal(size=(tensors.shape[1], masks.shape[1]))
+        odds = np.exp(tensors @ weights) * masks
+        tensors[:] = 0
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    return policy
+
+
+@pytest.mark.parametrize("name", ["leduc_poker", "kuhn_poker(players=3)"])
+def test_a_batched_function_is_scored_as_its_table_is(name):
+    theirs = pyspiel.load_game(name)
+    table = policies.TabularPolicy(theirs)
+    table.action_probability_array = network(0)(table.state_in.copy(), table.legal_actions_mask)
+    game = nn.load(theirs)
+    expected = their_gains(table)
+    for policy in (network(0), [network(0)] * theirs.num_players()):
+        assert nn.verify(game, policy).gains == pytest.approx(expected, rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("policy", "message"),
+    [
+        (lambda tensors, masks: masks[:, :2], r"shape \(936, 3\), not \(936, 2\)"),
+        (lambda tensors, masks: masks - 2.0, "negative"),
+        (lambda tensors, masks: masks * np.nan, "positive number"),
+        (lambda tensors, masks: np.ones(masks.shape), r"illegal action, at '\[Observer: 0"),
+        ([lambda tensors, masks: masks] * 3, "one function, or 2"),
+    ],
+)
+def test_a_flawed_function_is_refused(policy, message):
+    with pytest.raises(nn.InputError, match=message):
+        nn.verify(pyspiel.load_game("leduc_poker"), policy)
+
+
 def test_a_simultaneous_games_strategy_serves_its_turn_based_twin():
     game = pyspiel.load_game("goofspiel(num_cards=3)")
     policy = nn.solve(game).strategy.to_openspiel(pyspiel.convert_to_turn_based(game))
