@@ -248,12 +248,11 @@ Recipe ParseRecipe(std::string_view text, const std::string& source,
   CheckKeys(file, {"name", "description", "games", "seeds", "solvers", "iterations", "checkpoints",
                    "spacing", "measures", "stop_at", "layout", "game", "solver", "rule_files",
                    "rules", "report"});
-  ReadPresentation(text, source);  // So that a mistake in it shows before the run.
   const auto text_of = [&](std::string_view key) {
     return file.contains(key) ? Text(file.at(key), key) : "";
   };
   return {text_of("name"), text_of("description"), ReadGames(file, folder),
-          ReadOptions(file, ReadRules(file, folder, given))};
+          ReadOptions(file, ReadRules(file, folder, given)), ReadPresentation(text, source).text};
 }
 
 }  // namespace nearnash

@@ -23,6 +23,7 @@ struct Recipe {
   std::string description;
   std::vector<GameEntry> games;
   ExperimentOptions options;  // Without games and seeds, which are in the entries.
+  std::string report;
 };
 
 // `source` names the text in messages, and game files are found from `folder`. The `given` rules

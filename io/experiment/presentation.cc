@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "engine/base/error.h"
 #include "io/experiment/experiment.h"
@@ -62,6 +63,9 @@ Presentation ReadPresentation(std::string_view text, const std::string& source) 
       presentation.labels.push_back(fmt::format("{}={}", name.str(), settings::Text(label, name)));
     }
   }
+  std::ostringstream alone;
+  alone << toml::table{{"report", table}};
+  presentation.text = alone.str();
   return presentation;
 }
 

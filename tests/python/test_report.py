@@ -170,3 +170,19 @@ def test_list(nearnash):
     text = nearnash("list").stdout
     assert all(name in text for name in ["biased_leduc", "beta", "dprm+", "lam", "pool16", "irprm"])
     assert "iterations = 65_536" in nearnash("list", "sheriff").stdout
+
+
+def test_an_experiments_labels_and_sets_go_with_its_results(nearnash, tmp_path):
+    grid = 'games = "sheriff"\nseeds = "0-2"\nsolvers = "cfr+,dcfr"\niterations = 4\n[report]\n'
+    (tmp_path / "e.toml").write_text(grid + 'overview = "pie"\n')
+    run = ["run", tmp_path / "e.toml", "-o", tmp_path / "e.h5"]
+    assert "e.toml:6: unknown overview" in nearnash(*run, status=2).stderr
+    for label in ["CFR+", "Tammelin's \\u03b1"]:  # Running it again only changes the label.
+        presentation = f'sets = ["b=2", "a=0-1"]\nlabels = {{"cfr+" = "{label}", sheriff = "S"}}'
+        (tmp_path / "e.toml").write_text(grid + presentation)
+        nearnash(*run)
+    found = report(nearnash, tmp_path / "e.h5")["tables"]
+    assert next(iter(found)) == "exploitability"
+    assert found["exploitability"]["columns"] == ["solver", "label", "S"]
+    assert found["exploitability"]["rows"][0]["label"] == "Tammelin's \u03b1"
+    assert [row["set"] for row in table(nearnash, tmp_path / "e.h5", "sets")] == ["b", "a"]
