@@ -24,7 +24,9 @@ Results DrawnResults(size_t instances) {
         {.payoff_ranges = {26, 26}, .stakes = {26, 26}, .in_payoff_units = true});
   }
   results.runs.resize(instances * results.grid.solvers.size(),
-                      {.finished = true, .checkpoints = kCheckpoints, .cost = {1, 1 << 19}});
+                      {.finished = true,
+                       .checkpoints = kCheckpoints,
+                       .cost = {.cpu_seconds = 1, .gradients = 1 << 19}});
   std::mt19937_64 random(0);
   for (const ColumnInfo& info : Columns()) {
     if (!results.grid.measures.Has(info.measure)) continue;

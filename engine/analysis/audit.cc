@@ -15,10 +15,10 @@ void Audit::Add(const Readings& readings, Indices solvers) {
       bool violated = false;
       for (size_t c = 0; c < kCertificates.size(); ++c) {
         const Certificate& certificate = kCertificates[c];
-        if (!readings.Has(certificate.column)) continue;
+        const bool bound = readings.Bounds(certificate, solver);
+        if (!bound && std::isnan(readings.At(certificate.column, point))) continue;
         const auto shortfall = readings.Audit(certificate, point);
         if (!shortfall) continue;
-        const bool bound = readings.Bounds(certificate, solver);
         if (readings.HasCertificates(solver)) {
           AuditCounts& own = by_solver_[solver][c][bound];
           ++own.audited;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/analysis/statistics.h"
+
 namespace nearnash::reports {
 namespace {
 
@@ -55,13 +57,13 @@ void Completion::Add(const Readings& readings, Indices solvers) {
 Digest::Digest(const Grid& grid, std::span<const InstanceFacts> facts, size_t players,
                const View& view, std::span<const Group> games)
     : grid_(grid),
+      facts_(facts),
       view_(view),
       selector_(grid, facts, view.units),
       audit_(grid.solvers.size()),
       runs_(facts.size() * grid.solvers.size()),
       players_(players),
       values_(facts.size() * players, NAN),
-      finished_(facts.size()),
       sampled_(ChooseSample(facts.size(), games,
                             std::max<size_t>(1, kSampleBytes / BytesOfInstance(grid, players)))) {}
 
@@ -73,7 +75,6 @@ void Digest::Add(Readings readings) {
     runs_[readings.instance() * grid_.solvers.size() + solver] = DigestRun(readings, solver);
   }
   const Outcome outcome = selector_.Select(Criterion::kC1, readings.instance(), view_.solvers);
-  finished_[readings.instance()] = outcome.finished;
   if (outcome.point) {
     std::ranges::copy(readings.run(outcome.point->solver).verified.values,
                       &values_[readings.instance() * players_]);
@@ -101,6 +102,26 @@ RunDigest Digest::DigestRun(const Readings& readings, size_t solver) const {
   }
   run.solved_share /= run.checkpoints;
   return run;
+}
+
+std::vector<size_t> Digest::Comparable(Indices instances) const {
+  std::vector<size_t> comparable(instances.begin(), instances.end());
+  for (const size_t solver : view_.solvers) {
+    const auto unfinished = [&](size_t instance) { return !run(instance, solver).finished; };
+    if (!std::ranges::all_of(instances, unfinished)) std::erase_if(comparable, unfinished);
+  }
+  return comparable;
+}
+
+double Digest::MedianExploitability(Indices instances, size_t solver) const {
+  std::vector<double> values;
+  for (const size_t i : instances) {
+    const RunDigest& own = run(i, solver);
+    const double nashconv = (grid_.measures.Has(Measure::kGap) ? own.last : own.selected).nashconv;
+    if (!own.finished || std::isnan(nashconv)) continue;
+    values.push_back(nashconv / static_cast<double>(facts_[i].players()));
+  }
+  return Median(values);
 }
 
 double Digest::ExpectedSolved(Indices instances, Indices pool) const {

@@ -66,12 +66,15 @@ class Digest {
   const RunDigest& run(size_t instance, size_t solver) const {
     return runs_[instance * grid_.solvers.size() + solver];
   }
-  // Whether every solver in view has.
-  bool Finished(size_t instance) const { return finished_[instance]; }
   // By player, and NaN for those that the instance lacks: at the profile that C1 selects.
   std::span<const double> values(size_t instance) const {
     return std::span(values_).subspan(instance * players_, players_);
   }
+  // The instances on which the solvers in view can be compared: those that all have finished, but
+  // for a solver that has finished none, as when its rule fails.
+  std::vector<size_t> Comparable(Indices instances) const;
+  // Of the last checkpoints or, without the measure `gap`, of the best averages.
+  double MedianExploitability(Indices instances, size_t solver) const;
   // The expected number solved by a random solver at a random one of its checkpoints.
   double ExpectedSolved(Indices instances, Indices pool) const;
 
@@ -82,6 +85,7 @@ class Digest {
   RunDigest DigestRun(const Readings& readings, size_t solver) const;
 
   const Grid& grid_;
+  std::span<const InstanceFacts> facts_;
   const View& view_;
   Selector selector_;
   Audit audit_;
@@ -89,7 +93,6 @@ class Digest {
   std::vector<RunDigest> runs_;  // [instance][solver]
   size_t players_;               // The most in any instance.
   std::vector<double> values_;
-  std::vector<bool> finished_;
   std::vector<bool> sampled_;  // By instance.
   std::vector<Readings> sample_;
 };

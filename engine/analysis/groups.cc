@@ -99,7 +99,7 @@ std::vector<Group> ByGame(const Grid& grid, Indices instances) {
   return games;
 }
 
-GameTitle TitleOf(const Grid& grid, const Group& game) {
+GameTitle TitleOf(const Grid& grid, const Group& game, size_t used) {
   Variation variation;
   for (const size_t i : game.members) variation.Add(GivenSettings(grid.instances[i]));
   GameTitle title{ShortSpelling(grid.instances[game.members[0]].game, variation.shared())};
@@ -109,6 +109,9 @@ GameTitle TitleOf(const Grid& grid, const Group& game) {
     title.pooled = fmt::format("{} seeds", game.members.size());
   } else if (game.members.size() > 1) {
     title.pooled = fmt::format("{} values of {}", game.members.size(), fmt::join(varied, " and "));
+  }
+  if (!title.pooled.empty() && used < game.members.size()) {
+    title.pooled = fmt::format("{} of {}", used, title.pooled);
   }
   return title;
 }

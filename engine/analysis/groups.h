@@ -35,6 +35,7 @@ struct GameTitle {
   std::string pooled;   // "64 seeds" or "6 values of beta"; empty for one instance.
 };
 
-GameTitle TitleOf(const Grid& grid, const Group& game);
+// If only `used` of its instances are, `pooled` says so: "30 of 64 seeds".
+GameTitle TitleOf(const Grid& grid, const Group& game, size_t used = SIZE_MAX);
 
 }  // namespace nearnash::reports

@@ -67,22 +67,16 @@ double Readings::Largest(Column column, Point point) const {
   return MaxOverPlayers(players(), [&](size_t i) { return At(column, point, i); });
 }
 
-double Readings::ShareOfIterations(Point point) const {
-  const size_t recorded = run(point.solver).checkpoints;
-  if (point.checkpoint + 1 >= recorded) return 1;
-  return static_cast<double>(grid_.checkpoints[point.checkpoint]) /
-         static_cast<double>(grid_.checkpoints[recorded - 1]);
-}
-
+// Every iteration takes the same number.
 double Readings::Gradients(Point point) const {
-  return static_cast<double>(run(point.solver).cost.gradients) * ShareOfIterations(point);
+  const RunRecord& own = run(point.solver);
+  const double share = static_cast<double>(grid_.checkpoints[point.checkpoint]) /
+                       static_cast<double>(grid_.checkpoints[own.checkpoints - 1]);
+  return static_cast<double>(own.cost.gradients) * share;
 }
 
 double Readings::Seconds(Point point) const {
-  const double recorded = records_.seconds.empty() ? NAN : records_.seconds[row(point)];
-  if (!std::isnan(recorded)) return recorded;
-  // Format 1 has only the whole run's time.
-  return run(point.solver).cost.cpu_seconds * ShareOfIterations(point);
+  return records_.seconds.empty() ? NAN : records_.seconds[row(point)];
 }
 
 double Readings::Gain(Point point, size_t player) const {

@@ -126,7 +126,6 @@ class Readings {
   // The largest over the players of value(player), each in that player's unit.
   template <class Value>
   double Scaled(Units units, Value value) const;
-  double ShareOfIterations(Point point) const;
 
   const Grid& grid_;
   size_t instance_;

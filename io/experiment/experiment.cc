@@ -111,7 +111,8 @@ Experiment Expand(Recipe recipe, const ExperimentOptions& overrides) {
   }
   CheckLimit(grid.instances.size(), kMaxInstances, "instances");
   CheckLimit(grid.instances.size() * grid.solvers.size(), kMaxPairs, "(instance, solver) pairs");
-  return {std::move(recipe.name), std::move(recipe.description), std::move(grid), std::move(recipe.report)};
+  return {std::move(recipe.name), std::move(recipe.description), std::move(grid),
+          std::move(recipe.report)};
 }
 
 std::string ReadText(const std::string& path) {

@@ -16,7 +16,7 @@ struct Presentation {
   std::string overview;             // "exploitability" or "certificates".
   std::vector<std::string> sets;    // Of seeds, each as "NAME=0-63".
   std::vector<std::string> labels;  // Of solvers and games, each as "NAME=TEXT".
-  std::string text;  // The table alone as TOML, which is what a results file keeps.
+  std::string text;                 // The table alone as TOML, which is what a results file keeps.
 };
 
 // From a TOML text, of which it reads only [report]. Throws InputError with the line.

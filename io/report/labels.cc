@@ -110,7 +110,8 @@ Table tables::LabelList(const Analysis& analysis) {
               .columns = {"kind", "name", "label", "given", "rule", "pooled", "in_stakes"}};
   return WithLateRows(std::move(table), analysis, [](const Analysis& late, const RowSink& visit) {
     for (size_t g = 0; g < late.games.size(); ++g) {
-      const GameTitle title = TitleOf(late.grid, late.games[g]);
+      const GameTitle title =
+          TitleOf(late.grid, late.games[g], late.digest.SampleOf(late.games[g].members).size());
       const std::string& label = late.labels.games[g];
       visit({"game", late.games[g].name, label.empty() ? title.shown : label, !label.empty(), "",
              title.pooled,

@@ -31,8 +31,9 @@ class HandMade {
           {.payoff_ranges = {26, 26}, .stakes = {26, 26}, .in_payoff_units = true});
     }
     const size_t count = results.grid.checkpoints.size();
-    results.runs.resize(instances * results.grid.solvers.size(),
-                        {.finished = true, .checkpoints = count, .cost = {3, 60}});
+    results.runs.resize(
+        instances * results.grid.solvers.size(),
+        {.finished = true, .checkpoints = count, .cost = {.cpu_seconds = 3, .gradients = 60}});
     for (const ColumnInfo& info : Columns()) {
       if (!measures.Has(info.measure)) continue;
       results.columns[info.column].assign(results.runs.size() * count * (info.per_player ? 2 : 1),
@@ -261,6 +262,18 @@ TEST_CASE("the overview follows the experiment") {
   CHECK(std::ranges::count(TextsOf(three.Get("pools"), "pool"), "leduc3") == 0);
   three.results.grid.instances[0] = {"leduc", "players=3"};
   CHECK(three.Get("looseness").at(0, "pool") == "leduc3");
+}
+
+TEST_CASE("solvers are compared on the same instances, and a failed one holds none back") {
+  HandMade file(3, "rm+,pcfr+,dcfr");
+  for (size_t i = 0; i < 3; ++i) file.run({i, 2}) = {.checkpoints = 1};
+  file.run({0, 1}) = {};
+  file.Set({0, 0}, 2, {0, 0}, {0, 0});
+  file.Set({1, 0}, 2, {0.25, 0.25}, {1, 1});
+  const Table table = file.Get("exploitability");
+  CHECK(table.at(0, "biased_leduc") == 0.375);
+  CHECK(table.at(2, "biased_leduc").empty());
+  CHECK(table.notes.back() == "biased_leduc is the median of 2 of 3 seeds.");
 }
 
 TEST_CASE("labels name solvers, whole rules and games") {
