@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "kernels/layout.h"
+#include "kernels/targets.h"
 
 namespace nearnash::holdem {
 namespace {
@@ -53,6 +54,7 @@ std::vector<double> Strategy(const Spot& spot, const Answer& answer, const Place
     return ByActionAndHand(spot, sighting, node, [](size_t, size_t) { return 1.0; });
   }
   const auto [shape, number, byte] = answer.storage().Find(*sighting.runout, place.node);
+  const FlushDenormals flush;  // As in scoring, so that both see the same strategy.
   Vectors by_slot(shape.size());
   const Rows<double> rows{by_slot.data(), shape.slots};
   ReadStrategy(shape, answer.bytes().data() + byte, rows);

@@ -48,7 +48,7 @@ class Scorer final : public Replay {
       score.free_gains.push_back(
           std::max(payoffs[spot_.locks.empty() ? 1 : 2] - value, score.gains.back()));
       if (ledger_.regrets == nullptr) continue;
-      const double regret = RegretBound() + kRoundingAllowance * LargestPayoff(spot_.tree, player_);
+      const double regret = RegretBound();
       const double correction = ledger_.values[player_] - value;
       const double comparator = payoffs.back() - ledger_.values[player_];
       score.c1.push_back(regret + correction + comparator);
@@ -117,7 +117,7 @@ class Scorer final : public Replay {
       }
       total += runout.chance * sum;
     });
-    return static_cast<double>(total) / DealWeight(ranges);
+    return static_cast<double>(total + kRoundingAllowance * LargestPayoff(spot_.tree, player_)) / DealWeight(ranges);
   }
 
   Ledger ledger_;

@@ -28,8 +28,10 @@ class CheckPlanner {
       base_ = exploitability;
     }
     arrival_ = t * std::pow(exploitability / target_, 1 / power_);
-    // Checking early costs less than overshooting, all the more while the rate is only a guess.
-    const double early = t * std::pow(arrival_ / t, measured_ ? kShareOfTheWay : kFirstShare);
+    // Checking early costs less than overshooting, all the more while the rate is only a guess. A
+    // slow stretch is often followed by a quick one.
+    const double share = measured_ ? kShareOfTheWay : kFirstShare;
+    const double early = t * std::pow(exploitability / target_, share / std::max(power_, kBriskPower));
     next_ = static_cast<uint64_t>(std::ceil(std::clamp(early, t * kLeastGrowth, t * kMostGrowth)));
     if (exploitability < kProgress * mark_) {
       mark_ = exploitability;
@@ -45,7 +47,7 @@ class CheckPlanner {
  private:
   static constexpr uint64_t kFirstCheck = 40;  // Earlier ones tell little about the rate.
   static constexpr double kLeastSpan = 1.5;
-  static constexpr double kLeastPower = 0.75, kMostPower = 3;
+  static constexpr double kLeastPower = 0.75, kBriskPower = 1.6, kMostPower = 3;
   static constexpr double kShareOfTheWay = 0.95, kFirstShare = 0.7;
   static constexpr double kLeastGrowth = 1.04, kMostGrowth = 4;
   // A run has stalled once eight times the iterations, and at least 4,000, have not gained a tenth.

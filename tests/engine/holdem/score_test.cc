@@ -108,6 +108,36 @@ TEST_CASE("an answer made from strategies plays them, and one that is not finite
   CHECK_THROWS_AS(ScoreAnswer(spot, copy), InputError);
 }
 
+TEST_CASE("a card may leave a player without hands") {
+  for (const size_t players : {2, 3}) {
+    Setup setup{.board = ParseCards("Kc8c3d2h"), .pot = 10};
+    for (const char* range : {"AhAd", "QsJs,AhKh", "8d8h"}) {
+      if (setup.players() == players) break;
+      setup.streets[kRiver - kFlop].sizes[setup.players()].bets = {{Size::kAllIn}};
+      setup.stacks.push_back(5);
+      setup.ranges.push_back(MakeRange(ParseRange(range), 0));
+    }
+    const Spot spot = MakeSpot(setup);
+    const Score score = ScoreAnswer(spot, Answer(spot, AnswerFormat{Symmetries(spot)}));
+    const Game game = Expand(spot).game;
+    for (size_t p = 0; p < players; ++p) {
+      CHECK(std::abs(score.gains[p] - ScoreProfile(game, UniformProfile(game)).gains[p]) < kScoreRounding);
+    }
+  }
+}
+
+TEST_CASE("the bytes of a stored answer keep their meaning") {
+  Setup setup{.board = ParseCards("Kc8c3c"),
+              .pot = 10,
+              .stacks = {20, 20},
+              .ranges = {MakeRange(ParseRange("AA,QJs,76s"), 0), MakeRange(ParseRange("TT,QJ"), 0)}};
+  for (Street& street : setup.streets) street.sizes.fill({.bets = {{Size::kPercent, 50}}});
+  const Spot spot = MakeSpot(setup);
+  // This is what the present layout gives. A change to it needs a new version of the answer's file.
+  CHECK(ScoreAnswer(spot, testing::RandomAnswer(spot, {Symmetries(spot), true}, 1)).values[0] ==
+        doctest::Approx(8.32909).epsilon(1e-6));
+}
+
 // Plays one deal of the hands out, card by card.
 class DealtPlay {
  public:
