@@ -34,7 +34,8 @@ holdem::Spot BenchedSpot(const std::string& changes) {
 }
 
 holdem::SpotLearner LearnerOn(const holdem::Spot& spot) {
-  return {spot, ParseSolver(holdem::kDefaultSolver),
+  return {spot,
+          ParseSolver(holdem::kDefaultSolver),
           {.narrow = NarrowSuffices(spot, holdem::SpotTarget().exploitability)}};
 }
 
@@ -54,7 +55,8 @@ void IterateSpot(benchmark::State& state, const std::string& changes, size_t thr
     learner.AdvanceTo(kSignedIterations);
     state.SetLabel(SignatureOfGains(*learner.Read()));
     for ([[maybe_unused]] auto step : state) learner.AdvanceTo(learner.iterations() + 1);
-    state.SetItemsProcessed(state.iterations() * static_cast<int64_t>(learner.answer().storage().numbers()));
+    state.SetItemsProcessed(state.iterations() *
+                            static_cast<int64_t>(learner.answer().storage().numbers()));
   });
 }
 
@@ -73,7 +75,8 @@ void SolveWholeSpot(benchmark::State& state, const std::string& changes) {
       const holdem::Spot spot = BenchedSpot(changes);
       holdem::SpotLearner learner = LearnerOn(spot);
       const holdem::SpotOutcome outcome = SolveSpot(learner, {});
-      if (outcome.reason != holdem::SpotOutcome::kReached) state.SkipWithError("it did not converge");
+      if (outcome.reason != holdem::SpotOutcome::kReached)
+        state.SkipWithError("it did not converge");
       state.counters["learnt"] = static_cast<double>(learner.iterations());
       state.SetLabel(SignatureOfGains(outcome.score));
     }
@@ -94,11 +97,13 @@ const bool kSpotsRegistered = [] {
       {"three_way_turn", ""}};
   for (const auto& [name, changes] : spots) {
     const auto add = [&spot = name](const char* what, const auto&... arguments) {
-      return benchmark::RegisterBenchmark(fmt::format("holdem/{}/{}", what, spot).c_str(), arguments...)
+      return benchmark::RegisterBenchmark(fmt::format("holdem/{}/{}", what, spot).c_str(),
+                                          arguments...)
           ->Unit(benchmark::kMillisecond);
     };
     add("iteration", &IterateSpot, changes, 1);
-    if (name == "turn" || name == "flop") add("iteration_on_2", &IterateSpot, changes, 2)->UseRealTime();
+    if (name == "turn" || name == "flop")
+      add("iteration_on_2", &IterateSpot, changes, 2)->UseRealTime();
     add("score", &ScoreSpot, changes);
     add("solve", &SolveWholeSpot, changes);
   }

@@ -117,7 +117,8 @@ class Scorer final : public Replay {
       }
       total += runout.chance * sum;
     });
-    return static_cast<double>(total + kRoundingAllowance * LargestPayoff(spot_.tree, player_)) / DealWeight(ranges);
+    return static_cast<double>(total + kRoundingAllowance * LargestPayoff(spot_.tree, player_)) /
+           DealWeight(ranges);
   }
 
   Ledger ledger_;

@@ -31,7 +31,8 @@ class CheckPlanner {
     // Checking early costs less than overshooting, all the more while the rate is only a guess. A
     // slow stretch is often followed by a quick one.
     const double share = measured_ ? kShareOfTheWay : kFirstShare;
-    const double early = t * std::pow(exploitability / target_, share / std::max(power_, kBriskPower));
+    const double early =
+        t * std::pow(exploitability / target_, share / std::max(power_, kBriskPower));
     next_ = static_cast<uint64_t>(std::ceil(std::clamp(early, t * kLeastGrowth, t * kMostGrowth)));
     if (exploitability < kProgress * mark_) {
       mark_ = exploitability;
@@ -66,7 +67,7 @@ class CheckPlanner {
 }  // namespace
 
 bool NarrowSuffices(const Spot& spot, double exploitability) {
-  // Narrow runs have reached a tenth of this, in as many iterations as wide ones.
+  // Down to this, narrow runs took no more iterations than wide ones, even with stacks of 38 pots.
   constexpr double kLeastNarrowTarget = 0.0002;
   // A river's state is small enough to stay in cache, so it has nothing to gain.
   return spot.first_street() < kRiver && exploitability >= kLeastNarrowTarget;

@@ -121,16 +121,18 @@ TEST_CASE("a card may leave a player without hands") {
     const Score score = ScoreAnswer(spot, Answer(spot, AnswerFormat{Symmetries(spot)}));
     const Game game = Expand(spot).game;
     for (size_t p = 0; p < players; ++p) {
-      CHECK(std::abs(score.gains[p] - ScoreProfile(game, UniformProfile(game)).gains[p]) < kScoreRounding);
+      CHECK(std::abs(score.gains[p] - ScoreProfile(game, UniformProfile(game)).gains[p]) <
+            kScoreRounding);
     }
   }
 }
 
 TEST_CASE("the bytes of a stored answer keep their meaning") {
-  Setup setup{.board = ParseCards("Kc8c3c"),
-              .pot = 10,
-              .stacks = {20, 20},
-              .ranges = {MakeRange(ParseRange("AA,QJs,76s"), 0), MakeRange(ParseRange("TT,QJ"), 0)}};
+  Setup setup{
+      .board = ParseCards("Kc8c3c"),
+      .pot = 10,
+      .stacks = {20, 20},
+      .ranges = {MakeRange(ParseRange("AA,QJs,76s"), 0), MakeRange(ParseRange("TT,QJ"), 0)}};
   for (Street& street : setup.streets) street.sizes.fill({.bets = {{Size::kPercent, 50}}});
   const Spot spot = MakeSpot(setup);
   // This is what the present layout gives. A change to it needs a new version of the answer's file.

@@ -53,14 +53,16 @@ TEST_CASE("the sample spots have the reference's values") {
       CHECK(std::abs(uniform.values[p] - value) <= 1e-5 * (spot.pot + std::abs(value)));
       CHECK(std::abs(uniform.gains[p] - gain) <= 1e-5 * (spot.pot + gain));
     }
-    if (spot.first_street() != kRiver) continue;
+    if (spot.first_street() == kFlop) continue;  // Solving one takes too long for a test.
 
-    SpotLearner learner(spot, ParseSolver(kDefaultSolver));
-    const SpotOutcome outcome = SolveSpot(learner, {.exploitability = 1e-5});
+    const double target = spot.first_street() == kRiver ? 1e-5 : 4e-3;
+    SpotLearner learner(spot, ParseSolver(kDefaultSolver),
+                        {.narrow = NarrowSuffices(spot, target)});
+    const SpotOutcome outcome = SolveSpot(learner, {.exploitability = target});
     CHECK(outcome.reason == SpotOutcome::kReached);
-    // Only without rake are the values unique.
+    // With rake the values need not be unique, but on these spots they agree all the same.
     const double slack = ReferenceNumbers(cells[6])[0] + std::ranges::max(outcome.score.gains);
-    for (size_t p = 0; p < 2 && spot.rake.rate == 0; ++p) {
+    for (size_t p = 0; p < 2; ++p) {
       CHECK(std::abs(outcome.score.values[p] - ReferenceNumbers(cells[5])[p]) <= slack);
     }
   }
