@@ -20,6 +20,7 @@ constexpr double kLargestGrowthOfStep = 2;
 // Of any unknown in one step: it may double, or halve. Longer steps could pass over a whole bend.
 constexpr double kLargestRise = 1;
 constexpr double kLargestFall = 0.5;
+constexpr double kSmoothChange = 0.012;  // Of 1 + p: two hundredths of a plot's height, at most.
 // The corrector goes on while each pass is at most this share of the last, down to kSettledPass.
 constexpr double kContraction = 0.5;
 constexpr double kSettledPass = 1e-4;
@@ -117,6 +118,8 @@ double LogitPath::StepLength(const Iterate& here, double, double) {
   };
   double fastest = rate(-here.tangent.mu);
   for (const double change : here.tangent.z) fastest = std::max(fastest, rate(change));
+  for (const double change : here.tangent.xy)
+    fastest = std::max(fastest, smooth_ ? std::abs(change) / kSmoothChange : 0);
   return std::min(length_ == 0 ? kFirstStep : std::max(growth_ * length_, kTinyStep / 2),
                   1 / fastest);
 }

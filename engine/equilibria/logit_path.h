@@ -14,7 +14,8 @@ namespace nearnash {
 class LogitPath final : public path::Homotopy {
  public:
   // `form` must outlive this. Lambda is in the inverse of its payoffs, whose range is at most 1.
-  explicit LogitPath(AgentForm& form) : form_(form) {}
+  // With `smooth`, the steps are short enough to be drawn as a curve.
+  LogitPath(AgentForm& form, bool smooth) : form_(form), smooth_(smooth) {}
 
   path::Point Start() const;
   static double Lambda(const path::Point& point) { return 1 / point.mu - 1; }
@@ -46,6 +47,7 @@ class LogitPath final : public path::Homotopy {
   void SolveFor(const path::Point& base, path::Change& change);
 
   AgentForm& form_;
+  bool smooth_;
   std::vector<double> advantages_;  // At the point that was last factorised.
   double length_ = 0;
   double growth_ = 1;  // From that length to the next.

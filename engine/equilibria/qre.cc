@@ -102,13 +102,12 @@ class BranchTracer {
         stakes_(StakesBetween(game)),
         scale_(WidestRange(game)),
         form_(game, std::vector(game.players.size(), scale_), Symmetries::kMerge),
-        path_(form_),
+        path_(form_, WholeBranch()),
         follower_(path_, path_.Start(), path::Heading::kDownhill, [this] { return Stopped(); }) {
     if (!form_.usable())
       throw InputError("the game is too large for the logit path's factorisations");
     for (const double lambda : options.lambdas) wanted_[lambda];
-    whole_branch_ = wanted_.empty() && options.counts.empty();
-    if (whole_branch_ || !options.counts.empty()) {
+    if (WholeBranch() || !options.counts.empty()) {
       end_ = options.max_lambda.value_or(kLastPrecision / stakes_.first);
     }
     if (!wanted_.empty()) end_ = std::max(end_, wanted_.rbegin()->first);
@@ -131,6 +130,8 @@ class BranchTracer {
   }
 
  private:
+  bool WholeBranch() const { return options_.lambdas.empty() && options_.counts.empty(); }
+
   double Seconds() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   }
@@ -147,7 +148,7 @@ class BranchTracer {
   // False if the branch was not followed to its end.
   bool Follow() {
     const QrePoint origin = Describe(path_.Start(), 0);
-    if (whole_branch_) result_.points.push_back(origin);
+    if (WholeBranch()) result_.points.push_back(origin);
     if (!counts_.empty()) result_.fit = {origin};
     auto next = wanted_.begin();
     // With nothing to choose, every lambda has the same profile.
@@ -170,7 +171,7 @@ class BranchTracer {
         if (!(next->second = At(before, here, next->first))) return false;
       }
       result_.largest_lambda = std::clamp(Lambda(here), result_.largest_lambda, end_);
-      if (whole_branch_ && next != wanted_.end()) {
+      if (WholeBranch() && next != wanted_.end()) {
         std::optional<QrePoint> point = Settled(here);
         if (!point) return false;
         result_.points.push_back(*std::move(point));
@@ -178,7 +179,7 @@ class BranchTracer {
       if (options_.progress) options_.progress(Lambda(here));
     }
     result_.largest_lambda = end_;
-    if (whole_branch_) result_.points.push_back(*wanted_[end_]);
+    if (WholeBranch()) result_.points.push_back(*wanted_[end_]);
     if (!counts_.empty()) ConsiderEnd(wanted_[end_]);
     return true;
   }
@@ -313,7 +314,6 @@ class BranchTracer {
   path::Follower follower_;
   std::map<double, std::optional<QrePoint>> wanted_;  // By lambda; the last is end_.
   double end_ = 0;
-  bool whole_branch_ = false;
   std::vector<double> counts_;
   double observations_ = 0;
   QreResult result_;

@@ -19,7 +19,7 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("results", metavar="FILE.h5")
+    add("results", metavar="FILE.h5", help="or the FILE.csv of nearnash qre")
     add("-o", "--output", required=True, help="a folder, one .pdf, .png or .svg, or an .html page")
     add("--figures", help="names, separated by commas (default: all that the file has data for)")
     add("--format", default="pdf", help="of the files in a folder: pdf (default), png or svg")
@@ -39,16 +39,22 @@ def _parser() -> argparse.ArgumentParser:
 def _plot(options: argparse.Namespace) -> None:
     narrowing = ["threshold", "relative", "rule", "solvers", "game", "seeds"]
     narrowing += ["labels", "probabilities"]
-    source = report(options.results, **{name: getattr(options, name) for name in narrowing})
+    branch = Path(options.results).suffix.lower() == ".csv"
+    narrowed = {name: getattr(options, name) for name in narrowing}
+    source = None if branch else report(options.results, **narrowed)
 
     import matplotlib
 
     matplotlib.use("agg")  # No window is wanted, and a cluster's node has no display.
     from . import plot
+    from .plot._output import save_branch
 
     shared = {"figures": options.figures, "x": options.x, "force": options.force}
     shared["parameter"] = options.parameter
-    if Path(options.output).suffix.lower() in (".html", ".htm"):
+    if source is None:
+        save_branch(options.results, options.output, force=options.force)
+        print(options.output)
+    elif Path(options.output).suffix.lower() in (".html", ".htm"):
         plot.html(source, options.output, **shared)
         print(options.output)
     else:

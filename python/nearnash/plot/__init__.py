@@ -1,9 +1,10 @@
 """Figures of a results file. Each takes a path or a Report and returns a matplotlib Figure.
 
 They only draw: every number comes from the report's tables `curves`, `compute`, `ratios`,
-`parameters` and `values`.
+`parameters` and `values`. `branch` alone draws something else: the table of a logit branch.
 """
 
+from ._branch import branch
 from ._figures import parameters, ratios, values
 from ._output import FIGURES, html, save
 from ._over_time import average, compute, curves, exploitability, last_iterate, norm, regret
@@ -11,6 +12,7 @@ from ._over_time import average, compute, curves, exploitability, last_iterate, 
 __all__ = [
     "FIGURES",
     "average",
+    "branch",
     "compute",
     "curves",
     "exploitability",

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from .._arguments import FilePath
 from .._core import InputError
-from ._style import STYLE, literal, panels
+from ._data import literal
+from ._style import STYLE, panels, set_title
 
 _MOST_PANELS = 12
 _MOST_NAMED = 8  # Actions in one legend.
@@ -43,14 +44,13 @@ def branch(source: "pd.DataFrame | FilePath") -> Figure:
         labels = own.groupby("action_number")["action"].first()
         named = curves.max().nlargest(_MOST_NAMED).index
         for action in curves:
-            style = (
-                {"label": _name(labels[action], action)} if action in named else {"color": "0.8"}
-            )
-            axes.plot(lambdas, curves[action], **style)
+            label = _name(labels[action], action) if action in named else None
+            axes.plot(lambdas, curves[action], label=label, color=None if label else "0.8")
         title = _name(own["player"].iloc[0], player)
         if len(reach[player]) > 1 or own["infoset"].iloc[0]:
             title += f": {_name(own['infoset'].iloc[0], infoset)}"
-        axes.set(title=title, ylim=(-0.02, 1.02))
+        set_title(axes, title)
+        axes.set_ylim(-0.02, 1.02)
         axes.legend()
     grid[0].set_xscale("log")
     grid[0].set_xlim(*_span(table))

@@ -21,6 +21,7 @@ from .._arguments import FilePath, Names, join_names
 from .._core import InputError
 from ..results import Report
 from . import _figures, _over_time
+from ._branch import branch
 from ._data import MOST_GAMES, NotRecorded, Source, Time, as_report, table_of
 from ._style import STYLE
 
@@ -104,6 +105,14 @@ def save(
     for target, picture in zip(paths, pictures, strict=True):
         _core.write_file(target, picture.content, force)
     return paths
+
+
+def save_branch(table: FilePath, path: FilePath, *, force: bool) -> None:
+    format = Path(path).suffix[1:].lower()
+    if format not in FORMATS:
+        raise InputError(f"{path}: a branch is drawn to a .pdf, .png or .svg file")
+    _core.check_output_path(path, force)
+    _core.write_file(path, _render(branch(table), "branch", "", format).content, force)
 
 
 def html(
