@@ -24,10 +24,13 @@ constexpr double kSmoothChange = 0.012;  // Of 1 + p: two hundredths of a plot's
 // The corrector goes on while each pass is at most this share of the last, down to kSettledPass.
 constexpr double kContraction = 0.5;
 constexpr double kSettledPass = 1e-4;
+// A step that reverses the orientation has crossed a bifurcation if it is this short, and no more
+// curved than this. Much closer to one, rounding would steer the tangent. The branches of a game
+// that is not symmetric miss each other by more than that allows, unless it is within about 1e-9.
+constexpr double kCrossingStep = 5e-4;
+constexpr double kSmoothBend = 10;
 // A step this short may turn by any angle: at a large lambda the branch has corners, where a belief
-// off the path tips over. If it only reverses the orientation, it has crossed a bifurcation. Any
-// closer to one, rounding would steer the tangent, so a game within about 1e-9 of symmetric counts
-// as symmetric.
+// off the path tips over.
 constexpr double kTinyStep = 1e-6;
 // A corner takes a few of them. After this many in a row, it is too sharp for doubles.
 constexpr int kMostTinySteps = 100;
@@ -136,15 +139,18 @@ LogitPath::Landing LogitPath::JudgeStep(const Iterate& here, const Iterate& next
                                         int retreats) {
   const bool reversed = next.tangent.Dot(here.tangent) < 0;
   const double turn = Turn(here.tangent, next.tangent, reversed ? -1 : 1);
+  const double size = length * here.tangent.Largest();
+  const double error = retreats == 0 ? std::max(predictor_error_, next.distance) : next.distance;
   const bool straight = turn < kSlack * kAimedTurn;
-  const bool tiny = length * here.tangent.Largest() < kTinyStep;
+  const bool tiny = size < kTinyStep;
+  const bool smooth =
+      size < kCrossingStep && turn < kSmoothBend * size && error < kSmoothBend * size * size;
   if (next.distance > kSlack * kAimedError || next.point.mu > 1 ||
-      !(tiny || (straight && !reversed)))
+      !(tiny || smooth || (straight && !reversed)))
     return Landing::kOffPath;
   tiny_steps_ = tiny ? tiny_steps_ + 1 : 0;
   if (tiny_steps_ > kMostTinySteps) return Landing::kOffPath;
   // The predictor's error grows with the square of the length, and the turn in proportion.
-  const double error = retreats == 0 ? std::max(predictor_error_, next.distance) : next.distance;
   const double most = retreats == 0 ? kLargestGrowthOfStep : 1;
   growth_ =
       std::clamp(std::min(std::sqrt(kAimedError / error), kAimedTurn / turn), 1 / kSlack, most);

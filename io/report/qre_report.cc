@@ -99,7 +99,7 @@ std::string QreVerdict(const QreResult& result) {
                      : fmt::format("Found {} logit {} on the principal branch.", count,
                                    count == 1 ? "equilibrium" : "equilibria");
   if (!result.bifurcations.empty()) {
-    text += fmt::format(" Another branch crosses at lambda = {:.4g}; this one goes straight on.",
+    text += fmt::format(" Another branch crosses at lambda = {:.3g}; this one goes straight on.",
                         result.bifurcations[0]);
   }
   return text;

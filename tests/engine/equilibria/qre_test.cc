@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "engine/base/error.h"
@@ -81,13 +82,31 @@ TEST_CASE("the branch goes straight through a bifurcation, and round one that is
   const QreResult even = Qre(TwoByTwo({1, 1, 0, 0, 0, 0, 1, 1}), {.lambdas = {50}});
   CHECK(even.points.at(0).profile[0][1] == doctest::Approx(0.5));
   REQUIRE(even.bifurcations.size() == 1);
-  CHECK(even.bifurcations[0] == doctest::Approx(2).epsilon(1e-4));
+  CHECK(even.bifurcations[0] == doctest::Approx(2).epsilon(1e-3));
   for (const double edge : {1e-2, 1e-4, 1e-6}) {
     const QreResult uneven =
         Qre(TwoByTwo({1, 1, 0, 0, 0, 0, 1 + edge, 1 + edge}), {.lambdas = {50}});
     CHECK(uneven.points.at(0).profile[0][2] == doctest::Approx(1));
     CHECK(uneven.bifurcations.empty());
   }
+}
+
+TEST_CASE("and through several at once, as in a battle of the sexes that is played twice") {
+  GameBuilder builder("", {"row", "column"});
+  const std::vector<std::string_view> actions = {"a", "b"};
+  const auto stage = [&](auto&& then) {
+    builder.Decision(0, builder.AddInfoset(0, "", actions));
+    const Index column = builder.AddInfoset(1, "", actions);
+    for (int cell = 0; cell < 4; ++cell) {
+      if (cell % 2 == 0) builder.Decision(1, column);
+      then(std::array{0.0, 1.0, 3.0, 0.0}[cell], std::array{0.0, 3.0, 1.0, 0.0}[cell]);
+    }
+  };
+  stage([&](double a, double b) {
+    stage([&](double c, double d) { builder.Terminal(std::array{a + c, b + d}); });
+  });
+  const QreResult result = Qre(std::move(builder).Finish(), {.lambdas = {1000}});
+  CHECK(result.points.at(0).profile[0][1] == doctest::Approx(0.25).epsilon(1e-3));
 }
 
 TEST_CASE("a lambda is taken where the branch first comes to it") {
