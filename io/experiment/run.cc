@@ -264,9 +264,6 @@ RunSummary RunToFile(Experiment experiment, const fs::path& path, const RunOptio
   CheckOptions(options);
   CheckNotInput(path, experiment);
   const store::WorkFolder folder(path, options.stop);
-  if (!folder.locked()) {
-    Tell(options.warn, "this file system has no locks, so a second writer would not be refused");
-  }
   std::unique_ptr<const store::Reader> stored;
   if (!options.force && fs::exists(folder.results())) {
     stored = Advising([&] { return std::make_unique<store::Reader>(path); });

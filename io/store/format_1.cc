@@ -1,6 +1,7 @@
 #include "io/store/format_1.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 
@@ -64,10 +65,12 @@ bool CouldBeRecorded(const Header& header, size_t instance, const Records& recor
   };
   // The best average is the first with the smallest C1.
   const auto c1 = own(Column::kC1);
-  if (record.best_checkpoint != std::ranges::min_element(c1) - c1.begin()) return false;
+  const InstanceFacts& facts = header.facts[instance];
+  if (facts.packed_size > 0 && record.best_checkpoint != std::ranges::min_element(c1) - c1.begin())
+    return false;
   if (record.finished && record.target.empty()) return false;
-  // A regret bound includes an allowance for rounding, unless no payoff differs from another.
-  const bool flat = std::ranges::max(header.facts[instance].payoff_ranges) == 0;
+  // A regret bound includes an allowance for rounding, unless the payoffs hardly differ.
+  const bool flat = !std::isnormal(std::ranges::max(facts.payoff_ranges) * DBL_EPSILON);
   return flat || std::ranges::count(own(Column::kRegretBound), 0.0) == 0;
 }
 

@@ -36,10 +36,11 @@ HostName ThisHost() {
   return name;
 }
 
-// A lock whose holder has not signed it yet counts as this host's.
-bool IsOfAnotherHost(const RawFile& lock) {
+// Empty for a new lock.
+HostName SignatureOf(const RawFile& lock) {
   HostName name{};
-  return pread(lock.descriptor(), name.data(), name.size() - 1, 0) > 0 && name != ThisHost();
+  std::ignore = pread(lock.descriptor(), name.data(), name.size() - 1, 0);
+  return name;
 }
 
 }  // namespace
@@ -71,14 +72,16 @@ bool WorkFolder::Acquire(const std::atomic<bool>* stop) {
   std::optional<fs::file_time_type> first_beat;
   while (true) {
     if (!OpenLock()) continue;
-    locked_ = flock(lock_->descriptor(), LOCK_EX | LOCK_NB) == 0;
-    const bool held = !locked_ && errno == EWOULDBLOCK;
+    const bool locked = flock(lock_->descriptor(), LOCK_EX | LOCK_NB) == 0;
+    const bool refused = !locked && errno == EWOULDBLOCK;
     std::error_code gone;
     const fs::file_time_type beat = fs::last_write_time(lock_path(), gone);
     // The last holder removes the lock file as it leaves, and a lock on that one excludes no one.
     if (gone || !lock_->IsAtPath()) continue;
-    if (!held) return true;
-    if (!IsOfAnotherHost(*lock_) || beat != first_beat.value_or(beat)) return false;
+    const HostName holder = SignatureOf(*lock_);
+    // Where the file system has locks at all, they are to be trusted within one host.
+    if (holder == HostName() || (holder == ThisHost() && (locked || refused))) return !refused;
+    if (beat != first_beat.value_or(beat)) return false;
     if (stop != nullptr && *stop) return false;
     first_beat = beat;
 

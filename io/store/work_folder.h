@@ -12,8 +12,9 @@ namespace nearnash::store {
 
 // Holding one is the right to write the results file. It is a lock that dies with the process.
 //
-// On NFS, a lock can outlive a node that dies. So its holder also writes its host's name in it
-// every few seconds, and a lock from another host that has fallen silent is taken over.
+// Between hosts, a lock may outlive a node that dies, as on NFS, or not reach the others at all, as
+// on Lustre. So its holder also writes its host's name in it every few seconds, and another host's
+// lock counts until it has fallen silent.
 class WorkFolder {
  public:
   // Throws InputError if the folder cannot be made, or if another writer holds it. For one on
@@ -28,8 +29,6 @@ class WorkFolder {
   const std::filesystem::path& results() const { return results_; }
   // Where a new results file is put together.
   std::filesystem::path draft() const { return path_ / "draft"; }
-  // False on a file system that has no locks.
-  bool locked() const { return locked_; }
   // The last holder may have been only suspended, so the file must be replaced and not written in
   // place. That one then ends when it wakes.
   bool taken_over() const { return taken_over_; }
@@ -43,7 +42,6 @@ class WorkFolder {
   std::filesystem::path results_;
   std::filesystem::path path_;
   std::optional<RawFile> lock_;
-  bool locked_ = false;
   bool taken_over_ = false;
   std::jthread heart_;
 };

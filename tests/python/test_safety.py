@@ -165,12 +165,13 @@ def test_a_game_that_does_not_fit_in_memory_is_named_and_left_out(nearnash, tmp_
     assert read(tmp_path / "a.h5", "finished").tolist() == [[1]]
 
 
-def hold_as_another_host(folder, silent_for):
+def hold_as_another_host(folder, silent_for, reaches_here=True):
     folder.mkdir()
     lock = (folder / "lock").open("w")
     lock.write("another-host")
     lock.flush()
-    fcntl.flock(lock, fcntl.LOCK_EX)
+    if reaches_here:
+        fcntl.flock(lock, fcntl.LOCK_EX)
     os.utime(folder / "lock", (time.time() - silent_for,) * 2)
     return lock
 
@@ -181,9 +182,10 @@ def test_a_dead_hosts_lock_is_taken_over(nearnash, tmp_path):
     assert os.listdir(tmp_path) == ["a.h5"]
 
 
-def test_a_live_hosts_lock_is_respected(nearnash, tmp_path):
+@pytest.mark.parametrize("reaches_here", [True, False])
+def test_a_live_hosts_lock_is_respected(nearnash, tmp_path, reaches_here):
     with (
-        hold_as_another_host(tmp_path / "a.h5.work", silent_for=0),
+        hold_as_another_host(tmp_path / "a.h5.work", 0, reaches_here),
         start(nearnash, "run", *SMALL, "-o", tmp_path / "a.h5") as process,
     ):
         wait_for(lambda: os.utime(tmp_path / "a.h5.work/lock") or process.poll() is not None)
