@@ -10,6 +10,13 @@ find_package(tomlplusplus REQUIRED)
 target_link_libraries(nearnash_io PRIVATE tomlplusplus::tomlplusplus)
 nearnash_embed(nearnash_io experiments/*.toml io/experiment/experiment.h ShippedExperiment)
 
+# The page that `show` fills with a hold'em answer.
+file(READ report/spot_page.html spot_page)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/spot_page.html)
+configure_file(report/spot_page_html.h.in spot_page_html.h @ONLY)
+set_source_files_properties(report/spot_page.cc PROPERTIES
+                            INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 # The description of the build that results files store. A new commit recompiles only this file.
 set(build_source ${CMAKE_CURRENT_BINARY_DIR}/build_description.cc)
 add_custom_target(nearnash_build_description BYPRODUCTS ${build_source} VERBATIM

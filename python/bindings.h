@@ -79,6 +79,7 @@ void BindLogit(nb::module_& module);
 void BindOpenSpiel(nb::module_& module);
 void BindProfileTools(nb::module_& module);
 void BindResults(nb::module_& module);
+void BindSpots(nb::module_& module);
 void BindWork(nb::module_& module);
 
 }  // namespace nearnash::python

@@ -47,5 +47,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   BindGames(module);
   BindLogit(module);
   BindResults(module);
+  BindSpots(module);
   BindWork(module);
 }

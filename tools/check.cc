@@ -4,6 +4,7 @@
 #include "engine/form/sequence_form.h"
 #include "io/report/describe.h"
 #include "tools/game_options.h"
+#include "tools/spots.h"
 
 namespace nearnash::cli {
 namespace {
@@ -15,6 +16,7 @@ int Check(const Arguments& arguments) {
   options.add_options()("json", "print one JSON object");
   const auto parsed = Parse(arguments, "check GAME [OPTIONS]", options, 1, 1);
   if (!parsed) return kDone;
+  if (const auto status = CheckIfSpot(GameOperand(*parsed), *parsed)) return *status;
 
   std::string format;
   const Game game = LoadGame(GameOperand(*parsed),

@@ -16,12 +16,14 @@
 #include "io/text/progress.h"
 #include "tools/cli.h"
 #include "tools/game_options.h"
+#include "tools/spots.h"
 
 namespace nearnash::cli {
 namespace {
 
 struct Request {
   EquilibriumOptions options;
+  Parsed parsed;
   Instance game;
   std::string start;
   std::optional<std::string> lock;
@@ -56,8 +58,9 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
   add("target", Optional(solve.target, "GAP"),
       "the most that a player may gain, in payoff units; by default 1e-9 of each player's own "
       "stakes");
-  add("exploitability", Optional(solve.exploitability, "X"),
-      "in place of a target: the most for the players' mean gain");
+  add("exploitability", po::value<std::string>()->value_name("X"),
+      "in place of a target: the most for the players' mean gain; for a hold'em spot also a share "
+      "of the pot (0.1%)");
   add("time-limit", Optional(solve.time_limit, "SECONDS"),
       "then stop with the best profile so far");
   add("start", po::value(&request.start)->value_name("FILE"),
@@ -70,15 +73,18 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
       "hold the infosets of a partial strategy table fixed, and solve the rest");
   add("seed", Count("seed", solve.seed, "N"), "seeds the path's weights (0)");
   add("threads", Count("threads", solve.threads, "N"), "use at most N threads (all)");
+  AddSpotOptions(options);
   AddLayoutOption(options);
   add("output,o", po::value(&request.output)->value_name("FILE"),
-      "write the profile: .ne, .csv or .json");
+      "write the profile: .ne, .csv or .json, or .h5 for a spot");
   add("force", po::bool_switch(&request.force), "replace an existing file");
   add("json", po::bool_switch(&request.json), "print one JSON object");
   add("quiet,q", po::bool_switch(&request.quiet), "show no progress");
   const auto parsed = Parse(arguments, "solve GAME [options]", options, 1, 1);
   if (!parsed) return std::nullopt;
+  request.parsed = *parsed;
   request.game = GameOperand(*parsed);
+  solve.exploitability = MeanGainOption(*parsed);
   if (parsed->options.count("lock") != 0) request.lock = parsed->options["lock"].as<std::string>();
   solve.method = ParseSolveMethod(method);
   return request;
@@ -114,6 +120,7 @@ int Run(const Arguments& arguments) {
   std::optional<Request> request = ParseRequest(arguments);
   if (!request) return kDone;
   if (IsFile(request->game)) CheckNotInput(request->output, request->game.game);
+  if (const auto status = SolveIfSpot(request->game, request->parsed)) return *status;
   if (request->lock) CheckNotInput(request->output, *request->lock);
   if (!request->output.empty()) CheckProfilePath(request->output, request->force);
   const Game game = LoadGame(request->game, {.warn = Warn, .describe = NoteLayout});

@@ -13,6 +13,7 @@
 #include "io/text/source.h"
 #include "io/text/table.h"
 #include "tools/game_options.h"
+#include "tools/spots.h"
 
 namespace nearnash::cli {
 namespace {
@@ -47,8 +48,9 @@ void WriteActionValues(const std::string& path, bool force, const Game& game,
 
 int RunVerify(const Arguments& arguments) {
   po::options_description options("Scores a profile: values, gains and where to deviate");
-  options.add_options()("profile", po::value<std::string>()->value_name("FILE"),
-                        "NE lines, or a strategy table as CSV or JSON (default: uniform)");
+  options.add_options()(
+      "profile", po::value<std::string>()->value_name("FILE"),
+      "NE lines, a strategy table as CSV or JSON, or a spot's .h5 (default: uniform)");
   options.add_options()("exact", "use rational arithmetic on the files' own numbers");
   options.add_options()(
       "best-responses", po::value<std::string>()->value_name("FILE"),
@@ -60,6 +62,7 @@ int RunVerify(const Arguments& arguments) {
   options.add_options()("json", "print one JSON object");
   const auto parsed = Parse(arguments, "verify GAME [OPTIONS]", options, 1, 1);
   if (!parsed) return kDone;
+  if (const auto status = VerifyIfSpot(GameOperand(*parsed), *parsed)) return *status;
 
   const auto path_of = [&](const char* option) {
     return parsed->options.count(option) != 0

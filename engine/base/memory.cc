@@ -1,12 +1,14 @@
 #include "engine/base/memory.h"
 
+#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <fstream>
 #include <limits>
 #include <optional>
-#include <string>
+
+#include "engine/base/error.h"
 
 namespace nearnash {
 namespace {
@@ -67,6 +69,19 @@ uint64_t AvailableMemory(const std::filesystem::path& root) {
     left = std::min(left, BytesLeft(limit.rlim_cur, used));
   }
   return left;
+}
+
+std::string BytesText(uint64_t bytes) {
+  const double megabytes = static_cast<double>(bytes) / 1e6;
+  if (megabytes >= 1000) return fmt::format("{:.1f} GB", megabytes / 1000);
+  return fmt::format("{:.{}f} MB", megabytes, megabytes < 10 ? 1 : 0);
+}
+
+void RequireMemory(uint64_t bytes, std::string_view work) {
+  if (const uint64_t available = AvailableMemory(); bytes > available) {
+    throw InputError(fmt::format("{} needs {} of memory, and only {} is available", work,
+                                 BytesText(bytes), BytesText(available)));
+  }
 }
 
 }  // namespace nearnash

@@ -13,14 +13,14 @@ namespace nearnash::holdem {
 namespace {
 
 // The ways to deal so many cards in order from a deck.
-double Runouts(int deck, int cards) { return cards == 0 ? 1 : deck * Runouts(deck - 1, cards - 1); }
+double Draws(int deck, int cards) { return cards == 0 ? 1 : deck * Draws(deck - 1, cards - 1); }
 
 class Expander {
  public:
   explicit Expander(const Spot& spot)
       : spot_(spot),
         n_(spot.players()),
-        builder_("Hold'em on " + CardNames(spot.board), PlayerNames(n_)),
+        builder_("Hold'em on " + CardNames(spot.board), PlayerNames(spot)),
         infosets_(n_),
         board_(SetOf(spot.board)) {}
 
@@ -56,9 +56,10 @@ class Expander {
     double weight = 1;
   };
 
-  static std::vector<std::string> PlayerNames(size_t n) {
-    if (n == 2) return {"OOP", "IP"};
-    return {"OOP", "middle", "IP"};
+  static std::vector<std::string> PlayerNames(const Spot& spot) {
+    std::vector<std::string> names(spot.players());
+    for (size_t i = 0; i < names.size(); ++i) names[i] = spot.name(i);
+    return names;
   }
 
   static std::vector<std::string_view> Views(const std::vector<std::string>& texts) {
@@ -149,8 +150,7 @@ class Expander {
     const auto [entry, is_new] = known_.try_emplace(key);
     if (is_new) {
       const Place place{index, dealt_};
-      std::string label = HandName(spot_.ranges[node.player].hands[hand]);
-      if (index != 0) label += ": " + LineName(spot_, place);
+      const std::string label = InfosetLabel(spot_, place, spot_.ranges[node.player].hands[hand]);
       std::vector<std::string> actions;
       for (const uint32_t child : node.children) {
         actions.push_back(ActionName(spot_.tree.nodes[child].action));
@@ -183,36 +183,66 @@ class Expander {
 
 }  // namespace
 
+double Runouts(const Spot& spot, int street) {
+  const int deck = kCards - spot.first_street() - 2 * static_cast<int>(spot.players());
+  return Draws(deck, street - spot.first_street());
+}
+
+std::string InfosetLabel(const Spot& spot, const Place& place, Hand hand) {
+  return place.node == 0 ? HandName(hand) : HandName(hand) + ": " + LineName(spot, place);
+}
+
 ExplicitSize MeasureSpot(const Spot& spot) {
   std::vector<Range> unweighted = spot.ranges;
   for (Range& range : unweighted) std::ranges::fill(range.weights, 1);
   ExplicitSize size{.deals = DealWeight(unweighted), .expanded_nodes = 1};
   size.sequences.fill(1);
   const int first = spot.first_street();
-  const int deck = kCards - first - 2 * static_cast<int>(spot.players());
   for (const TreeNode& node : spot.tree.nodes) {
-    size.expanded_nodes += size.deals * Runouts(deck, node.street - first);
+    size.expanded_nodes += size.deals * Runouts(spot, node.street);
     if (node.kind == TreeNode::kDecision) {
       const double infosets = static_cast<double>(spot.ranges[node.player].size()) *
-                              Runouts(kCards - first - 2, node.street - first);
+                              Draws(kCards - first - 2, node.street - first);
       size.infosets[node.player] += infosets;
       size.sequences[node.player] += infosets * static_cast<double>(node.children.size());
     } else if (node.is_terminal()) {
       const int street = node.kind == TreeNode::kFold ? node.street : kRiver;
-      size.terminals += size.deals * Runouts(deck, street - first);
+      size.terminals += size.deals * Runouts(spot, street);
     }
   }
   return size;
 }
 
-Expansion Expand(const Spot& spot) {
+void CheckExpandable(const Spot& spot) {
   if (const double nodes = MeasureSpot(spot).expanded_nodes; nodes > kMaxExpandedNodes) {
     throw InputError(
         fmt::format("this needs the spot as an explicit tree, which would have {:.3g} nodes; the "
                     "limit is {:.0f}",
                     nodes, kMaxExpandedNodes));
   }
+}
+
+Expansion Expand(const Spot& spot) {
+  CheckExpandable(spot);
   return Expander(spot).Build();
+}
+
+Profile ExpandProfile(const Expansion& expansion,
+                      const std::function<std::vector<double>(const Place&)>& strategy_at) {
+  Profile profile = UniformProfile(expansion.game);
+  std::map<std::pair<uint32_t, std::vector<Card>>, std::vector<double>> strategies;  // By place.
+  for (size_t i = 0; i < profile.size(); ++i) {
+    for (size_t k = 0; k < expansion.infosets[i].size(); ++k) {
+      const auto& [place, hand] = expansion.infosets[i][k];
+      std::vector<double>& strategy = strategies[{place.node, place.dealt}];
+      if (strategy.empty()) strategy = strategy_at(place);
+      const Infoset& infoset = expansion.game.players[i].infosets[k];
+      for (size_t a = 0; a < infoset.actions; ++a) {
+        profile[i][infoset.first + a] = strategy[a * (strategy.size() / infoset.actions) + hand];
+      }
+    }
+  }
+  return profile;
 }
 
 }  // namespace nearnash::holdem

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "engine/game/game.h"
+#include "engine/game/profile.h"
 #include "engine/holdem/spot.h"
 
 namespace nearnash::holdem {
@@ -25,6 +27,12 @@ struct ExplicitSize {
 
 ExplicitSize MeasureSpot(const Spot& spot);
 
+// The ways for the board to come to a street, once the hands are dealt.
+double Runouts(const Spot& spot, int street);
+
+// "AhKd" at the start, and later "AhKd: check, bet 90".
+std::string InfosetLabel(const Spot& spot, const Place& place, Hand hand);
+
 // An infoset of the explicit tree is a hand at a place.
 struct HandAtPlace {
   Place place;
@@ -36,9 +44,16 @@ struct Expansion {
   std::vector<std::vector<HandAtPlace>> infosets;  // [player][infoset]
 };
 
+// Throws InputError for a spot that is too large.
+void CheckExpandable(const Spot& spot);
+
 // Chance deals all the hands in one move, and an infoset's actions are its node's children. An
 // all-in before the river is one terminal, with the mean payoffs over the cards to come. Locks play
 // no part. Throws InputError at once for a spot that is too large.
 Expansion Expand(const Spot& spot);
+
+// From each decision's strategy, as [action][hand].
+Profile ExpandProfile(const Expansion& expansion,
+                      const std::function<std::vector<double>(const Place&)>& strategy_at);
 
 }  // namespace nearnash::holdem

@@ -71,6 +71,10 @@ struct Setup {
 
   size_t players() const { return stacks.size(); }
   int first_street() const { return static_cast<int>(board.size()); }
+  // Out of position, and in position.
+  std::string_view name(size_t player) const {
+    return player == 0 ? "OOP" : player + 1 == players() ? "IP" : "middle";
+  }
   const Street& street(int cards) const { return streets[cards - kFlop]; }
 };
 

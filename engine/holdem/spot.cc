@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/base/error.h"
 #include "engine/base/hash.h"
@@ -68,10 +69,13 @@ Spot MakeSpot(Setup setup) {
   return {std::move(setup), std::move(tree), {}};
 }
 
-double DealWeight(std::span<const Range> ranges) {
+std::vector<double> DealWeights(std::span<const Range> ranges, size_t player) {
   // The last range's weight on the hands that miss some cards is its total, less that on the hands
   // with each card, plus that on the hands with two of them.
-  const Range& last = ranges.back();
+  const size_t n = ranges.size();
+  const Range& own = ranges[player];
+  const Range& next = ranges[(player + 1) % n];
+  const Range& last = ranges[(player + n - 1) % n];
   double total = 0;
   std::array<double, kCards> with_card{};
   HandWeights with_both{};
@@ -84,13 +88,13 @@ double DealWeight(std::span<const Range> ranges) {
   const auto meeting = [&](Hand hand) {
     return with_card[hand.high] + with_card[hand.low] - with_both[hand.index()];
   };
-  double sum = 0;
-  for (size_t g = 0; g < ranges[0].size(); ++g) {
-    const Hand first = ranges[0].hands[g];
+  std::vector<double> sums(own.size());
+  for (size_t g = 0; g < own.size(); ++g) {
+    const Hand first = own.hands[g];
     const double missing_first = total - meeting(first);
-    if (ranges.size() == 2) sum += ranges[0].weights[g] * missing_first;
-    for (size_t h = 0; ranges.size() == 3 && h < ranges[1].size(); ++h) {
-      const Hand second = ranges[1].hands[h];
+    double others = n == 2 ? missing_first : 0;
+    for (size_t h = 0; n == 3 && h < next.size(); ++h) {
+      const Hand second = next.hands[h];
       if ((first.set() & second.set()) != 0) continue;
       double missing_both = missing_first - meeting(second);
       for (const Card a : {first.high, first.low}) {
@@ -98,10 +102,16 @@ double DealWeight(std::span<const Range> ranges) {
           missing_both += with_both[MakeHand(a, b).index()];
         }
       }
-      sum += ranges[0].weights[g] * ranges[1].weights[h] * missing_both;
+      others += next.weights[h] * missing_both;
     }
+    sums[g] = own.weights[g] * std::max(others, 0.0);
   }
-  return sum;
+  return sums;
+}
+
+double DealWeight(std::span<const Range> ranges) {
+  const std::vector<double> sums = DealWeights(ranges, 0);
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 uint64_t Fingerprint(const Spot& spot) {
@@ -117,6 +127,16 @@ uint64_t Fingerprint(const Spot& spot) {
   }
   for (const double payoff : spot.tree.payoffs) hash = MixReal(hash, payoff);
   for (const double offset : spot.tree.offsets) hash = MixReal(hash, offset);
+  return hash;
+}
+
+uint64_t FingerprintWithLocks(const Spot& spot) {
+  uint64_t hash = Fingerprint(spot);
+  for (const Lock& lock : spot.locks) {
+    hash = Mix(hash, lock.place.node);
+    for (const Card card : lock.place.dealt) hash = Mix(hash, card);
+    for (const double probability : lock.probabilities) hash = MixReal(hash, probability);
+  }
   return hash;
 }
 

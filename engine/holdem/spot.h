@@ -39,10 +39,14 @@ struct Spot : Setup {
 // Builds the tree. Throws InputError for a setup that is not a game or is past the limits.
 Spot MakeSpot(Setup setup);
 
-// The sum, over the deals in which no hands share a card, of the product of their weights.
+// By hand of a player: the sum, over the deals that give it that hand and in which no hands share a
+// card, of the product of the hands' weights. Here weights may be 0.
+std::vector<double> DealWeights(std::span<const Range> ranges, size_t player);
+// The same over all deals.
 double DealWeight(std::span<const Range> ranges);
 
 // A hash of everything that defines the game, locks aside.
 uint64_t Fingerprint(const Spot& spot);
+uint64_t FingerprintWithLocks(const Spot& spot);
 
 }  // namespace nearnash::holdem

@@ -12,7 +12,9 @@
 #include "engine/base/parse.h"
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment_recipe.h"
+#include "io/experiment/grid_games.h"
 #include "io/formats/load.h"
+#include "io/formats/spot_file.h"
 #include "io/text/source.h"
 #include "io/text/table.h"
 
@@ -53,6 +55,7 @@ std::vector<Instance> ExpandEntries(const std::vector<GameEntry>& entries,
       const auto seeds = seeded ? ParseSeeds(*entry.seeds) : std::vector<uint64_t>();
       for (Instance& instance : ExpandInstances({&entry.game, 1}, seeds, layout)) {
         CheckLimit(++expanded, kMaxInstances, "instances");
+        if (entry.text) instance.text = entry.text;
         if (seen.insert(instance.game + '\0' + instance.params).second) {
           instances.push_back(std::move(instance));
         }
@@ -99,12 +102,15 @@ std::vector<Solver> SolversOf(const ExperimentOptions& options, bool add_rules) 
 Experiment Expand(Recipe recipe, const ExperimentOptions& overrides) {
   if (overrides.seeds) ParseSeeds(*overrides.seeds);  // So that the file is not blamed for them.
   Override(recipe, overrides);
-  const ExperimentOptions& options = recipe.options;
+  ExperimentOptions& options = recipe.options;
+  std::vector<Instance> instances = ExpandEntries(recipe.games, options.layout.value_or(""));
+  instances.insert(instances.end(), options.instances.begin(), options.instances.end());
+  FitToSpots(options, instances);
   Grid grid = ScheduleOf(options);
   grid.solvers = SolversOf(options, /*add_rules=*/!overrides.solvers);
   CheckLimit(grid.solvers.size(), kMaxSolvers, "solvers");
-  grid.instances = ExpandEntries(recipe.games, options.layout.value_or(""));
-  grid.instances.insert(grid.instances.end(), options.instances.begin(), options.instances.end());
+  grid.instances = std::move(instances);
+  if (std::ranges::any_of(grid.instances, IsSpot)) CheckSpotGrid(grid);
   if (grid.instances.empty()) throw InputError("no game was given");
   if (overrides.seeds && recipe.games.empty()) {
     throw InputError("seeds were given, but no built-in family to draw from");
@@ -188,6 +194,11 @@ Experiment LoadExperiment(const ShippedExperiment& shipped, const ExperimentOpti
 }
 
 Experiment LoadExperiment(const std::string& path_or_name, const ExperimentOptions& overrides) {
+  if (HoldsSpot(path_or_name)) {
+    ExperimentOptions options = overrides;
+    options.games.insert(options.games.begin(), path_or_name);
+    return MakeExperiment(options);
+  }
   const fs::path path = path_or_name;
   if (std::error_code ignored; fs::exists(path, ignored) && !fs::is_directory(path, ignored)) {
     Recipe recipe =

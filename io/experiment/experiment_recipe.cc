@@ -135,6 +135,27 @@ void AddGameSweep(const toml::table& section, const std::optional<std::string>& 
   }
 }
 
+GameEntry ReadSpotSweep(const toml::table& section, const std::filesystem::path& folder) {
+  GameEntry entry{.origin = Origin(section.source())};
+  if (const toml::node* text = section.get("text")) {
+    CheckKeys(section, {"name", "text", "sweep"});
+    entry.game = Text(Required(section, "name"), "name") + ".toml";
+    entry.text = std::make_shared<const std::string>(Text(*text, "text"));
+  } else {
+    CheckKeys(section, {"file", "text", "sweep"});
+    entry.game = folder / Text(Required(section, "file"), "file");
+  }
+  const toml::node* sweep = section.get("sweep");
+  if (sweep == nullptr) return entry;
+  if (!sweep->is_table()) Refuse(sweep->source(), "'sweep' needs a table: { stacks = [500, 900] }");
+  char separator = ':';
+  for (const auto& [key, values] : *sweep->as_table()) {
+    entry.game += fmt::format("{}{}={}", std::exchange(separator, ','), key.str(),
+                              fmt::join(Sweep(values, key), "|"));
+  }
+  return entry;
+}
+
 void AddSolverGrid(const toml::table& section, const UserRules& rules, Strings& solvers) {
   Keys known = {"rule", "order"};
   for (const SolverParameter& parameter : SolverParameters()) known.push_back(parameter.key);
@@ -190,6 +211,9 @@ std::vector<GameEntry> ReadGames(const toml::table& file, const std::filesystem:
     }
   }
   for (const toml::table* section : Sections(file, "game")) AddGameSweep(*section, seeds, games);
+  for (const toml::table* section : Sections(file, "spot")) {
+    games.push_back(ReadSpotSweep(*section, folder));
+  }
   return games;
 }
 
@@ -246,8 +270,8 @@ Recipe ParseRecipe(std::string_view text, const std::string& source,
                    const std::filesystem::path& folder, const UserRules& given) {
   const toml::table file = ParseToml(text, source);
   CheckKeys(file, {"name", "description", "games", "seeds", "solvers", "iterations", "checkpoints",
-                   "spacing", "measures", "stop_at", "layout", "game", "solver", "rule_files",
-                   "rules", "report"});
+                   "spacing", "measures", "stop_at", "layout", "game", "spot", "solver",
+                   "rule_files", "rules", "report"});
   const auto text_of = [&](std::string_view key) {
     return file.contains(key) ? Text(file.at(key), key) : "";
   };

@@ -15,7 +15,8 @@ namespace nearnash {
 struct GameEntry {
   std::string game;  // A GAME argument.
   std::optional<std::string> seeds;
-  std::string origin;  // "file:line", or empty for the command line.
+  std::string origin;                       // "file:line", or empty for the command line.
+  std::shared_ptr<const std::string> text;  // Of a spot that has no file.
 };
 
 struct Recipe {

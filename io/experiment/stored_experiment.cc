@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "io/experiment/grid_games.h"
 #include "io/experiment/run.h"
 #include "io/store/reader.h"
 
@@ -47,7 +48,7 @@ void FillIn(ExperimentOptions& options, const Grid& stored) {
     options.checkpoints = std::min<int64_t>(std::ssize(stored.checkpoints), *options.iterations);
   }
   if (!options.spacing) options.spacing = SpacingOf(stored.checkpoints);
-  if (!options.measures) options.measures = stored.measures.ToString();
+  if (!options.measures) options.measures = MeasuresAsked(stored);
   if (!options.stop_at) options.stop_at = stored.stop_at;
 }
 

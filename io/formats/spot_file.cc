@@ -27,8 +27,6 @@ constexpr std::string_view kAttached = "endgame_file";
 constexpr double kLeastTopWeight = 1e-9;
 // Of a pot, a chip or a stack that cannot be empty.
 constexpr double kLeastAmount = 1e-6;
-// Lets three actions be written as 0.333 each.
-constexpr double kLockSumSlack = 2e-3;
 
 // Calls `read`, and blames any InputError on the node's line.
 template <class Read>
@@ -307,6 +305,22 @@ Lock ReadLock(const toml::table& table, const Spot& spot) {
   return lock;
 }
 
+void ReadGridKeys(const toml::table& holdem, SpotFile& read) {
+  if (holdem.contains("weight"))
+    read.grid.weight = Amount(holdem.at("weight"), "weight", kLeastAmount);
+  read.grid.kept_street = read.spot.first_street();
+  if (const toml::node* keep = holdem.get("keep")) {
+    const auto name = std::ranges::find(kStreetNames, Text(*keep, "keep"));
+    if (name == kStreetNames.end()) Refuse(keep->source(), "'keep' is flop, turn or river");
+    read.grid.kept_street =
+        std::max<int>(read.grid.kept_street, kFlop + (name - kStreetNames.begin()));
+  }
+  if (const toml::node* c1 = holdem.get("c1")) {
+    if (!c1->is_boolean()) Refuse(c1->source(), "'c1' is true or false");
+    read.grid.keep_c1 = c1->as_boolean()->get();
+  }
+}
+
 // The file with the instance's parameters in it. It has the table [holdem].
 toml::table ParseSpotText(const Instance& instance) {
   if (instance.text->size() > kMaxSpotBytes) {
@@ -318,9 +332,9 @@ toml::table ParseSpotText(const Instance& instance) {
   if (holdem == nullptr) throw InputError("a spot's keys go below a line [holdem]");
   CheckKeys(file, {"holdem", kAttached});
   formats::ReplaceSpotValues(instance.params, *holdem);
-  CheckKeys(*holdem,
-            {"board", "pot", "stacks", "ranges", "endgame", "chip", "rake", "flop", "turn", "river",
-             "max_raises", "add_allin", "force_allin", "prizes", "other_stacks", "lock", "weight"});
+  CheckKeys(*holdem, {"board", "pot", "stacks", "ranges", "endgame", "chip", "rake", "flop", "turn",
+                      "river", "max_raises", "add_allin", "force_allin", "prizes", "other_stacks",
+                      "lock", "weight", "keep", "c1"});
   return file;
 }
 
@@ -330,14 +344,22 @@ auto InSpot(const Instance& instance, const Read& read) {
   try {
     return read();
   } catch (const InputError& error) {
-    const std::string name = Printable(instance.game);
-    if (std::string_view(error.what()).starts_with(name + ':')) throw;
-    throw InputError(fmt::format("{}{}{}: {}", name, instance.params.empty() ? "" : ":",
-                                 Printable(instance.params), error.what()));
+    if (std::string_view(error.what()).starts_with(Printable(instance.game) + ':')) throw;
+    throw InputError(fmt::format("{}: {}", Printable(SpotName(instance)), error.what()));
   }
 }
 
 }  // namespace
+
+bool HoldsSpot(const std::string& game) {
+  if (!IsSpotName(game)) return false;
+  if (std::error_code ignored; !std::filesystem::is_regular_file(game, ignored)) {
+    return formats::Extension(game) != ".toml";  // It has parameters.
+  }
+  const std::string bytes = formats::ReadBytes(game);
+  return bytes.size() <= kMaxSpotBytes &&
+         ParseToml(formats::Source(game, bytes).text(), Printable(game)).contains("holdem");
+}
 
 Instance WithSpotText(Instance instance) {
   if (!instance.text) {
@@ -371,8 +393,7 @@ SpotFile ReadSpotFile(const Instance& given) {
     for (const toml::node* lock : locks) {
       read.spot.locks.push_back(ReadLock(TableAt(*lock, "lock", "[[holdem.lock]]"), read.spot));
     }
-    if (holdem.contains("weight"))
-      read.weight = Amount(holdem.at("weight"), "weight", kLeastAmount);
+    ReadGridKeys(holdem, read);
     return read;
   });
 }

@@ -76,6 +76,7 @@ void WithSpotValue(std::string_view text, const Use& use) {
   };
   const std::string_view inner = text.size() > 1 ? text.substr(1, text.size() - 2) : "";
   if (const auto number = ParseNumber<double>(text)) return use(toml::value(*number));
+  if (text == "true" || text == "false") return use(toml::value(text == "true"));
   if (within('{', '}')) {
     toml::table table;
     for (const auto& [key, value] : SpotParameters(inner)) SetSpotValue(table, key, value);

@@ -8,6 +8,7 @@
 #include "engine/base/error.h"
 #include "io/formats/load.h"
 #include "io/formats/profile_file.h"
+#include "io/report/boards.h"
 #include "io/report/tables.h"
 
 namespace nearnash {
@@ -140,17 +141,21 @@ void ExportStrategies(std::ostream& out, const Analysis& analysis, Iterate itera
   CsvWriter csv(out);
   bool headed = false;
   for (const size_t i : analysis.instances) {
-    const auto selected = ReadProfileOf(analysis, i, iterate);
-    if (!selected) continue;
-    const Table table = StrategyTable(selected->game, selected->profile);
-    if (!std::exchange(headed, true)) {
-      csv.Text("game").Text("params").Text("solver").Text("iteration").Text("finished");
-      for (const Heading& column : table.columns) csv.Text(column.name);
-      csv.EndRow();
-    }
-    for (const std::vector<Cell>& row : table.rows) {
-      csv.Text(analysis.instance(i).game).Text(analysis.instance(i).params).Text(selected->solver);
-      csv.Add(selected->iteration).Add(selected->finished).Row(row);
+    const auto write = [&](const auto& selected, const Table& table) {
+      if (!std::exchange(headed, true)) {
+        csv.Text("game").Text("params").Text("solver").Text("iteration").Text("finished");
+        for (const Heading& column : table.columns) csv.Text(column.name);
+        csv.EndRow();
+      }
+      table.ForEachRow([&](const std::vector<Cell>& row) {
+        csv.Text(analysis.instance(i).game).Text(analysis.instance(i).params).Text(selected.solver);
+        csv.Add(selected.iteration).Add(selected.finished).Row(row);
+      });
+    };
+    if (const auto kept = ReadKeptAnswer(analysis, i)) {
+      write(*kept, KeptStrategyTable(*kept));
+    } else if (const auto selected = ReadProfileOf(analysis, i, iterate)) {
+      write(*selected, StrategyTable(selected->game, selected->profile));
     }
   }
 }
@@ -160,6 +165,7 @@ void ExportStrategies(std::ostream& out, const Analysis& analysis, Iterate itera
 std::optional<SelectedProfile> reports::ReadProfileOf(const Analysis& analysis, size_t instance,
                                                       Iterate iterate) {
   CheckStored(analysis, iterate);
+  if (const auto kept = ReadKeptAnswer(analysis, instance)) return ExpandKeptAnswer(*kept);
   const Outcome outcome = analysis.Select(instance, analysis.solvers);
   if (!outcome.point) return std::nullopt;
   const auto solver =

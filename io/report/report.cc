@@ -8,6 +8,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/families/builtin.h"
+#include "io/formats/spot_file.h"
 #include "io/report/tables.h"
 
 namespace nearnash {
@@ -18,6 +19,7 @@ namespace tables = reports::tables;
 
 // The most instances and games that an overview lists one by one.
 constexpr size_t kShortListing = 16;
+constexpr size_t kMostBoardsListed = 200;
 constexpr size_t kMostGamesListed = 12;
 
 // Says what the file lacks for a table; empty if nothing.
@@ -44,6 +46,11 @@ std::string_view Drawn(const Analysis& analysis) {
            std::ranges::count(family->parameters, Parameter::Kind::kDrawn, &Parameter::kind) > 0;
   });
   return drawn ? "" : "a game family with drawn parameters";
+}
+
+std::string_view Spots(const Analysis& analysis) {
+  const auto is_spot = [&](size_t i) { return IsSpot(analysis.instance(i)); };
+  return std::ranges::any_of(analysis.instances, is_spot) ? "" : "a hold'em spot";
 }
 
 std::string_view Series(const Analysis& analysis) {
@@ -123,6 +130,11 @@ const std::vector<Entry>& Entries() {
        kJoinsGames | kSampled},
       {{"selected", "each instance's selected profile"}, t::Selected},
       {{"values", "values and chosen probabilities, against parameters"}, t::Values, Verified},
+      {{"boards", "each hold'em spot's values and first choice"}, t::Boards, Spots},
+      {{"board_means", "their weighted means over boards"}, t::BoardMeans, Spots},
+      {{"frequencies", "how often each action of the first street is taken"},
+       t::Frequencies,
+       Spots},
       {{"runs", "each run's selected, best and last checkpoint"}, t::Runs},
       {{"cost", "CPU time and gradients of each solver"}, t::Costs},
       {{"rates", "fitted rates of convergence, and values at equal gradients"},
@@ -147,6 +159,7 @@ const std::vector<Entry>& Entries() {
 
 // The tables that say most about a file of this shape.
 std::vector<std::string_view> Overview(const Analysis& analysis) {
+  const bool spots = Spots(analysis).empty();
   const bool one_instance = analysis.instances.size() == 1;
   const bool few_games = analysis.games.size() <= kMostGamesListed;
   const bool papers = analysis.presentation.overview == "certificates";
@@ -156,6 +169,8 @@ std::vector<std::string_view> Overview(const Analysis& analysis) {
   const bool counts = !one_instance && (papers || all.solved.value_or(0) > 0);
   const std::vector<std::pair<std::string_view, bool>> choices = {
       {"exploitability", !papers && few_games && analysis.digest.completion().finished > 0},
+      {"board_means", spots && !one_instance},
+      {"boards", spots && analysis.instances.size() <= kMostBoardsListed},
       {"summary", true},
       {"violations", true},
       {"selected", analysis.instances.size() <= kShortListing},

@@ -22,6 +22,11 @@ Table Values(const Analysis& analysis);
 // labels.cc
 Table LabelList(const Analysis& analysis);
 
+// boards.cc
+Table Boards(const Analysis& analysis);
+Table BoardMeans(const Analysis& analysis);
+Table Frequencies(const Analysis& analysis);
+
 // counts.cc
 Table ByPool(const Analysis& analysis);
 Table CountsByGame(const Analysis& analysis);

@@ -7,6 +7,7 @@ from ._core import InputError, Play, __version__
 from .building import build
 from .game import Game, load
 from .grid import Run, merge, run
+from .holdem import Spot, SpotScore, SpotSolution, show, solve_spot, write_page
 from .logit import Branch, qre
 from .picture import Picture, draw
 from .results import Report, open, read_strategy, report
@@ -26,6 +27,9 @@ __all__ = [
     "ScoredStrategy",
     "SequenceForm",
     "Solution",
+    "Spot",
+    "SpotScore",
+    "SpotSolution",
     "Strategy",
     "Verdict",
     "__version__",
@@ -38,8 +42,11 @@ __all__ = [
     "read_strategy",
     "report",
     "run",
+    "show",
     "solve",
+    "solve_spot",
     "verify",
+    "write_page",
 ]
 
 

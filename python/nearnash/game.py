@@ -109,6 +109,10 @@ def load(
         return game
     if isinstance(game, str | os.PathLike):
         name = os.fspath(game)
+        if _core.is_spot(name):
+            from .holdem import Spot  # It is a kind of Game, so it imports this module.
+
+            return Spot(name)
         if _tables.is_workbook(name):
             return Game(*_tables.from_workbook(name, sheet))
         return Game(*_core.load(name), name if _core.is_builtin(name) else None)

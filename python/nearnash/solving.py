@@ -4,12 +4,13 @@ import json
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Generic, Literal, TypeVar, overload
+from typing import Any, Generic, Literal, TypeVar, cast, overload
 
 from . import _core
 from ._arguments import Progress, count
 from ._responses import Responses
 from .game import Game, GameSource, load
+from .holdem import solve_if_spot, verify_if_spot
 from .strategy import (
     ProfileSource,
     Strategy,
@@ -122,7 +123,7 @@ def solve(
     *,
     method: Literal["auto", "pool", "path"] = "auto",
     target: float | None = None,
-    exploitability: float | None = None,
+    exploitability: float | str | None = None,
     time_limit: float | None = None,
     start: ProfileSource | None = None,
     equilibria: int = 1,
@@ -137,14 +138,28 @@ def solve(
     `target` is in payoff units, and by default 1e-9 of each player's own stakes. If it is missed,
     this warns and returns the best profile that it saw. After Ctrl-C, that is the `solution` of the
     KeyboardInterrupt. `lock` is a partial strategy table, or a dict of player, infoset and action.
+
+    A hold'em spot gives what `solve_spot` does, unless an option needs its explicit tree.
     """
     loaded = load(game)
+    if answer := solve_if_spot(
+        loaded,
+        method != "auto" or equilibria != 1 or sequential,
+        target=target,
+        exploitability=exploitability,
+        time_limit=time_limit,
+        start=start,
+        lock=lock,
+        threads=threads,
+        progress=progress,
+    ):
+        return cast(Solution, answer)
     try:
         found = _core.solve(
             loaded._tree,
             method,
             target,
-            exploitability,
+            None if exploitability is None else float(exploitability),
             time_limit,
             None if start is None else profile_input(loaded, start),
             count("equilibria", equilibria),
@@ -181,6 +196,8 @@ def verify(
     With `exact`, in Fractions. Of a file with several profiles, this returns the largest gap.
     """
     loaded = load(game)
+    if score := verify_if_spot(loaded, profile, exact):
+        return cast(Verdict[float], score)
     if exact:
         given = None if profile is None else profile_input(loaded, profile)
         found = json.loads(_core.verify_exactly(loaded._tree, given, loaded.stakes))

@@ -1,9 +1,9 @@
 #!/bin/sh
 # Builds the parsers with clang, under AddressSanitizer and UBSan, and fuzzes one of them.
-# usage: tests/fuzz/fuzz.sh efg|nfg|csv|profile|names|rule [SECONDS [LIBFUZZER_OPTION...]]
+# usage: tests/fuzz/fuzz.sh efg|nfg|csv|profile|names|rule|range|spot [SECONDS [LIBFUZZER_OPTION...]]
 # The corpus grows in build-fuzz/corpus, and an input that fails is saved in build-fuzz.
 set -eu
-target=${1:?usage: fuzz.sh efg|nfg|csv|profile|names|rule [SECONDS]}
+target=${1:?usage: fuzz.sh efg|nfg|csv|profile|names|rule|range|spot [SECONDS]}
 seconds=${2:-600}
 shift $(($# < 2 ? $# : 2))
 here=$(cd "$(dirname "$0")" && pwd)
