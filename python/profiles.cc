@@ -1,8 +1,11 @@
 // What can be learnt of a profile or of plans without solving.
+#include "engine/game/assessment.h"
 #include "engine/game/responses.h"
 #include "engine/game/treeplex.h"
+#include "engine/game/verify.h"
 #include "io/formats/picture.h"
 #include "io/formats/profile_file.h"
+#include "io/report/describe.h"
 #include "python/bindings.h"
 
 namespace nearnash::python {
@@ -52,6 +55,14 @@ nb::list ListResponses(const Game& game, const HeldProfile& held) {
   return listed;
 }
 
+// A verdict's JSON with the play that is dominated, which takes ten times as long to find.
+std::string VerifyWithDominated(const Game& game, const HeldProfile& held,
+                                const std::vector<double>& stakes) {
+  Verdict verdict = Verify(game, held.profile);
+  verdict.dominated = FindDominatedPlay(game, held.profile);
+  return VerdictJson(game, stakes, {&verdict, 1});
+}
+
 // Chance's reach by terminal, and the last sequences and the payoffs by player and terminal.
 nb::tuple TerminalArrays(const Game& game) {
   const size_t n = game.players.size();
@@ -99,6 +110,7 @@ nb::object BestPlan(const Game& game, size_t seat, const Doubles& gradient) {
 void BindProfileTools(nb::module_& module) {
   module.def("normalised", FromWeights);
   module.def("read_profiles", ReadHeld, "game"_a, "name"_a, "text"_a.none(), WithoutGil());
+  module.def("verify_with_dominated", VerifyWithDominated, WithoutGil());
   module.def("responses", ListResponses);
   module.def("action_table", [](const Game& game, const HeldProfile& held) {
     return ActionValueTable(game, held.profile);

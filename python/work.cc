@@ -43,7 +43,7 @@ std::string VerifyExactly(const Game& game, const std::optional<ProfileInput>& i
          input ? ReadExactly(game, *input) : std::vector(1, ExactUniformProfile(game))) {
       std::optional<Verdict> verdict = Verify(game, profile, *job.stop());
       if (!verdict) return std::string();
-      verdicts.emplace_back(*std::move(verdict)).dominated = FindDominatedPlay(game, profile);
+      verdicts.push_back(*std::move(verdict));
     }
     return VerdictJson(game, stakes, verdicts);
   });
@@ -56,8 +56,7 @@ std::string VerifyProfiles(const Game& game, const std::vector<const HeldProfile
     std::vector<Verdict> verdicts;
     for (const HeldProfile* held : profiles) {
       if (*job.stop()) return std::string();
-      verdicts.emplace_back(Verify(game, held->profile)).dominated =
-          FindDominatedPlay(game, held->profile);
+      verdicts.push_back(Verify(game, held->profile));
     }
     return VerdictJson(game, stakes, verdicts);
   });

@@ -1,7 +1,8 @@
-"""The parts of a verdict that are as large as the game, and so are made when they are asked for."""
+"""The parts of a verdict that are slow or large, and so are made when they are asked for."""
 
+import json
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,14 @@ class Responses:
     @cached_property
     def _responses(self) -> list[tuple[_core.Profile, NDArray[np.float64]]]:
         return _core.responses(self.strategy.game._tree, self.strategy._profile)
+
+    @cached_property
+    def dominated(self) -> list[dict[str, Any]] | None:
+        """Play that is worse under every belief. None for a tree too large to search."""
+        game = self.strategy.game
+        found = _core.verify_with_dominated(game._tree, self.strategy._profile, game.stakes)
+        plays: list[dict[str, Any]] | None = json.loads(found)["dominated"]
+        return plays
 
     @property
     def best_responses(self) -> list[Strategy]:

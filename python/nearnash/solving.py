@@ -45,7 +45,6 @@ class Verdict(Score[Number], Responses):
     deviations: list[list[dict[str, Any]]]  # The moves of each player's best deviation.
     subgame_gap: Number  # The largest gain within a proper subgame.
     worst_subgame: dict[str, Any] | None
-    dominated: list[dict[str, Any]] | None  # Play that is worse under every belief.
     stakes: list[float]  # Each player's yardstick for its gain.
 
 

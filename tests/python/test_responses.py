@@ -115,3 +115,8 @@ def test_what_cannot_be_drawn_is_refused(nearnash, tmp_path):
     said = nearnash("draw", "kuhn", "-o", tmp_path / "a.svg", status=2, env={"PATH": str(tmp_path)})
     assert "Graphviz" in said.stderr
     assert nearnash("draw", "kuhn").stdout == nn.draw("kuhn").dot
+
+
+def test_dominated_play_is_found_when_it_is_asked_for():
+    verdict = nn.verify(CASES / "off_path_threat.efg", "NE,1,0,1,0")
+    assert [play["player_number"] for play in verdict.dominated] == [2]
