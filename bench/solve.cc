@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/structured_games.h"
 #include "engine/base/hash.h"
 #include "engine/families/builtin.h"
 #include "engine/game/game_builder.h"
@@ -85,6 +86,17 @@ std::vector<Set> Sets() {
     };
     sets.push_back({fmt::format("matrix_{}", shape), static_cast<uint64_t>(size), make});
     sets.push_back({fmt::format("matrix_{}_path", shape), static_cast<uint64_t>(size), make, path});
+  }
+  const SolveOptions large{.time_limit = 60, .threads = 1};
+  for (const char* spec :
+       {"leduc:ranks=13", "leduc:ranks=12,raises=6", "liars_dice:sides=6", "blind_goofspiel:cards=5",
+        "battleship:width=2,height=3", "random_tree:depth=8,zero_sum=true",
+        "random_matrix:actions=1000x1000,zero_sum=true",
+        "random_matrix:actions=2000x2000,zero_sum=true"}) {
+    sets.push_back({fmt::format("large/{}", spec), 1, Seeded(spec), large});
+  }
+  for (const auto& [name, make] : StructuredGames()) {
+    sets.push_back({"structured/" + name, 1, [build = make](uint64_t) { return build(); }, large});
   }
   return sets;
 }

@@ -100,19 +100,31 @@ class Responses {
         if (open_.empty()) return;
         top = open_.back();
       }
-      const Index s = top.next++;
-      const Index last = top.own ? s : top.last;
-      const double reach = top.reach * top.played[s];
-      const double belief = top.base + top.slope * top.played[s];
+      // Most nodes are terminals in a run, which a loop of their own keeps in registers.
       if (node->mover == Node::kTerminal) {
-        values_[last] += belief * game_.payoffs[terminal * n + i];
-        if (reach > 0) endings->push_back({terminal, reach});
-        ++terminal;
-      } else {
-        open_.push_back(top);
-        top = Enter(*node, i, tremble, last, reach, belief);
+        const Open open = top;
+        const double* payoffs = game_.payoffs.data() + i;
+        double* values = values_.data();
+        double shared = 0;
+        Index s = open.next;
+        for (; s < open.end && node->mover == Node::kTerminal; ++s, ++node, ++terminal) {
+          const double value = (open.base + open.slope * open.played[s]) * payoffs[terminal * n];
+          if (open.own) {
+            values[s] += value;
+          } else {
+            shared += value;
+          }
+          const double reach = open.reach * open.played[s];
+          if (reach > 0) endings->push_back({terminal, reach});
+        }
+        values[open.last] += shared;
+        top.next = s;
+        continue;
       }
-      ++node;
+      const Index s = top.next++;
+      open_.push_back(top);
+      top = Enter(*node++, i, tremble, top.own ? s : top.last, top.reach * top.played[s],
+                  top.base + top.slope * top.played[s]);
     }
   }
 
@@ -205,6 +217,7 @@ std::vector<PayoffSpan> PayoffSpans(const Game& game) {
   // A walk finds the endings of the profile before its response, and so one more walk is needed.
   const size_t turns = 2 * n - 1;
   std::array<std::vector<Ending>, 2> endings;
+  for (std::vector<Ending>& play : endings) play.reserve(n);
   Responses responses(game);
   for (size_t turn = 0; turn <= 2 * turns; ++turn) {
     const bool counts = turn > 0 && (turn - 1) % turns >= n - 1;

@@ -15,10 +15,10 @@ class Barrier : public Homotopy {
   Pass JudgePass(const Change& step, const Change& corrected, double size, int pass) override;
   Landing JudgeStep(const Iterate& here, const Iterate& next, double length, int retreats) override;
 
- protected:
   // From the wanted changes of the products x z, which `change.z` holds, and the changes of x.
   static void RecoverSlacks(const Point& base, Change& change);
 
+ protected:
   std::vector<double> weights_;
 
  private:

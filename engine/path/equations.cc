@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
+#include <utility>
 
 namespace nearnash::path {
 namespace {
@@ -18,29 +19,32 @@ bool Equations::Fits(const SequenceForm& form) {
   return entries <= kMostEntries;
 }
 
-Equations::Equations(const SequenceForm& form, const StopCheck& stopped)
-    : form_(form), movers_(Movers(form)) {
-  for (const auto& side : form.sides) sequences_ += static_cast<Index>(side.sequences()) - 1;
+Equations::Equations(const SequenceForm& form, const StopCheck& stopped, EquationOptions options)
+    : form_(form), options_(std::move(options)), movers_(Movers(form)) {
+  std::vector<Index> before(form.players());
+  for (size_t i = 0; i < form.players(); ++i) {
+    before[i] = Leader(i) == i ? sequences_ : before[Leader(i)];
+    if (Leader(i) == i) sequences_ += static_cast<Index>(form.sides[i].sequences()) - 1;
+  }
   last_.resize(form.terminals() * movers_);
   payoffs_.resize(last_.size());
-  Index before = 0;
-  size_t mover = 0;
-  for (size_t i = 0; i < form.players(); ++i) {
+  for (size_t i = 0, mover = 0; i < form.players(); ++i) {
     const SequenceForm::Side& side = form.sides[i];
     if (side.infosets.empty()) continue;
-    const auto place = [&](Index s) { return s == 0 ? sequences_ : before + s - 1; };
-    for (const Infoset& infoset : side.infosets) {
-      infosets_.push_back({place(infoset.parent), place(infoset.first), infoset.actions});
+    const auto place = [&](Index s) { return s == 0 ? sequences_ : before[i] + s - 1; };
+    for (size_t z = 0; z < form.terminals(); ++z) last_[z * movers_ + mover] = place(side.last[z]);
+    if (Leader(i) == i) {
+      for (const Infoset& infoset : side.infosets) {
+        infosets_.push_back({place(infoset.parent), place(infoset.first), infoset.actions});
+      }
+      copies_.insert(copies_.end(), side.copies.begin(), side.copies.end());
+      // A shift does not move the path. The least one that brings 0 into range keeps most digits.
+      const double shift = std::clamp(0.0, side.span.low, side.span.high);
+      const double stakes = side.span.width() > 0 ? side.span.width() : 1;
+      for (size_t z = 0; z < form.terminals(); ++z) {
+        payoffs_[z * movers_ + mover] = form.weight(i, z) * ((side.payoffs[z] - shift) / stakes);
+      }
     }
-    copies_.insert(copies_.end(), side.copies.begin(), side.copies.end());
-    // A shift does not move the path. The least one that brings 0 into range keeps most digits.
-    const double shift = std::clamp(0.0, side.span.low, side.span.high);
-    const double stakes = side.span.width() > 0 ? side.span.width() : 1;
-    for (size_t z = 0; z < form.terminals(); ++z) {
-      last_[z * movers_ + mover] = place(side.last[z]);
-      payoffs_[z * movers_ + mover] = form.weight(i, z) * ((side.payoffs[z] - shift) / stakes);
-    }
-    before += static_cast<Index>(side.sequences()) - 1;
     ++mover;
   }
   Analyse(stopped);
@@ -72,7 +76,7 @@ std::vector<Entry> Equations::Entries() const {
 void Equations::Analyse(const StopCheck& stopped) {
   const std::vector<Entry> entries = Entries();
   // Each terminal fills at most one place for each ordered pair of movers.
-  if (!stopped()) lu_ = MakeLu(size(), infosets_, entries, last_.size() * (movers_ - 1));
+  if (!stopped()) lu_ = MakeLu(size(), infosets_, entries, last_.size() * (movers_ - 1), options_.pivoting);
 }
 
 bool Equations::usable() const { return lu_ != nullptr; }
@@ -83,7 +87,9 @@ double Equations::step_flops() const {
 
 std::vector<double> Equations::Join(const Profile& profile) const {
   std::vector<double> joined;
-  for (const auto& own : profile) joined.insert(joined.end(), own.begin() + 1, own.end());
+  for (size_t i = 0; i < profile.size(); ++i) {
+    if (Leader(i) == i) joined.insert(joined.end(), profile[i].begin() + 1, profile[i].end());
+  }
   joined.push_back(1);
   return joined;
 }
@@ -91,6 +97,10 @@ std::vector<double> Equations::Join(const Profile& profile) const {
 Profile Equations::Split(std::span<const double> joined) const {
   Profile profile(form_.players());
   for (size_t i = 0; i < profile.size(); ++i) {
+    if (Leader(i) != i) {
+      profile[i] = profile[Leader(i)];
+      continue;
+    }
     const size_t count = form_.sides[i].sequences() - 1;
     profile[i].resize(count + 1, 1);
     std::ranges::copy(joined.first(count), profile[i].begin() + 1);
@@ -157,6 +167,7 @@ int Equations::Factor(const Point& point, const StopCheck& stopped) {
     next(-x[infoset.parent] * copies_[k]);
     next(x[infoset.parent]);
   }
+  ++factorisations_;
   return lu_->Factor(stopped);
 }
 

@@ -17,6 +17,12 @@
 
 namespace nearnash::path {
 
+struct EquationOptions {
+  Pivoting pivoting = Pivoting::kDynamic;
+  // Empty, or by player: the first player whose strategy, and so whose unknowns, it shares.
+  std::vector<size_t> twins;
+};
+
 // The players' nonempty sequences are numbered in one run. `x` has one more entry at the end, which
 // is 1 and stands for every empty sequence.
 class Equations {
@@ -25,12 +31,13 @@ class Equations {
   static bool Fits(const SequenceForm& form);
 
   // `form` must outlive this.
-  Equations(const SequenceForm& form, const StopCheck& stopped);
+  Equations(const SequenceForm& form, const StopCheck& stopped, EquationOptions options = {});
 
   // False if a factorisation would take too long, or the search stopped before that was known.
   bool usable() const;
   // The work of one step along the path, in floating-point operations.
   double step_flops() const;
+  size_t factorisations() const { return factorisations_; }
 
   Index sequences() const { return sequences_; }
   Index size() const { return sequences_ + static_cast<Index>(infosets_.size()); }
@@ -58,8 +65,10 @@ class Equations {
   void ForEachTerminal(std::span<const double> x, Visit&& visit) const;
   std::vector<Entry> Entries() const;
   void Analyse(const StopCheck& stopped);
+  size_t Leader(size_t i) const { return options_.twins.empty() ? i : options_.twins[i]; }
 
   const SequenceForm& form_;
+  EquationOptions options_;
   Index sequences_ = 0;
   std::vector<Infoset> infosets_;
   std::vector<double> copies_;
@@ -67,6 +76,7 @@ class Equations {
   std::vector<Index> last_;      // [terminal][mover].
   std::vector<double> payoffs_;  // [terminal][mover], scaled and times chance's reach.
   std::unique_ptr<Lu> lu_;
+  size_t factorisations_ = 0;
 };
 
 // The path of those equations through one start.

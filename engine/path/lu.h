@@ -44,21 +44,30 @@ std::unique_ptr<Lu> DenseLu(Index size, std::span<const Infoset> infosets,
 // KLU's, with one fill-reducing ordering for all factorisations.
 std::unique_ptr<Lu> SparseLu(Index size, std::span<const Infoset> infosets,
                              std::span<const Entry> entries);
+// Our own, which suits large matrices whether dense or sparse. It uses the calling TBB arena.
+std::unique_ptr<Lu> SupernodalLu(Index size, std::span<const Infoset> infosets,
+                                 std::span<const Entry> entries);
+
+enum class Pivoting {
+  kDynamic,  // By the values, as in DenseLu and SparseLu.
+  kStatic,   // By the pattern, as in SupernodalLu: many times as fast, but with fewer digits.
+};
 
 inline constexpr double kMostEntries = 5e7;  // About a gigabyte of pattern.
 
 // Whichever suits a matrix in which `coupled` entries link one player to another. Null if each
 // factorisation would take over a minute or so.
 inline std::unique_ptr<Lu> MakeLu(Index size, std::span<const Infoset> infosets,
-                                  std::span<const Entry> entries, size_t coupled) {
+                                  std::span<const Entry> entries, size_t coupled,
+ Pivoting pivoting = Pivoting::kDynamic) {
   constexpr double kMostFlops = 1e11;
   // Matrices this small, or this full, are factorised faster as dense ones.
   constexpr Index kAlwaysDense = 32;
   constexpr double kDenseShare = 0.2;
-  const bool dense =
-      size <= kAlwaysDense || static_cast<double>(coupled) > kDenseShare * size * size;
-  if (dense && DenseFlops(size) > kMostFlops) return nullptr;
-  std::unique_ptr<Lu> lu = (dense ? DenseLu : SparseLu)(size, infosets, entries);
+  const bool dense = size <= kAlwaysDense || static_cast<double>(coupled) > kDenseShare * size * size;
+  const auto make = pivoting == Pivoting::kStatic ? SupernodalLu : dense ? DenseLu : SparseLu;
+  if (make == DenseLu && DenseFlops(size) > kMostFlops) return nullptr;
+  std::unique_ptr<Lu> lu = make(size, infosets, entries);
   if (lu->flops > kMostFlops) lu.reset();
   return lu;
 }

@@ -2,26 +2,22 @@
 // tree and fills in twenty times what it needs to. So the fill-reducing order is found for whole
 // infosets, and each begins with two pivots that are always large: its constraint eliminates its
 // likeliest action, and that action's row eliminates its value.
-#include <amd.h>
 #include <klu.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <cmath>
 #include <future>
 #include <new>
-#include <numeric>
 #include <stdexcept>
 
 #include "engine/path/lu.h"
+#include "engine/path/ordering.h"
 
 namespace nearnash::path {
 namespace {
 
-// Those two pivots couple all of an infoset's actions, so a wide one's are ordered one by one.
-constexpr Index kWide = 8;
 // How much smaller than its column's largest entry a planned pivot may be. Newton's method needs
 // only a few digits, and each pivot that is passed over adds fill.
 constexpr double kPivotThreshold = 1e-5;
@@ -42,46 +38,19 @@ int PermutationSign(const int* permutation, int size) {
   return sign;
 }
 
-struct Columns {
-  std::vector<int> starts = {0};
-  std::vector<int> rows;
-  std::vector<Index> slots;  // By entry. Ignored entries come one after the last of `rows`.
-};
-
-Columns Compress(Index size, std::span<const Entry> entries) {
-  std::vector<Index> ends(size + 2);
-  for (const Entry& entry : entries) ++ends[entry.column + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<Index> by_column(entries.size());
-  for (Index e = 0; e < entries.size(); ++e) by_column[ends[entries[e].column]++] = e;
-
-  Columns columns{.slots = std::vector<Index>(entries.size(), ~Index{0})};
-  std::vector<int> slot_of_row(size, -1);
-  for (Index column = 0, at = 0; column < size; ++column) {
-    for (; at < ends[column]; ++at) {
-      const Index row = entries[by_column[at]].row;
-      if (row == size) continue;
-      if (slot_of_row[row] < columns.starts.back()) {
-        slot_of_row[row] = static_cast<int>(columns.rows.size());
-        columns.rows.push_back(static_cast<int>(row));
-      }
-      columns.slots[by_column[at]] = slot_of_row[row];
-    }
-    columns.starts.push_back(static_cast<int>(columns.rows.size()));
-  }
-  for (Index& slot : columns.slots) slot = std::min(slot, static_cast<Index>(columns.rows.size()));
-  return columns;
-}
-
 class Klu final : public Lu {
  public:
   Klu(Index size, std::span<const Infoset> infosets, std::span<const Entry> entries)
       : size_(static_cast<int>(size)),
         infosets_(infosets.begin(), infosets.end()),
-        matrix_(Compress(size, entries)) {
+        matrix_(Compress(size, entries)),
+        ordering_(OrderVertices(size, infosets, entries)) {
     slots = std::move(matrix_.slots);
     values.resize(matrix_.rows.size() + 1);
-    OrderVertices();
+    ordering_.graph = {};
+    const double width = std::max(1.0, static_cast<double>(sequences() - infosets_.size()) /
+                                           static_cast<double>(ordering_.order.size()));
+    flops = 2 * ordering_.multiplications * width * width * width;
     klu_defaults(&common_);
     common_.btf = 0;
     common_.scale = -1;  // The rows come scaled by their sequences' probabilities.
@@ -147,36 +116,6 @@ class Klu final : public Lu {
     klu_free_symbolic(&symbolic_, &common_);
   }
 
-  // The graph has a vertex for each infoset, and then one for each action of the wide ones.
-  void OrderVertices() {
-    auto count = static_cast<Index>(infosets_.size());
-    std::vector<Index> vertices(size_);
-    for (Index k = 0; k < infosets_.size(); ++k) {
-      const Infoset& infoset = infosets_[k];
-      vertices[sequences() + k] = k;
-      for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
-        vertices[s] = infoset.actions < kWide ? k : count++;
-        if (infoset.actions >= kWide) loose_.push_back({k, s});
-      }
-    }
-    std::vector<Entry> edges;
-    edges.reserve(matrix_.rows.size());
-    for (int column = 0; column < size_; ++column) {
-      for (int at = matrix_.starts[column]; at < matrix_.starts[column + 1]; ++at) {
-        edges.push_back({vertices[matrix_.rows[at]], vertices[column]});
-      }
-    }
-    const Columns graph = Compress(count, edges);
-    order_.resize(count);
-    std::array<double, AMD_INFO> info{};
-    const int status = amd_order(static_cast<int>(count), graph.starts.data(), graph.rows.data(),
-                                 order_.data(), nullptr, info.data());
-    if (status == AMD_OUT_OF_MEMORY) throw std::bad_alloc();
-    if (status == AMD_INVALID) throw std::logic_error("AMD refused the Newton matrix's pattern");
-    const double width = std::max(1.0, static_cast<double>(sequences() - infosets_.size()) / count);
-    flops = 2 * info[AMD_NMULTSUBS_LU] * width * width * width;
-  }
-
   void OrderPivots() {
     pivot_rows_.clear();
     pivot_columns_.clear();
@@ -184,32 +123,26 @@ class Klu final : public Lu {
       pivot_rows_.push_back(static_cast<int>(row));
       pivot_columns_.push_back(static_cast<int>(column));
     };
-    for (const Index k : order_) {
+    for (const Index k : ordering_.order) {
       if (k >= infosets_.size()) {
-        const auto [infoset, s] = loose_[k - infosets_.size()];
+        const auto [infoset, s] = ordering_.loose[k - infosets_.size()];
         if (s != leads[infoset]) pivot(s, s);
         continue;
       }
       const Infoset& infoset = infosets_[k];
       pivot(sequences() + k, leads[k]);
       pivot(leads[k], sequences() + k);
-      if (infoset.actions >= kWide) continue;
+      if (infoset.actions >= kWideInfoset) continue;
       for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
         if (s != leads[k]) pivot(s, s);
       }
     }
   }
 
-  struct LooseAction {
-    Index infoset;
-    Index sequence;
-  };
-
   int size_;
   std::vector<Infoset> infosets_;
   Columns matrix_;
-  std::vector<LooseAction> loose_;
-  std::vector<int> order_;  // Of the vertices.
+  Ordering ordering_;
   std::vector<int> pivot_rows_;
   std::vector<int> pivot_columns_;
   klu_common common_{};

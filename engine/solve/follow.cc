@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/path/interior_point.h"
+
 namespace nearnash::solve {
 namespace {
 
@@ -69,6 +71,20 @@ void FollowPath(path::Equations& equations, path::Point start, path::Heading hea
   } while (point.mu >= kLowestMu && point.mu <= highest_mu && follower.factorisations() < steps &&
            advance());
   best.Offer(equations.Split(point.x));
+}
+
+void FollowCentralPath(path::Equations& equations, const path::Point& start, size_t steps,
+                       Incumbent& best, Monitor& monitor) {
+  ++monitor.paths;
+  path::InteriorPoint method(equations, start);
+  const auto stopped = [&] { return monitor.Stopped(); };
+  for (size_t step = 0; step < steps && !best.reached() && !best.exact() && !stopped(); ++step) {
+    ++monitor.factorisations;
+    const bool moved = method.Step(stopped);
+    if (!method.predicted().empty()) best.Offer(equations.Split(method.predicted()));
+    if (!moved) return;
+    best.Offer(equations.Split(method.point().x));
+  }
 }
 
 }  // namespace nearnash::solve

@@ -10,4 +10,8 @@ namespace nearnash::solve {
 void FollowPath(path::Equations& equations, path::Point start, path::Heading heading, size_t steps,
                 Incumbent& best, Monitor& monitor);
 
+// The same for a constant-sum game of two players, by the far longer steps that it allows.
+void FollowCentralPath(path::Equations& equations, const path::Point& start, size_t steps,
+                       Incumbent& best, Monitor& monitor);
+
 }  // namespace nearnash::solve

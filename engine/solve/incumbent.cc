@@ -19,11 +19,15 @@ double Tolerances::Excess(const std::vector<double>& found) const {
   return excess;
 }
 
-Incumbent::Incumbent(const SequenceForm& form, Tolerances tolerances, Monitor* monitor)
+void ShareStrategies(const std::vector<size_t>& twins, Profile& profile) {
+  for (size_t i = 0; i < std::min(twins.size(), profile.size()); ++i) profile[i] = profile[twins[i]];
+}
+
+Incumbent::Incumbent(const SequenceForm& form, Tolerances tolerances, std::vector<size_t> twins, Monitor* monitor)
     : form_(form),
       tolerances_(std::move(tolerances)),
       attainable_(tolerances_),
-      monitor_(monitor) {}
+      twins_(std::move(twins)), monitor_(monitor) {}
 
 // The size of the player's payoffs under the plans, which sets the rounding of its gain.
 double Incumbent::PayoffsInPlay(size_t i, const RealizationPlans& plans) const {
@@ -38,6 +42,7 @@ double Incumbent::PayoffsInPlay(size_t i, const RealizationPlans& plans) const {
 
 double Incumbent::Consider(SequenceWeights weights, double allowed) {
   Profile profile = StrategiesOf(form_.sides, std::move(weights));
+  ShareStrategies(twins_, profile);
   const RealizationPlans plans = PlansOf(form_.sides, profile);
   Score score = ScorePlans(form_, plans);
   double relative_gap = 0;
@@ -58,7 +63,7 @@ double Incumbent::Consider(SequenceWeights weights, double allowed) {
     excess_ = excess;
     relative_gap_ = relative_gap;
     exact_ = exact;
-    if (monitor_ != nullptr) monitor_->SawGap(score.gap());
+    if (monitor_ != nullptr) monitor_->SawGap(score.gap(), excess);
   }
   return excess;
 }
@@ -76,6 +81,7 @@ void Incumbent::TryPure() {
 void Incumbent::Tidy() {
   DropNegligible();
   RespondWhereUnreached();
+  ShareStrategies(twins_, profile_);
 }
 
 void Incumbent::DropNegligible() {

@@ -21,10 +21,14 @@ struct Tolerances {
   double Excess(const std::vector<double>& found) const;
 };
 
+// Gives each player the strategy of the first of its twins.
+void ShareStrategies(const std::vector<size_t>& twins, Profile& profile);
+
 class Incumbent {
  public:
   // `form` must outlive this. `monitor`, unless null, is told the gap of each new best profile.
-  Incumbent(const SequenceForm& form, Tolerances tolerances, Monitor* monitor);
+  // Twins, as in SolveOptions, are given the strategy of the first of them.
+  Incumbent(const SequenceForm& form, Tolerances tolerances, std::vector<size_t> twins, Monitor* monitor);
 
   // Keeps the profile that these weights give, if it is the best. Returns its Excess.
   double Offer(SequenceWeights weights);
@@ -55,6 +59,7 @@ class Incumbent {
   const SequenceForm& form_;
   Tolerances tolerances_;
   Tolerances attainable_;  // Raised to what rounding allows, for the profile last considered.
+  std::vector<size_t> twins_;
   Monitor* monitor_;
   Profile profile_;
   double excess_ = std::numeric_limits<double>::infinity();

@@ -5,11 +5,16 @@
 #include <chrono>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <mutex>
 
 #include "engine/solve/solve.h"
 
 namespace nearnash::solve {
+
+// While the work grew by a factor of `growth`, the gap fell from `earlier` to `excess` times its
+// target. Returns the factor by which the work must still grow, if the gap is a power of the work.
+double GrowthNeeded(double growth, double earlier, double excess);
 
 class Monitor {
  public:
@@ -25,8 +30,9 @@ class Monitor {
     return reason_ == SolveStop::kExhausted && too_large ? SolveStop::kTooLarge : reason_.load();
   }
 
-  // Records the gap of a profile of the whole game, for progress reports.
-  void SawGap(double gap);
+  // Records the gap of a profile of the whole game, for progress reports, and how many times its
+  // target that is if the search is heading there.
+  void SawGap(double gap, double excess = 0);
 
   const SolveOptions& options() const { return options_; }
   double seconds() const;
@@ -42,13 +48,16 @@ class Monitor {
 
  private:
   void Report(double now);
+  std::optional<double> SecondsLeft(double now);
 
   const SolveOptions& options_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::atomic<SolveStop> reason_ = SolveStop::kExhausted;
   std::atomic<double> gap_ = std::numeric_limits<double>::infinity();
   std::atomic<double> next_report_ = kReportSeconds;
+  std::atomic<double> excess_ = 0;
   std::mutex reporting_;
+  std::map<double, double> history_;  // The excess, by the time of each report since half-time.
 };
 
 }  // namespace nearnash::solve

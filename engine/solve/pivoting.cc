@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -16,11 +15,6 @@ using Side = SequenceForm::Side;
 constexpr Index kMostPivots = 20;  // On one path.
 constexpr double kSmallestPivot = 1e-9;
 
-double Share(const Side& side, size_t z) {
-  return side.highest > side.lowest ? (side.payoffs[z] - side.lowest) / (side.highest - side.lowest)
-                                    : 0;
-}
-
 // One player's polytope {x >= 0 : M x <= 1}, where M holds the other's payoffs, moved into [1, 2].
 // An action's label stands for its probability here and for its slack in the other's tableau.
 class Tableau {
@@ -33,7 +27,7 @@ class Tableau {
         width_(nonbasic_.size() + 1),
         first_(basic_.size() * width_, 1) {
     for (size_t z = 0; z < own.last.size(); ++z) {
-      first_[(other.last[z] - 1) * width_ + own.last[z] - 1] += Share(other, z);
+      first_[(other.last[z] - 1) * width_ + own.last[z] - 1] += ShareOfRange(other, z);
     }
   }
 
@@ -97,14 +91,6 @@ class Tableau {
   std::vector<double> entries_;
 };
 
-// In such a game no path is short, while the barrier path never turns.
-bool Opposed(const Side& a, const Side& b) {
-  for (size_t z = 0; z < a.last.size(); ++z) {
-    if (std::abs(Share(a, z) + Share(b, z) - 1) > 1e-9) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 std::optional<SequenceWeights> ShortPivotingPath(const SequenceForm& form, Monitor& monitor) {
@@ -115,7 +101,8 @@ std::optional<SequenceWeights> ShortPivotingPath(const SequenceForm& form, Monit
   const Index rows = first->infosets[0].actions;
   const Index columns = second->infosets[0].actions;
   const Index narrow = std::min(rows, columns);
-  if (narrow > 20 && Opposed(*first, *second)) return std::nullopt;
+  // In a larger constant-sum game no path is short, while the barrier path never turns.
+  if (narrow > kMostPivots && IsConstantSum(form)) return std::nullopt;
 
   std::array tableaux{Tableau(*first, 0, *second, rows), Tableau(*second, rows, *first, 0)};
   // A factorisation costs about as much as `narrow` pivots, so all this costs at most about twenty.

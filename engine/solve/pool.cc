@@ -1,6 +1,7 @@
 #include "engine/solve/pool.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace {
 
 constexpr uint64_t kPaperHorizon = 1 << 18;
 constexpr uint64_t kPaperSpacing = 2048;
+constexpr uint64_t kFirstCheckpoint = 16;  // Reading a solver costs about as much as these.
 
 // With this many terminals, reading the solvers would delay a stop noticeably. They are read more
 // often on the way instead.
@@ -19,18 +21,26 @@ constexpr uint64_t kHugeSpacing = 256;
 
 bool Huge(const SequenceForm& form) { return form.terminals() >= kHugeTerminals; }
 
-const std::vector<Solver>& PoolSolvers() {
+// A forecast looks back over this much growth in the iterations, since gaps fall unevenly.
+constexpr uint64_t kForecastGrowth = 4;
+// The checkpoint at which the target is due comes a little late, and never very soon.
+constexpr double kForecastMargin = 1.05;
+constexpr double kLeastGrowth = 1.2;
+
+// In a constant-sum game the first is sure to converge, and the second would only halve its speed.
+std::vector<Solver> PoolSolvers(size_t count) {
   static const std::vector<Solver> solvers = ParseSolvers("pdcfr+_alt_a1.5_w5,pcfr+_alt_w2");
-  return solvers;
+  return {solvers.begin(), solvers.begin() + static_cast<std::ptrdiff_t>(count)};
 }
 
 // Brings the solvers to their next checkpoint, and returns how many of them to read there.
-// Checkpoints double at first, so that a large game shows progress and an easy one ends soon.
-size_t Advance(Learners& learners, size_t solvers, uint64_t& done, size_t threads,
+// Checkpoints at most double, so that a large game shows progress and an easy one ends soon.
+size_t Advance(Learners& learners, size_t solvers, uint64_t& done, double growth, size_t threads,
                const Incumbent& best, Monitor& monitor) {
   monitor.stage = "pool";
   const bool huge = Huge(best.form());
-  const uint64_t next = done + std::clamp<uint64_t>(done, 16, huge ? kHugeSpacing : kPaperSpacing);
+  const auto more = static_cast<uint64_t>(static_cast<double>(done) * (std::clamp(growth, kLeastGrowth, 2.0) - 1));
+  const uint64_t next = done + std::clamp<uint64_t>(more, kFirstCheckpoint, huge ? kHugeSpacing : kPaperSpacing);
   bool arrived = false;
   WithThreads(threads,
               [&] { arrived = learners.AdvanceTo(next, [&] { return monitor.Stopped(); }); });
@@ -48,7 +58,7 @@ void RunPaperPool(const Profile& start, size_t threads, Incumbent& best, Monitor
   Learners learners(best.form(), solvers, kPaperHorizon, {}, start);
   double smallest = std::numeric_limits<double>::infinity();
   for (uint64_t done = 0; done < kPaperHorizon && !best.reached() && !monitor.Stopped();) {
-    const size_t count = Advance(learners, solvers.size(), done, threads, best, monitor);
+    const size_t count = Advance(learners, solvers.size(), done, /*growth=*/2, threads, best, monitor);
     Profile selected;
     for (size_t k = 0; k < count; ++k) {
       Learners::Reading reading = learners.Read(k);
@@ -63,25 +73,32 @@ void RunPaperPool(const Profile& start, size_t threads, Incumbent& best, Monitor
   }
 }
 
-LearnerPool::LearnerPool(const SequenceForm& form, const Profile& start, size_t threads,
-                         Monitor& monitor)
+LearnerPool::LearnerPool(const SequenceForm& form, bool constant_sum, const Profile& start,
+                         size_t threads, Monitor& monitor)
     : monitor_(monitor),
       threads_(threads),
-      learners_(form, PoolSolvers(), kHorizon, {Measure::kCurrentGap}, start) {
+      solvers_(constant_sum ? 1 : 2),
+      learners_(form, PoolSolvers(solvers_), kHorizon, {Measure::kCurrentGap}, start) {
   // Each player's gradient takes a product over the players at every terminal.
   const size_t products = form.terminals() * form.players() * form.players();
-  iteration_flops_ = 2.0 * static_cast<double>(PoolSolvers().size() * products);
+  iteration_flops_ = 2.0 * static_cast<double>(solvers_ * products);
 }
 
 void LearnerPool::AdvanceTo(uint64_t iteration, Incumbent& best) {
   while (done_ < std::min(iteration, kHorizon) && !best.reached() && !monitor_.Stopped()) {
-    const size_t count = Advance(learners_, PoolSolvers().size(), done_, threads_, best, monitor_);
+    const size_t count = Advance(learners_, solvers_, done_, kForecastMargin * growth_needed_,
+                                 threads_, best, monitor_);
+    double excess = excesses_.empty() ? INFINITY : excesses_.rbegin()->second;
     for (size_t k = 0; k < count; ++k) {
       Learners::Reading reading = learners_.Read(k);
-      best.Offer(std::move(reading.average));
+      excess = std::min(excess, best.Offer(std::move(reading.average)));
       if (Huge(best.form()) && monitor_.Stopped()) break;
-      best.Offer(std::move(reading.current));
+      excess = std::min(excess, best.Offer(std::move(reading.current)));
     }
+    excesses_[done_] = excess;
+    const auto [then, earlier] = *excesses_.lower_bound(done_ / kForecastGrowth);
+    growth_needed_ =
+        GrowthNeeded(static_cast<double>(done_) / static_cast<double>(then), earlier, excess);
   }
 }
 

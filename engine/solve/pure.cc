@@ -1,6 +1,7 @@
 #include "engine/solve/pure.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "engine/game/treeplex.h"
@@ -127,6 +128,22 @@ bool IsMatrix(const SequenceForm& form) {
     cells *= side.infosets[0].actions;
   }
   return cells == static_cast<double>(form.terminals());
+}
+
+double ShareOfRange(const Side& side, size_t terminal) {
+  const double range = side.highest - side.lowest;
+  return range > 0 ? (side.payoffs[terminal] - side.lowest) / range : 0;
+}
+
+bool IsConstantSum(const SequenceForm& form) {
+  constexpr double kSlack = 1e-9;  // Payoffs that are typed with ten digits pass.
+  if (Movers(form) != 2) return false;
+  for (size_t z = 0; z < form.terminals(); ++z) {
+    double sum = 0;
+    for (const Side& side : form.sides) sum += side.infosets.empty() ? 0 : ShareOfRange(side, z);
+    if (std::abs(sum - 1) > kSlack) return false;
+  }
+  return true;
 }
 
 std::optional<Profile> PureEquilibrium(const SequenceForm& form, Random* ties, Monitor& monitor) {

@@ -21,6 +21,12 @@ SequenceWeights Ones(const SequenceForm& form);
 // Whether each mover has one infoset, and the terminals are the cells of a table of their actions.
 bool IsMatrix(const SequenceForm& form);
 
+// Where the terminal's payoff lies in the player's range, from 0 to 1.
+double ShareOfRange(const SequenceForm::Side& side, size_t terminal);
+
+// Whether there are two movers, and their payoffs have a constant sum once each is rescaled.
+bool IsConstantSum(const SequenceForm& form);
+
 // Looks for a pure equilibrium, in time proportional to the terminals. It always finds one if at
 // most one player has a choice, or if a matrix game has one; of a matrix game's it takes the one
 // with the highest payoffs, or one drawn from `ties`.

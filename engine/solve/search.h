@@ -15,6 +15,7 @@ struct Task {
   SolveMethod method = SolveMethod::kAuto;
   std::vector<PayoffSpan> spans;  // By player.
   Tolerances tolerances;
+  std::vector<size_t> twins;  // As in SolveOptions.
   uint64_t seed = 0;
   size_t threads = 0;
   bool explore = false;     // Look for some other equilibrium than the usual one.

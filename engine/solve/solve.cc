@@ -89,7 +89,8 @@ class Driver {
       : game_(game), options_(monitor.options()), monitor_(monitor) {
     task_ = {.method = options_.method,
              .spans = std::move(spans),
-             .seed = options_.seed,
+             .twins = options_.twins,
+ .seed = options_.seed,
              .threads = options_.threads};
     // With a loose target, rough copies of one equilibrium would pass for several.
     const bool sharpen = options_.equilibria > 1 && options_.method != SolveMethod::kPool;
@@ -202,9 +203,9 @@ class Driver {
     return best;
   }
 
-  // The pool takes the game whole, as in the paper.
+  // The pool takes the game whole, as in the paper, and twins may move in different subgames.
   Solution Attempt(const Profile& start) {
-    if (task_.method == SolveMethod::kPool || subgames_.size() == 1)
+    if (task_.method == SolveMethod::kPool || subgames_.size() == 1 || !task_.twins.empty())
       return SearchWhole(task_, start);
     if (start.empty()) return SearchBackward(start);
     // The equilibrium beside a start need not be subgame-perfect, so the whole game is tried first.
@@ -216,7 +217,8 @@ class Driver {
   }
 
   void FindFirst() {
-    const Profile start = StrategiesOf(game_.players, options_.start);
+    Profile start = StrategiesOf(game_.players, options_.start);
+    solve::ShareStrategies(task_.twins, start);
     std::optional<Solution> given;
     if (!start.empty()) given = Verified(start);
     const Solution& first = result_.solutions.emplace_back(

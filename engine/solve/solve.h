@@ -39,6 +39,8 @@ struct SolveProgress {
   std::optional<double> gap;  // The best so far, once there is a profile of the whole game.
   size_t equilibria = 0;      // Found so far.
   SolveWork work;
+  // If the gap goes on falling as the same power of time; infinite if it has stopped falling.
+  std::optional<double> seconds_left;
 };
 
 struct SolveOptions {
@@ -51,6 +53,9 @@ struct SolveOptions {
   std::optional<double> time_limit;
   uint64_t seed = 0;  // The same seed gives the same answer, at any number of threads.
   Profile start;      // Of the game as given. Empty for a cold start.
+  // Empty, or by player: the first player whose strategy it must share. The caller has checked that
+  // such players have equal infosets and can be exchanged.
+  std::vector<size_t> twins;
   size_t equilibria = 1;
   size_t threads = 0;                       // As for WithThreads.
   const std::atomic<bool>* stop = nullptr;  // Raising it ends the search.

@@ -17,6 +17,8 @@ using Json = nlohmann::ordered_json;
 constexpr size_t kMostWholeRows = 200;
 // Of longer ones, about a screenful.
 constexpr size_t kMostExcerptRows = 30;
+// An extrapolation beyond an hour says only that the search has stalled.
+constexpr double kLongestForecastSeconds = 3600;
 
 Table PlayersTable(const Game& game, const SolveResult& result, const Score& score, bool targets) {
   Table table{.name = "players", .columns = {"player", "value", {"gain", Digits::kThree}}};
@@ -175,7 +177,9 @@ std::string Describe(const SolveProgress& progress) {
   add(progress.work.subgames, "subgames");
   add(progress.work.iterations, "iterations");
   add(progress.work.factorisations, "factorisations");
-  return text;
+  if (!progress.seconds_left) return text;
+  if (*progress.seconds_left > kLongestForecastSeconds) return text + "; no end in sight";
+  return text + fmt::format("; {:.0f}s more at this rate", *progress.seconds_left);
 }
 
 std::vector<Table> SolveTables(const Game& game, const SolveResult& result,

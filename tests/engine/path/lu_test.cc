@@ -55,6 +55,22 @@ void SetSuiteSparseMalloc(void* (*allocate)(size_t)) {
 #endif
 }
 
+TEST_CASE("the supernodal factorisation agrees with the dense one") {
+  for (const Index actions : {3, 20, 150}) {
+    RandomSystem system(actions);
+    const std::vector<Entry> given = system.entries;
+    for (const auto [row, column] : given) system.entries.push_back({column, row});
+    const auto dense = DenseLu(system.size, system.infosets, system.entries);
+    const auto own = SupernodalLu(system.size, system.infosets, system.entries);
+    CHECK(system.Factor(*own, kNeverStop) == system.Factor(*dense, kNeverStop));
+    std::vector<double> expected(system.size, 1);
+    std::vector<double> found = expected;
+    dense->Solve(expected);
+    own->Solve(found);
+    for (Index i = 0; i < system.size; ++i) CHECK(std::abs(found[i] - expected[i]) < 1e-8);
+  }
+}
+
 TEST_CASE("lack of memory is never taken for a singular matrix") {
   const RandomSystem system(40);
   SetSuiteSparseMalloc(RationedMalloc);

@@ -15,7 +15,9 @@
 #include "engine/game/game_builder.h"
 #include "engine/game/rounding.h"
 #include "engine/game/subgames.h"
+#include "engine/game/treeplex.h"
 #include "engine/game/verify.h"
+#include "engine/solve/restriction.h"
 #include "tests/support/penalties.h"
 #include "tests/support/random_game.h"
 
@@ -396,11 +398,62 @@ TEST_CASE("the pool stops at the target") {
 }
 
 TEST_CASE("on a large game the pool leads and the path finishes") {
-  const Game game = Builtin("leduc");
+  const Game game = Builtin("biased_leduc:seed=5");
   const SolveResult result = Solve(game);
   CheckSolved(game, result);
   CHECK(result.work.iterations > 0);
   CHECK(result.work.factorisations > 0);
+}
+
+TEST_CASE("a constant-sum game takes a few long steps, or none for a loose target") {
+  for (const std::string spec : {"leduc", "liars_dice:sides=3", "blind_goofspiel:cards=4",
+                                 "random_matrix:actions=90x300,zero_sum=true"}) {
+    CAPTURE(spec);
+    const Game game = Builtin(spec);
+    const SolveResult result = Solve(game, {.threads = 1});
+    CheckSolved(game, result);
+    CHECK(result.work.factorisations < 30);
+    CHECK(result.work.iterations == 0);
+  }
+  CHECK(Solve(Builtin("leduc"), {.target = 0.1}).work.factorisations == 0);
+}
+
+TEST_CASE("threads do not change a supernodal factorisation") {
+  const Game game = Builtin("random_matrix:actions=260x260,zero_sum=true");
+  const SolveResult one = Solve(game, {.threads = 1});
+  CHECK(one.reached);
+  CHECK(one.solutions[0].profile == Solve(game, {.threads = 2}).solutions[0].profile);
+}
+
+TEST_CASE("a restriction to the sequences in play keeps the values") {
+  int settled = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    const Game game = testing::SymmetricGame(seed, {.players = 2 + seed % 2}, 3);
+    const SequenceForm form = Compile(game);
+    const Profile answer = Restrict(game, form, Solve(game).solutions[0].profile);
+    solve::Support support;
+    solve::AddPromising(form, answer, support);
+    const solve::Restriction restriction(form, support);
+    const auto& sides = restriction.form().sides;
+    const Profile part = StrategiesOf(sides, restriction.Narrow(answer));
+    const Score narrow = ScorePlans(restriction.form(), PlansOf(sides, part));
+    const Score wide = ScorePlans(form, PlansOf(form.sides, restriction.Widen(part, answer)));
+    for (size_t i = 0; i < form.players(); ++i) {
+      CHECK(narrow.values[i] == Approx(wide.values[i]));
+      CHECK(narrow.gains[i] <= wide.gains[i] + 1e-12);
+    }
+    settled += wide.gap() < 1e-8 && restriction.form().terminals() < form.terminals() ? 1 : 0;
+  }
+  CHECK(settled >= 20);
+}
+
+TEST_CASE("twins share a strategy") {
+  const Game chicken = Matrix({2, 2}, {0, 0, -1, 1, 1, -1, -10, -10});
+  const SolveResult result = Solve(chicken, {.twins = {0, 0}});
+  CheckSolved(chicken, result);
+  CHECK(result.solutions[0].profile[0] == result.solutions[0].profile[1]);
+  CHECK(result.solutions[0].profile[0][1] == Approx(0.9));
 }
 
 TEST_CASE("a search that is cut short says so, and reports its true gap") {
