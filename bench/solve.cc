@@ -89,9 +89,9 @@ std::vector<Set> Sets() {
   }
   const SolveOptions large{.time_limit = 60, .threads = 1};
   for (const char* spec :
-       {"leduc:ranks=13", "leduc:ranks=12,raises=6", "liars_dice:sides=6", "blind_goofspiel:cards=5",
-        "battleship:width=2,height=3", "random_tree:depth=8,zero_sum=true",
-        "random_matrix:actions=1000x1000,zero_sum=true",
+       {"leduc:ranks=13", "leduc:ranks=12,raises=6", "liars_dice:sides=6",
+        "blind_goofspiel:cards=5", "battleship:width=2,height=3",
+        "random_tree:depth=8,zero_sum=true", "random_matrix:actions=1000x1000,zero_sum=true",
         "random_matrix:actions=2000x2000,zero_sum=true"}) {
     sets.push_back({fmt::format("large/{}", spec), 1, Seeded(spec), large});
   }

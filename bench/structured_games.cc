@@ -79,7 +79,8 @@ Game Blotto() {
   const TwoChoices counts = {static_cast<int>(plans[0].size()), static_cast<int>(plans[1].size())};
   return SealedGame({1, 1}, counts, [&](TwoChoices, TwoChoices plan) {
     double won = 0;
-    for (int f = 0; f < 4; ++f) won += (f + 2) * WinShare(plans[0][plan[0]][f], plans[1][plan[1]][f]);
+    for (int f = 0; f < 4; ++f)
+      won += (f + 2) * WinShare(plans[0][plan[0]][f], plans[1][plan[1]][f]);
     return TwoPayoffs{won, -won};
   });
 }
@@ -93,7 +94,8 @@ Game SecurityGame() {
   return SealedGame({1, 20}, {static_cast<int>(guards.size()), 30},
                     [&](TwoChoices type, TwoChoices choice) {
                       const int target = choice[1];
-                      if (std::ranges::count(guards[choice[0]], target) > 0) return TwoPayoffs{1, -1};
+                      if (std::ranges::count(guards[choice[0]], target) > 0)
+                        return TwoPayoffs{1, -1};
                       return TwoPayoffs{-Worth(-1, target), Worth(type[1], target)};
                     });
 }
@@ -104,16 +106,17 @@ Game PatrolGame() {
   constexpr int kSites = 12;
   constexpr int kSteps = 7;
   constexpr int kStarts = 6;
-  return SealedGame({1, 3}, {kSites << kSteps, kSites * kStarts}, [](TwoChoices type, TwoChoices choice) {
-    const int target = choice[1] % kSites;
-    const int start = choice[1] / kSites;
-    int site = choice[0] >> kSteps;
-    for (int turn = 0; turn <= start + type[1]; ++turn) {
-      if (turn >= start && site == target) return TwoPayoffs{0, 0};
-      site = (site + (((choice[0] >> turn) & 1) == 1 ? 1 : kSites - 1)) % kSites;
-    }
-    return TwoPayoffs{-Worth(0, target), Worth(0, target)};
-  });
+  return SealedGame({1, 3}, {kSites << kSteps, kSites * kStarts},
+                    [](TwoChoices type, TwoChoices choice) {
+                      const int target = choice[1] % kSites;
+                      const int start = choice[1] / kSites;
+                      int site = choice[0] >> kSteps;
+                      for (int turn = 0; turn <= start + type[1]; ++turn) {
+                        if (turn >= start && site == target) return TwoPayoffs{0, 0};
+                        site = (site + (((choice[0] >> turn) & 1) == 1 ? 1 : kSites - 1)) % kSites;
+                      }
+                      return TwoPayoffs{-Worth(0, target), Worth(0, target)};
+                    });
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Structured games from economics and security, of 1e5 to 1e6 terminals, for the benchmarks of solve.
+// Structured games from economics and security, of 1e5 to 1e6 terminals, for the benchmarks of
+// solve.
 #pragma once
 
 #include <functional>

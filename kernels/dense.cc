@@ -1,5 +1,5 @@
-// The operations on two matrices copy a strip of three vectors' rows into a buffer, and work from there. Three by
-// four sums and their factors fill the sixteen registers of AVX2.
+// The operations on two matrices copy a strip of three vectors' rows into a buffer, and work from
+// there. Three by four sums and their factors fill the sixteen registers of AVX2.
 #include "kernels/dense.h"
 
 #include <algorithm>
@@ -127,7 +127,8 @@ void RowsPass(Panel a, size_t width, const double* factors, double* sums) {
     double rest = 0;
     size_t i = a.rows;
     for (; i >= kLanes; i -= kLanes) {
-      sum = hn::MulAdd(hn::LoadU(D(), column + i - kLanes), hn::LoadU(D(), factors + i - kLanes), sum);
+      sum = hn::MulAdd(hn::LoadU(D(), column + i - kLanes), hn::LoadU(D(), factors + i - kLanes),
+                       sum);
     }
     while (i-- > 0) rest += column[i] * factors[i];
     sums[k] -= hn::GetLane(hn::SumOfLanes(D(), sum)) + rest;

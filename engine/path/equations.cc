@@ -76,7 +76,8 @@ std::vector<Entry> Equations::Entries() const {
 void Equations::Analyse(const StopCheck& stopped) {
   const std::vector<Entry> entries = Entries();
   // Each terminal fills at most one place for each ordered pair of movers.
-  if (!stopped()) lu_ = MakeLu(size(), infosets_, entries, last_.size() * (movers_ - 1), options_.pivoting);
+  if (!stopped())
+    lu_ = MakeLu(size(), infosets_, entries, last_.size() * (movers_ - 1), options_.pivoting);
 }
 
 bool Equations::usable() const { return lu_ != nullptr; }

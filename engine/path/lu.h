@@ -59,12 +59,13 @@ inline constexpr double kMostEntries = 5e7;  // About a gigabyte of pattern.
 // factorisation would take over a minute or so.
 inline std::unique_ptr<Lu> MakeLu(Index size, std::span<const Infoset> infosets,
                                   std::span<const Entry> entries, size_t coupled,
- Pivoting pivoting = Pivoting::kDynamic) {
+                                  Pivoting pivoting = Pivoting::kDynamic) {
   constexpr double kMostFlops = 1e11;
   // Matrices this small, or this full, are factorised faster as dense ones.
   constexpr Index kAlwaysDense = 32;
   constexpr double kDenseShare = 0.2;
-  const bool dense = size <= kAlwaysDense || static_cast<double>(coupled) > kDenseShare * size * size;
+  const bool dense =
+      size <= kAlwaysDense || static_cast<double>(coupled) > kDenseShare * size * size;
   const auto make = pivoting == Pivoting::kStatic ? SupernodalLu : dense ? DenseLu : SparseLu;
   if (make == DenseLu && DenseFlops(size) > kMostFlops) return nullptr;
   std::unique_ptr<Lu> lu = make(size, infosets, entries);

@@ -15,12 +15,12 @@
 namespace nearnash::path {
 namespace {
 
-// A supernode with this many multiplications, a tenth of a millisecond, is worth other threads. Each
-// update is made by one thread, in a fixed order, so their number does not move the result.
+// A supernode with this many multiplications, a tenth of a millisecond, is worth other threads.
+// Each update is made by one thread, in a fixed order, so their number does not move the result.
 constexpr size_t kParallelMultiplications = 2'000'000;
 constexpr size_t kMultiplicationsPerPoll = 20'000'000;
-// Lu::flops counts as for scalar code. The dense kernels are this many times as fast, while clearing
-// and solving with the factors takes about this long for each of their entries.
+// Lu::flops counts as for scalar code. The dense kernels are this many times as fast, while
+// clearing and solving with the factors takes about this long for each of their entries.
 constexpr double kKernelSpeed = 10;
 constexpr double kFlopsPerFactorEntry = 10;
 // The factors may take 4 GB.
@@ -157,9 +157,9 @@ class Supernodal final : public Lu {
     int sign = 1;
     for (size_t j = 0; j < width; ++j) {
       double* own = column(j);
-      const size_t row = std::ranges::max_element(own + j, own + width, {}, [](double entry) {
-                           return std::abs(entry);
-                         }) - own;
+      const size_t row = std::ranges::max_element(own + j, own + width, {},
+                                                  [](double entry) { return std::abs(entry); }) -
+                         own;
       swaps_[nodes_[k].first + j] = static_cast<Index>(row);
       if (row != j) {
         for (size_t c = 0; c < width; ++c) std::swap(column(c)[j], column(c)[row]);

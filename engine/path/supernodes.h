@@ -1,4 +1,5 @@
-// The symbolic half of a supernodal LU (Demmel et al., 1999) of a matrix whose pattern is symmetric.
+// The symbolic half of a supernodal LU (Demmel et al., 1999) of a matrix whose pattern is
+// symmetric.
 #pragma once
 
 #include <span>

@@ -20,14 +20,17 @@ double Tolerances::Excess(const std::vector<double>& found) const {
 }
 
 void ShareStrategies(const std::vector<size_t>& twins, Profile& profile) {
-  for (size_t i = 0; i < std::min(twins.size(), profile.size()); ++i) profile[i] = profile[twins[i]];
+  for (size_t i = 0; i < std::min(twins.size(), profile.size()); ++i)
+    profile[i] = profile[twins[i]];
 }
 
-Incumbent::Incumbent(const SequenceForm& form, Tolerances tolerances, std::vector<size_t> twins, Monitor* monitor)
+Incumbent::Incumbent(const SequenceForm& form, Tolerances tolerances, std::vector<size_t> twins,
+                     Monitor* monitor)
     : form_(form),
       tolerances_(std::move(tolerances)),
       attainable_(tolerances_),
-      twins_(std::move(twins)), monitor_(monitor) {}
+      twins_(std::move(twins)),
+      monitor_(monitor) {}
 
 // The size of the player's payoffs under the plans, which sets the rounding of its gain.
 double Incumbent::PayoffsInPlay(size_t i, const RealizationPlans& plans) const {

@@ -28,7 +28,8 @@ class Incumbent {
  public:
   // `form` must outlive this. `monitor`, unless null, is told the gap of each new best profile.
   // Twins, as in SolveOptions, are given the strategy of the first of them.
-  Incumbent(const SequenceForm& form, Tolerances tolerances, std::vector<size_t> twins, Monitor* monitor);
+  Incumbent(const SequenceForm& form, Tolerances tolerances, std::vector<size_t> twins,
+            Monitor* monitor);
 
   // Keeps the profile that these weights give, if it is the best. Returns its Excess.
   double Offer(SequenceWeights weights);

@@ -39,8 +39,10 @@ size_t Advance(Learners& learners, size_t solvers, uint64_t& done, double growth
                const Incumbent& best, Monitor& monitor) {
   monitor.stage = "pool";
   const bool huge = Huge(best.form());
-  const auto more = static_cast<uint64_t>(static_cast<double>(done) * (std::clamp(growth, kLeastGrowth, 2.0) - 1));
-  const uint64_t next = done + std::clamp<uint64_t>(more, kFirstCheckpoint, huge ? kHugeSpacing : kPaperSpacing);
+  const auto more = static_cast<uint64_t>(static_cast<double>(done) *
+                                          (std::clamp(growth, kLeastGrowth, 2.0) - 1));
+  const uint64_t next =
+      done + std::clamp<uint64_t>(more, kFirstCheckpoint, huge ? kHugeSpacing : kPaperSpacing);
   bool arrived = false;
   WithThreads(threads,
               [&] { arrived = learners.AdvanceTo(next, [&] { return monitor.Stopped(); }); });
@@ -58,7 +60,8 @@ void RunPaperPool(const Profile& start, size_t threads, Incumbent& best, Monitor
   Learners learners(best.form(), solvers, kPaperHorizon, {}, start);
   double smallest = std::numeric_limits<double>::infinity();
   for (uint64_t done = 0; done < kPaperHorizon && !best.reached() && !monitor.Stopped();) {
-    const size_t count = Advance(learners, solvers.size(), done, /*growth=*/2, threads, best, monitor);
+    const size_t count =
+        Advance(learners, solvers.size(), done, /*growth=*/2, threads, best, monitor);
     Profile selected;
     for (size_t k = 0; k < count; ++k) {
       Learners::Reading reading = learners.Read(k);

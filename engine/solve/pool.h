@@ -22,7 +22,8 @@ class LearnerPool {
   static constexpr uint64_t kHorizon = 1 << 20;
 
   // `form` and `monitor` must outlive this.
-  LearnerPool(const SequenceForm& form, bool constant_sum, const Profile& start, size_t threads, Monitor& monitor);
+  LearnerPool(const SequenceForm& form, bool constant_sum, const Profile& start, size_t threads,
+              Monitor& monitor);
 
   // Offers their profiles to `best` on the way, and ends early if it reaches its tolerances.
   void AdvanceTo(uint64_t iteration, Incumbent& best);

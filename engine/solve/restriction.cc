@@ -37,7 +37,8 @@ void AddPromising(const SequenceForm& form, const Profile& profile, Support& sup
     BestResponse(side.infosets, values, side.copies);
     support[i].resize(side.sequences());
     for (const Infoset& infoset : side.infosets) {
-      const double best = std::ranges::max(std::span(values).subspan(infoset.first, infoset.actions));
+      const double best =
+          std::ranges::max(std::span(values).subspan(infoset.first, infoset.actions));
       const double lost = Gain(std::span(&infoset, 1), values, profile[i]);
       for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
         if (profile[i][s] >= kLeastPlayed || best - values[s] <= kNearlyBest * lost) {

@@ -1,5 +1,6 @@
-// A game cut down to the sequences that look worth playing, as in the double-oracle method (McMahan,
-// Gordon and Blum, 2003). Its equilibria are the whole game's unless another sequence does better.
+// A game cut down to the sequences that look worth playing, as in the double-oracle method
+// (McMahan, Gordon and Blum, 2003). Its equilibria are the whole game's unless another sequence
+// does better.
 #pragma once
 
 #include <vector>

@@ -107,7 +107,8 @@ bool IsLargeAndDense(const SequenceForm& form) {
   constexpr size_t kFewestSequences = 600;
   constexpr size_t kFewestTerminalsPerSequence = 10;
   const size_t sequences = Sequences(form);
-  return sequences > kFewestSequences && form.terminals() >= kFewestTerminalsPerSequence * sequences;
+  return sequences > kFewestSequences &&
+         form.terminals() >= kFewestTerminalsPerSequence * sequences;
 }
 
 class Searcher {
@@ -122,7 +123,8 @@ class Searcher {
         random_(task.seed),
         constant_sum_(Sequences(form_) > kPoolLeadsSequences && task.twins.empty() &&
                       IsConstantSum(form_)),
-        pivoting_(constant_sum_ || IsLargeAndDense(form_) ? Pivoting::kStatic : Pivoting::kDynamic) {}
+        pivoting_(constant_sum_ || IsLargeAndDense(form_) ? Pivoting::kStatic
+                                                          : Pivoting::kDynamic) {}
 
   void Run() {
     if (task_.method == SolveMethod::kPool && Movers(form_) > 0) {
@@ -182,15 +184,16 @@ class Searcher {
   }
 
   bool LooseTarget() const {
-    return std::ranges::equal(task_.tolerances.gains, form_.sides, [](double gain, const auto& side) {
-      return gain >= kLeastLearnable * side.span.width();
-    });
+    return std::ranges::equal(
+        task_.tolerances.gains, form_.sides,
+        [](double gain, const auto& side) { return gain >= kLeastLearnable * side.span.width(); });
   }
 
   // Whether the pool is expected to reach the target in less time than so many steps take, and has
   // not already had that long. Even setting the equations up costs more than the first iterations.
   bool LearningIsQuicker(double steps) {
-    const double before_setup = steps * kLeastFlopsPerTerminal * static_cast<double>(form_.terminals());
+    const double before_setup =
+        steps * kLeastFlopsPerTerminal * static_cast<double>(form_.terminals());
     const double needed = std::max(pool_->flops_needed(), pool_->flops() / 2) / kPoolSpeed;
     return needed < before_setup || !CanFollow() || needed < steps * equations_->step_flops();
   }
@@ -254,8 +257,8 @@ class Searcher {
     for (int round = 0; round < kRounds && !Done(); ++round) {
       if (Auto() && round >= first_pool) {
         Learn(round);
-        if (!Done() && IsLargeAndDense(form_) && LooseTarget() &&
-            LearningIsQuicker(kWarmSteps)) continue;
+        if (!Done() && IsLargeAndDense(form_) && LooseTarget() && LearningIsQuicker(kWarmSteps))
+          continue;
         SolveRestricted(round);
       }
       if (round >= kDynamicRound && best_.relative_gap() < kStaticDigits) PivotDynamically();
@@ -374,7 +377,8 @@ class Searcher {
 // Symmetric parts are merged, unless that would lose the start. An exploring search keeps them on
 // half of its tries, since only then can it find an asymmetric equilibrium.
 SequenceForm Reduce(const Game& game, const Task& task, const Profile& start) {
-  if (game.terminals() >= kMergeTerminals && task.twins.empty() && !(task.explore && task.seed % 2 == 0)) {
+  if (game.terminals() >= kMergeTerminals && task.twins.empty() &&
+      !(task.explore && task.seed % 2 == 0)) {
     SequenceForm form = Compile(game, Symmetries::kMerge);
     if (start.empty() || Expand(game, form, Restrict(game, form, start)) == start) return form;
   }

@@ -90,7 +90,7 @@ class Driver {
     task_ = {.method = options_.method,
              .spans = std::move(spans),
              .twins = options_.twins,
- .seed = options_.seed,
+             .seed = options_.seed,
              .threads = options_.threads};
     // With a loose target, rough copies of one equilibrium would pass for several.
     const bool sharpen = options_.equilibria > 1 && options_.method != SolveMethod::kPool;
