@@ -31,7 +31,7 @@ Spread SpreadAlone(const SequenceForm& form) {
   for (const SequenceForm::Side& side : form.sides) {
     const auto terms = static_cast<double>(form.terminals());
     // A few long rows leave most of a tile empty.
-    const double rows = static_cast<double>(side.sequences()) + terms / 512;
+    const double rows = static_cast<double>(side.sequences()) + terms / kLongestPart;
     narrow += kInfoset * side.infosets.size() + kTerm * terms;
     wide += kBlock * CountBlocks(side, width) +
             kSlot * terms / width * std::max(1.0, kSlices * width / rows);

@@ -22,19 +22,13 @@ using Side = SequenceForm::Side;
 // Part of every regret bound, for the rounding of this one evaluation. It grows with the whole
 // length of the longest sum, since the errors of nearly equal terms do not cancel.
 double RoundingAllowance(const Side& side, const Ledger& ledger, size_t player) {
+  constexpr double kRoundingsInBound = 4;  // Of adding up its terms.
   double largest = std::max(-side.lowest, side.highest);
   // Sampled gradients are not bounded by the payoffs.
   if (ledger.sampled) {
     for (const double entry : ledger.gradients[player]) largest += std::abs(entry);
   }
-  return (4 + side.roundings) * std::numeric_limits<double>::epsilon() * largest;
-}
-
-Profile Plans(const SequenceForm& form, const Profile& strategies) {
-  Profile plans;
-  for (size_t i = 0; i < form.players(); ++i)
-    plans.push_back(RealizationPlan(form.sides[i].infosets, strategies[i]));
-  return plans;
+  return (kRoundingsInBound + side.roundings) * std::numeric_limits<double>::epsilon() * largest;
 }
 
 double LargestPayoff(const SequenceForm& form) {
@@ -166,7 +160,8 @@ double DivergenceTerm(double p, double q) {
   if (p <= 0) return q;
   q = std::max(q, std::numeric_limits<double>::min());
   const double x = p / q - 1;
-  if (std::abs(x) < 1e-4) return q * x * x * (1.0 / 2 - x * (1.0 / 6 - x / 12));
+  constexpr double kSeriesBelow = 1e-4;  // Nearer to p = q, the formula would cancel half its digits.
+  if (std::abs(x) < kSeriesBelow) return q * x * x * (1.0 / 2 - x * (1.0 / 6 - x / 12));
   return std::max(0.0, p * std::log(p / q) - (p - q));
 }
 
@@ -215,7 +210,7 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
              std::span<double> row) {
   using C = Column;
   RowWriter out(layout, row);
-  const Profile plans = Plans(form, means.average);
+  const Profile plans = PlansOf(form.sides, means.average);
   // A sampled run keeps none of the sums that these need, so they stay NaN.
   const auto summed = [&](Column column) { return out.Has(column) && !means.seen.sampled; };
   const double pinsker = summed(C::kPinsker) ? PinskerTerm(form, plans, means.joint) : 0;
@@ -270,7 +265,7 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
       out.Set(C::kPlayerRegretNorm, i, PositiveNorm(side, means.regrets[i]));
   }
   if (out.Has(C::kCurrentGap)) {
-    const Score current = ScorePlans(form, Plans(form, means.current));
+    const Score current = ScorePlans(form, PlansOf(form.sides, means.current));
     out.Set(C::kCurrentGap, 0, current.gap());
     out.Set(C::kCurrentNashConv, 0, current.nashconv());
   }

@@ -12,8 +12,8 @@
 namespace nearnash {
 namespace {
 
-// Longer rows are summed in parts. That bounds the padding, and lets threads share a lone long row.
-constexpr Index kLongestPart = 512;
+// Equal coefficients are looked for among about this many recent ones, which stay in cache.
+constexpr size_t kRecentCoefficients = 2048;
 constexpr size_t kMostLanes = 8;
 
 struct RowPart {
@@ -33,7 +33,7 @@ class TermArranger {
         layout_(arrangement.layout),
         form_(*arrangement.forms[0]),
         terms_(layout_.terms.emplace_back()),
-        recent_(std::bit_ceil(std::min<size_t>(form_.terminals(), 2048)) * 2, kNone) {}
+        recent_(std::bit_ceil(std::min<size_t>(form_.terminals(), kRecentCoefficients)) * 2, kNone) {}
 
   void Run() {
     terms_.first_term = layout_.by_term;
