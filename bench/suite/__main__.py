@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import compiled, features, learning, machine, scaling, solving
+from . import compiled, features, learning, machine, rules, scaling, solving
 from .bench import ROOT, Bench
 from .process import Failure
 from .tables import Findings, Table
@@ -17,6 +17,8 @@ from .tables import Findings, Table
 SECTIONS = {
     "paper": scaling.paper,
     "learning": learning.measure,
+    "rules": rules.language,
+    "sampling": rules.sampling,
     "solving": solving.measure,
     "kernels": compiled.kernels,
     "threads": scaling.threads,

@@ -1,4 +1,4 @@
-"""OpenSpiel's C++ CFR+, and its own games as .efg files."""
+"""OpenSpiel's C++ CFR+ and MCCFR, and its own games as .efg files."""
 
 import re
 from collections.abc import Iterator
@@ -60,3 +60,16 @@ def measure(game: str, **goal: Any) -> dict[str, Any]:
     learnt = learn(solver.evaluate_and_update_policy, nashconv, **goal)
     infosets = len(solver.tabular_average_policy().policy_table())
     return {"loading": loading, "infosets": infosets, **learnt}
+
+
+def sample(game: str, solver: str, iterations: int, seeds: int) -> dict[str, Any]:
+    loaded = pyspiel.load_game(game)
+    seconds, nashconvs = 0.0, []
+    for seed in range(seeds):
+        sampler = getattr(pyspiel, solver)(loaded, seed=seed)
+        began = thread_time()
+        for _ in range(iterations):
+            sampler.run_iteration()
+        seconds += thread_time() - began
+        nashconvs.append(pyspiel.nash_conv(loaded, sampler.average_policy(), True))
+    return {"iteration": seconds / seeds / iterations, "nashconvs": nashconvs}
