@@ -34,13 +34,13 @@ def language(bench: Bench, findings: Findings) -> None:
 
 
 def sampling(bench: Bench, findings: Findings) -> None:
-    seeds, iterations = bench.sized(8, 2), bench.sized(20_000, 100)
+    seeds, iterations = bench.sized(6, 2), bench.sized(20_000, 100)
     table = findings.table(
         "Monte Carlo CFR",
         *("Game", "Solver", "An iteration", "OpenSpiel's", "Ratio", "NashConv", "OpenSpiel's"),
         note=f"NashConv is the geometric mean over {seeds} seeds, after {iterations:,} iterations.",
     )
-    sides = bench.sized(4, 2)
+    sides = bench.sized(6, 2)
     games = {"leduc": "leduc_poker", f"liars_dice:sides={sides}": f"liars_dice(dice_sides={sides})"}
     for game, their_game in games.items():
         for solver, their_solver in SAMPLERS.items():
