@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "engine/game/treeplex.h"
@@ -17,28 +18,28 @@ constexpr uint64_t kVisitsBetweenPolls = 50'000;  // About a millisecond.
 class Sampler::Strategy {
  public:
   explicit Strategy(std::span<const Action> actions) : actions_(actions) {
-    double total = 0;
-    for (const Action& action : actions) total += std::max(action.regret, 0.0);
-    const bool positive = std::isnormal(total);  // A denormal sum has no finite inverse.
-    scale_ = positive ? 1 / total : 0;
-    floor_ = positive ? 0 : 1 / static_cast<double>(actions.size());
-  }
-
-  double operator[](size_t a) const { return std::max(actions_[a].regret, 0.0) * scale_ + floor_; }
-
-  // With probability `exploration` the action is uniform instead. Where rounding leaves the sum
-  // short of the draw, the last action that has any probability takes it.
-  Index Draw(double draw, double exploration = 0) const {
-    Index drawn = 0;
-    for (Index a = 0; a < actions_.size(); ++a) {
-      const double probability = Explored(a, exploration);
-      drawn = draw >= 0 && probability > 0 ? a : drawn;
-      draw -= probability;
+    for (const Action& action : actions) total_ += Positive(action.regret);
+    // A denormal sum has no finite inverse.
+    if (total_ < std::numeric_limits<double>::min()) {
+      floor_ = 1;
+      total_ = static_cast<double>(actions.size());
     }
-    return drawn;
+    scale_ = 1 / total_;
   }
-  double Explored(size_t a, double exploration) const {
-    return exploration / static_cast<double>(actions_.size()) + (1 - exploration) * (*this)[a];
+
+  double operator[](size_t a) const { return Weight(a) * scale_; }
+
+  // The last partial sum is the total to the bit, and a draw is below 1, so the action that is
+  // drawn has a positive weight.
+  Index Draw(double draw) const {
+    const double point = draw * total_;
+    Index passed = 0;
+    double sum = 0;
+    for (size_t a = 0; a + 1 < actions_.size(); ++a) {
+      sum += Weight(a);
+      passed += static_cast<Index>(sum <= point);
+    }
+    return passed;
   }
 
   void AddTo(std::span<Action> average, double weight) const {
@@ -46,9 +47,14 @@ class Sampler::Strategy {
   }
 
  private:
+  // Exactly max(x, 0), without the branch that compilers make of that and that no processor predicts.
+  static double Positive(double x) { return (x + std::abs(x)) / 2; }
+  double Weight(size_t a) const { return Positive(actions_[a].regret) + floor_; }
+
   std::span<const Action> actions_;
+  double total_ = 0;
+  double floor_ = 0;
   double scale_;
-  double floor_;
 };
 
 Sampler::Sampler(const Game& game, const SequenceForm& form, const Sampling& sampling)
@@ -111,6 +117,13 @@ bool Sampler::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
   return true;
 }
 
+// They then come from memory while the action is drawn.
+void Sampler::FetchChildren(const TreeNode& node) const {
+  __builtin_prefetch(&nodes_[node.children]);
+  __builtin_prefetch(&nodes_[node.children + node.actions / 2]);
+  __builtin_prefetch(&nodes_[node.children + node.actions - 1]);
+}
+
 Index Sampler::DrawChance(const TreeNode& node, double draw) const {
   // Up to here, counting beats the mispredicted branches of a binary search.
   constexpr Index kMostToCount = 32;
@@ -127,6 +140,7 @@ double Sampler::SampleExternally(Index player, Random& random) {
   const TreeNode* node = nodes_.data();
   while (true) {
     for (++visits_; node->mover != Node::kTerminal; ++visits_) {
+      FetchChildren(*node);
       Index action = 0;
       if (node->mover == Node::kChance) {
         action = DrawChance(*node, random.Uniform(0, 1));
@@ -174,6 +188,7 @@ double Sampler::SampleOutcome(Index player, Random& random) {
   double average_weight = 1;  // The player's own reach, over the probability of the play so far.
   const TreeNode* node = nodes_.data();
   for (++visits_; node->mover != Node::kTerminal; ++visits_) {
+    FetchChildren(*node);
     const double draw = random.Uniform(0, 1);
     Index action = 0;
     if (node->mover == Node::kChance) {
@@ -184,10 +199,12 @@ double Sampler::SampleOutcome(Index player, Random& random) {
       average_weight /= strategy[action];
     } else {
       strategy.AddTo(ActionsAt(*node), average_weight);
-      action = strategy.Draw(draw, sampling_.exploration);
-      const double sampled = strategy.Explored(action, sampling_.exploration);
-      decisions_.push_back({node, action, explored *= sampled, strategy[action] / sampled});
-      average_weight *= decisions_.back().importance;
+      const double exploration = sampling_.exploration;
+      const bool explores = random.Uniform(0, 1) < exploration;
+      action = explores ? static_cast<Index>(draw * node->actions) : strategy.Draw(draw);
+      const double sampled = exploration / node->actions + (1 - exploration) * strategy[action];
+      decisions_.push_back({node, action, explored *= sampled, strategy[action], sampled});
+      average_weight *= strategy[action] / sampled;
     }
     node = &nodes_[node->children + action];
   }
@@ -196,10 +213,11 @@ double Sampler::SampleOutcome(Index player, Random& random) {
     const Decision& decision = decisions_.back();
     const std::span<Action> actions = ActionsAt(*decision.node);
     const double action_value = value / decision.explored;
-    const double mean = Strategy(actions)[decision.action] * action_value;
-    for (Index a = 0; a < actions.size(); ++a)
-      actions[a].regret += (a == decision.action ? action_value : 0) - mean;
-    value *= decision.importance;
+    const double mean = decision.probability * action_value;
+    const double own = actions[decision.action].regret + (action_value - mean);
+    for (Action& action : actions) action.regret -= mean;
+    actions[decision.action].regret = own;
+    value *= decision.probability / decision.sampled;
   }
   return value;
 }

@@ -52,13 +52,15 @@ class Sampler {
     Index action;
     // In outcome sampling: the chance of the player's own samples up to and with this one.
     double explored;
-    double importance;  // The action's probability, over that of sampling it.
+    double probability;  // Of the action, in the strategy.
+    double sampled;  // And in the sample.
   };
 
   void BuildTree();
   std::span<Action> ActionsAt(const TreeNode& node) {
     return {&actions_[node.first], node.actions};
   }
+  void FetchChildren(const TreeNode& node) const;
   Index DrawChance(const TreeNode& node, double draw) const;
   // Both return the estimate of the player's payoff.
   double SampleExternally(Index player, Random& random);
