@@ -28,6 +28,8 @@ po::options_description GridOptions() {
   add("seeds", text("LIST"), "one instance of each built-in family for each seed: 0-63,70");
   AddLayoutOption(options);
   add("solvers", text("LIST"), help("solvers and pools, with commas", kDefaultSolvers).c_str());
+  add("rule-file", po::value<Arguments>()->multitoken()->composing()->value_name("FILE..."),
+      "rules of your own, each named by its file's stem, for --solvers");
   add("iterations", po::value<int64_t>()->value_name("T"),
       help("iterations of each run", kDefaultIterations).c_str());
   add("checkpoints", po::value<int64_t>()->value_name("K"),
@@ -43,7 +45,7 @@ po::options_description GridOptions() {
 }
 
 Experiment ExperimentOf(const Parsed& parsed) {
-  const ExperimentOptions options{.games = Get<Arguments>(parsed, "game").value_or(Arguments()),
+  ExperimentOptions options{.games = Get<Arguments>(parsed, "game").value_or(Arguments()),
                                   .seeds = Get<std::string>(parsed, "seeds"),
                                   .solvers = Get<std::string>(parsed, "solvers"),
                                   .iterations = Get<int64_t>(parsed, "iterations"),
@@ -52,6 +54,8 @@ Experiment ExperimentOf(const Parsed& parsed) {
                                   .measures = Get<std::string>(parsed, "measures"),
                                   .stop_at = Get<double>(parsed, "stop-at"),
                                   .layout = Get<std::string>(parsed, "layout")};
+  for (const std::string& path : Get<Arguments>(parsed, "rule-file").value_or(Arguments()))
+    AddRuleFile(options.rules, options.rule_files.emplace_back(path));
   return parsed.operands.empty() ? MakeExperiment(options)
                                  : OpenExperiment(parsed.operands[0], options);
 }

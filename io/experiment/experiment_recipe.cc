@@ -217,12 +217,13 @@ std::vector<GameEntry> ReadGames(const toml::table& file, const std::filesystem:
   return games;
 }
 
-UserRules ReadRules(const toml::table& file, const std::filesystem::path& folder, UserRules given) {
+ExperimentOptions ReadRules(const toml::table& file, const std::filesystem::path& folder, UserRules given) {
   UserRules rules;
+  std::vector<std::filesystem::path> paths;
   if (const toml::node* list = file.get("rule_files")) {
     for (const toml::node* item : Items(*list, "rule_files")) {
-      const std::string path = Text(*item, "rule_files");
-      Blaming(Origin(item->source()), [&] { AddRuleFile(rules, folder / path); });
+      paths.push_back(folder / Text(*item, "rule_files"));
+      Blaming(Origin(item->source()), [&] { AddRuleFile(rules, paths.back()); });
     }
   }
   if (const toml::node* texts = file.get("rules")) {
@@ -237,11 +238,11 @@ UserRules ReadRules(const toml::table& file, const std::filesystem::path& folder
   for (const auto& rule : rules) {
     if (std::ranges::count(given, rule->name, &Rule::name) == 0) given.push_back(rule);
   }
-  return given;
+  return {.rules = std::move(given), .rule_files = std::move(paths)};
 }
 
-ExperimentOptions ReadOptions(const toml::table& file, const UserRules& rules) {
-  ExperimentOptions options{.rules = rules};
+ExperimentOptions ReadOptions(const toml::table& file, ExperimentOptions options) {
+  const UserRules& rules = options.rules;
   const auto check_solvers = [&](const std::string& names) { ParseSolvers(names, rules); };
   Strings solvers;
   if (const auto list = List(file, "solvers", check_solvers)) solvers.push_back(*list);

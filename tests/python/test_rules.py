@@ -1,7 +1,9 @@
 """Rules from text and the sampling solvers, through the command and the package."""
 
 import csv
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +41,7 @@ def test_the_results_file_holds_the_rule(nearnash, tmp_path):
     nearnash(*run)
     rule.write_text(BOLD.replace("boost * r", "r / boost"))
     nearnash(*run, status=2)
+    nearnash(*run[:-1], rule, "--force", status=2)
     rule.unlink()
     nearnash("run", first, "-o", again)
     assert list(curves(nearnash, again)) == ["bold_alt_w2_boost2"]
@@ -53,6 +56,20 @@ def test_rules_and_samplers_continue_bit_for_bit(nearnash, tmp_path):
         schedule = ["--iterations", iterations, "--checkpoints", iterations // 50]
         nearnash(*grid, *schedule, "-o", tmp_path / "grown.h5")
     assert curves(nearnash, tmp_path / "grown.h5") == curves(nearnash, tmp_path / "whole.h5")
+
+
+def test_a_slurm_job_runs_the_rule_as_submitted(nearnash, tmp_path):
+    rule, output = tmp_path / "bold.rule", tmp_path / "out.h5"
+    rule.write_text(BOLD)
+    grid = ["--game", "kuhn", "--rule-file", rule, "--iterations", 50]
+    nearnash("run", *grid, "-o", tmp_path / "direct.h5")
+    nearnash("slurm", *grid, "--shards", 1, "-o", output)
+    rule.write_text("play 1")
+    (script,) = tmp_path.rglob("job.sh")
+    task = {"SLURM_ARRAY_TASK_ID": "0", "SLURM_CPUS_ON_NODE": "1"}
+    for step in ["shard", "merge"]:
+        subprocess.run(["bash", script, step], env=os.environ | task, check=True)
+    assert curves(nearnash, output) == curves(nearnash, tmp_path / "direct.h5")
 
 
 def test_an_experiment_sweeps_its_rules(nearnash, tmp_path):
