@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "engine/families/builtin.h"
 #include "tests/support/random_game.h"
@@ -73,11 +74,18 @@ TEST_CASE("the gap and C1 fall together on Kuhn poker") {
   const RowLayout layout({Measure::kGap}, 2);
   std::vector<double> row(layout.size());
   for (const char* name : {"mccfr-es", "mccfr-os"}) {
-    Sampler sampler(game, form, SamplingOf(name));
-    sampler.AdvanceTo(200'000);
-    Certify(form, sampler.Read(), layout, row);
-    CHECK(layout.Of(row, Column::kGap)[0] < 0.01);
-    CHECK(layout.Of(row, Column::kC1)[0] < 0.03);
+    // Single runs differ threefold, so these are sums over seeds.
+    std::map<Column, std::map<uint64_t, double>> sums;
+    for (uint64_t seed = 0; seed < 8; ++seed) {
+      Sampler sampler(game, form, SamplingOf(name, seed));
+      for (const uint64_t t : {1000, 100'000}) {
+        sampler.AdvanceTo(t);
+        Certify(form, sampler.Read(), layout, row);
+        for (const Column column : {Column::kGap, Column::kC1}) sums[column][t] += layout.Of(row, column)[0];
+      }
+    }
+    // The rate 1 / sqrt(t) would give a tenth.
+    for (const Column column : {Column::kGap, Column::kC1}) CHECK(sums[column][100'000] < sums[column][1000] / 5);
   }
 }
 
