@@ -14,6 +14,8 @@
 #include "io/report/refinement_report.h"
 #include "io/report/solve_report.h"
 #include "io/store/merge.h"
+#include "io/text/source.h"
+#include "io/text/table.h"
 #include "python/bindings.h"
 #include "python/job.h"
 
@@ -209,7 +211,14 @@ void BindWork(nb::module_& module) {
   nb::class_<ExperimentOptions>(module, "ExperimentOptions")
       .def("__init__", MakeOptions, "games"_a, "texts"_a, "seeds"_a.none(), "solvers"_a.none(),
            "iterations"_a.none(), "checkpoints"_a.none(), "spacing"_a.none(), "measures"_a.none(),
-           "stop_at"_a.none());
+           "stop_at"_a.none())
+      .def("add_rule", [](ExperimentOptions& options, const std::string& name, const std::string& text) {
+             const std::string origin = Printable(name);
+             AddRule(options.rules, name, formats::Source(origin, text).text(), origin);
+           })
+      .def("add_rule_file", [](ExperimentOptions& options, const Path& path) {
+        AddRuleFile(options.rules, options.rule_files.emplace_back(path));
+      });
   module.def("run", RunExperiment, "experiment"_a.none(), "options"_a, "output"_a, "shard"_a,
              "reuse"_a, "threads"_a, "force"_a, "progress"_a.none());
   module.def("merge", MergeFiles, "files"_a, "output"_a, "force"_a);

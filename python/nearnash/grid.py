@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +46,8 @@ def run(
     seeds: Seeds | None = None,
     sweep: Sweep | None = None,
     solvers: Names | None = None,
+    rules: Mapping[str, str] | None = None,
+    rule_files: FilePaths = (),
     iterations: int | None = None,
     checkpoints: int | None = None,
     spacing: str | None = None,
@@ -64,6 +66,7 @@ def run(
     `experiment` is a TOML file or a shipped name, and the other arguments override it. Ctrl-C saves
     the running pairs and raises KeyboardInterrupt; the same call again resumes. More `iterations`
     continue a finished file, and `reuse` names other files whose finished pairs are taken over.
+    `rules` gives the text of your own rules by name, for `solvers`, and `rule_files` their files.
     """
     names, texts = instances(_flatten(games), sweep)
     options = _core.ExperimentOptions(
@@ -77,6 +80,12 @@ def run(
         measures=join_names(measures),
         stop_at=stop_at,
     )
+    if not isinstance(rules, Mapping | None):
+        raise InputError('rules maps names to texts, as in {"bold": text}; files go in rule_files')
+    for name, rule in (rules or {}).items():
+        options.add_rule(name, rule)
+    for path in list_paths(rule_files):
+        options.add_rule_file(path)
     index, shards = shard
     summary = _core.run(
         experiment,

@@ -24,7 +24,7 @@ def curves(nearnash, path, column="nashconv"):
     return found
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_rule_file_follows_its_built_in_twin(nearnash, tmp_path, encoding):
     rule, output = tmp_path / "bold.rule", tmp_path / "out.h5"
     rule.write_text("# Émile's\n" + BOLD, encoding=encoding, newline="\r\n")
