@@ -212,7 +212,8 @@ void BindWork(nb::module_& module) {
       .def("__init__", MakeOptions, "games"_a, "texts"_a, "seeds"_a.none(), "solvers"_a.none(),
            "iterations"_a.none(), "checkpoints"_a.none(), "spacing"_a.none(), "measures"_a.none(),
            "stop_at"_a.none())
-      .def("add_rule", [](ExperimentOptions& options, const std::string& name, const std::string& text) {
+      .def("add_rule",
+           [](ExperimentOptions& options, const std::string& name, const std::string& text) {
              const std::string origin = Printable(name);
              AddRule(options.rules, name, formats::Source(origin, text).text(), origin);
            })

@@ -46,14 +46,14 @@ po::options_description GridOptions() {
 
 Experiment ExperimentOf(const Parsed& parsed) {
   ExperimentOptions options{.games = Get<Arguments>(parsed, "game").value_or(Arguments()),
-                                  .seeds = Get<std::string>(parsed, "seeds"),
-                                  .solvers = Get<std::string>(parsed, "solvers"),
-                                  .iterations = Get<int64_t>(parsed, "iterations"),
-                                  .checkpoints = Get<int64_t>(parsed, "checkpoints"),
-                                  .spacing = Get<std::string>(parsed, "spacing"),
-                                  .measures = Get<std::string>(parsed, "measures"),
-                                  .stop_at = Get<double>(parsed, "stop-at"),
-                                  .layout = Get<std::string>(parsed, "layout")};
+                            .seeds = Get<std::string>(parsed, "seeds"),
+                            .solvers = Get<std::string>(parsed, "solvers"),
+                            .iterations = Get<int64_t>(parsed, "iterations"),
+                            .checkpoints = Get<int64_t>(parsed, "checkpoints"),
+                            .spacing = Get<std::string>(parsed, "spacing"),
+                            .measures = Get<std::string>(parsed, "measures"),
+                            .stop_at = Get<double>(parsed, "stop-at"),
+                            .layout = Get<std::string>(parsed, "layout")};
   for (const std::string& path : Get<Arguments>(parsed, "rule-file").value_or(Arguments()))
     AddRuleFile(options.rules, options.rule_files.emplace_back(path));
   return parsed.operands.empty() ? MakeExperiment(options)

@@ -25,7 +25,9 @@ def language(bench: Bench, findings: Findings) -> None:
     }.items():
         for rule, text in TEXTS.items():
             (bench.folder / "text.rule").write_text(text)
-            own = seconds(iteration_rate(bench, [*games, "--rule-file", "text.rule"], "text").seconds)
+            own = seconds(
+                iteration_rate(bench, [*games, "--rule-file", "text.rule"], "text").seconds
+            )
             compiled = seconds(iteration_rate(bench, games, rule).seconds)
             times = ratio(own, compiled)
             table.add(name, f"`{rule}`", own, compiled, times)

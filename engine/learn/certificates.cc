@@ -160,7 +160,8 @@ double DivergenceTerm(double p, double q) {
   if (p <= 0) return q;
   q = std::max(q, std::numeric_limits<double>::min());
   const double x = p / q - 1;
-  constexpr double kSeriesBelow = 1e-4;  // Nearer to p = q, the formula would cancel half its digits.
+  constexpr double kSeriesBelow =
+      1e-4;  // Nearer to p = q, the formula would cancel half its digits.
   if (std::abs(x) < kSeriesBelow) return q * x * x * (1.0 / 2 - x * (1.0 / 6 - x / 12));
   return std::max(0.0, p * std::log(p / q) - (p - q));
 }

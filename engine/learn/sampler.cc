@@ -47,7 +47,8 @@ class Sampler::Strategy {
   }
 
  private:
-  // Exactly max(x, 0), without the branch that compilers make of that and that no processor predicts.
+  // Exactly max(x, 0), without the branch that compilers make of that and that no processor
+  // predicts.
   static double Positive(double x) { return (x + std::abs(x)) / 2; }
   double Weight(size_t a) const { return Positive(actions_[a].regret) + floor_; }
 

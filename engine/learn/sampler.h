@@ -53,7 +53,7 @@ class Sampler {
     // In outcome sampling: the chance of the player's own samples up to and with this one.
     double explored;
     double probability;  // Of the action, in the strategy.
-    double sampled;  // And in the sample.
+    double sampled;      // And in the sample.
   };
 
   void BuildTree();

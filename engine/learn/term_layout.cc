@@ -33,7 +33,8 @@ class TermArranger {
         layout_(arrangement.layout),
         form_(*arrangement.forms[0]),
         terms_(layout_.terms.emplace_back()),
-        recent_(std::bit_ceil(std::min<size_t>(form_.terminals(), kRecentCoefficients)) * 2, kNone) {}
+        recent_(std::bit_ceil(std::min<size_t>(form_.terminals(), kRecentCoefficients)) * 2,
+                kNone) {}
 
   void Run() {
     terms_.first_term = layout_.by_term;

@@ -48,7 +48,7 @@ double RelativeCost(const Solver& solver, size_t members) {
   // Measured on Leduc.
   constexpr double kSecondState = 0.5, kLookAhead = 1.8, kSteering = 4, kFurtherMember = 0.25;
   constexpr double kOperation = 0.1;  // Of a rule from text.
-  constexpr double kSample = 0.2;  // And less in a larger game.
+  constexpr double kSample = 0.2;     // And less in a larger game.
   if (solver.sampling) return kSample;
   if (!solver.dynamics.rule) return 1;
   const Rule& rule = *solver.dynamics.rule;

@@ -117,9 +117,11 @@ Experiment Expand(Recipe recipe, const ExperimentOptions& overrides) {
   }
   CheckLimit(grid.instances.size(), kMaxInstances, "instances");
   CheckLimit(grid.instances.size() * grid.solvers.size(), kMaxPairs, "(instance, solver) pairs");
-  Experiment experiment{std::move(recipe.name), std::move(recipe.description), std::move(grid), std::move(recipe.report)};
+  Experiment experiment{std::move(recipe.name), std::move(recipe.description), std::move(grid),
+                        std::move(recipe.report)};
   experiment.files = options.rule_files;
-  experiment.files.insert(experiment.files.end(), overrides.rule_files.begin(), overrides.rule_files.end());
+  experiment.files.insert(experiment.files.end(), overrides.rule_files.begin(),
+                          overrides.rule_files.end());
   return experiment;
 }
 

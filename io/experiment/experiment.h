@@ -36,7 +36,8 @@ struct ExperimentOptions {
   // Names for `solvers`. If that is unset, each rule that the experiment does not run is added to
   // it.
   UserRules rules;
-  std::vector<std::filesystem::path> rule_files;  // Where those came from, so that none is overwritten.
+  std::vector<std::filesystem::path>
+      rule_files;  // Where those came from, so that none is overwritten.
 };
 
 // Named by the file's stem. Throws InputError.

@@ -217,7 +217,8 @@ std::vector<GameEntry> ReadGames(const toml::table& file, const std::filesystem:
   return games;
 }
 
-ExperimentOptions ReadRules(const toml::table& file, const std::filesystem::path& folder, UserRules given) {
+ExperimentOptions ReadRules(const toml::table& file, const std::filesystem::path& folder,
+                            UserRules given) {
   UserRules rules;
   std::vector<std::filesystem::path> paths;
   if (const toml::node* list = file.get("rule_files")) {

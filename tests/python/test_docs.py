@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = ["README.md", "docs/tutorial.md", "docs/python.md", "docs/research.md", "docs/games.md"]
 PAGES += ["docs/reports.md", "docs/figures.md", "docs/equilibria.md", "docs/running.md"]
 PAGES += ["docs/holdem.md"]
+PAGES += ["docs/rules.md"]
 MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -81,11 +81,13 @@ TEST_CASE("the gap and C1 fall together on Kuhn poker") {
       for (const uint64_t t : {1000, 100'000}) {
         sampler.AdvanceTo(t);
         Certify(form, sampler.Read(), layout, row);
-        for (const Column column : {Column::kGap, Column::kC1}) sums[column][t] += layout.Of(row, column)[0];
+        for (const Column column : {Column::kGap, Column::kC1})
+          sums[column][t] += layout.Of(row, column)[0];
       }
     }
     // The rate 1 / sqrt(t) would give a tenth.
-    for (const Column column : {Column::kGap, Column::kC1}) CHECK(sums[column][100'000] < sums[column][1000] / 5);
+    for (const Column column : {Column::kGap, Column::kC1})
+      CHECK(sums[column][100'000] < sums[column][1000] / 5);
   }
 }
 
