@@ -114,7 +114,7 @@ def thin_ticks(axes: Axes) -> None:
         if axis.get_scale() != "log":
             continue
         lowest, highest = axis.get_view_interval()
-        if highest > 30 * lowest:  # Minor ticks then only crowd, and they are slow to draw.
+        if highest > 100 * lowest:  # Minor ticks then only crowd, and they are slow to draw.
             axis.set_major_locator(LogLocator(numticks=6))
             axis.set_minor_locator(NullLocator())
         elif highest > 1.5 * lowest:
