@@ -10,6 +10,7 @@
 #include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment.h"
+#include "io/formats/spot_file.h"
 
 namespace nearnash::reports {
 namespace {
@@ -19,8 +20,10 @@ using Members = std::vector<size_t>;
 // Large enough that the cost of asking HDF5 for them vanishes.
 constexpr size_t kReadBytes = 4 << 20;
 
-double ThresholdOf(const ReportOptions& options) {
-  const double threshold = options.threshold.value_or(kDefaultThreshold);
+double ThresholdOf(const Grid& grid, const ReportOptions& options) {
+  constexpr double kSpotThreshold = 1e-3;  // Poker users call 0.1% of the pot solved.
+  const bool spots = !grid.instances.empty() && std::ranges::all_of(grid.instances, IsSpot);
+  const double threshold = options.threshold.value_or(spots ? kSpotThreshold : kDefaultThreshold);
   if (!std::isfinite(threshold) || threshold < 0) {
     throw InputError("the threshold must be a number of at least 0");
   }
@@ -218,7 +221,7 @@ std::vector<Group> SetsOf(const Grid& grid, Members instances, const ReportOptio
 
 Scope::Scope(const Results& file, const ReportOptions& options)
     : View{InstancesOf(file.grid, options), SolversOf(file.grid, options.solvers),
-           CriterionOf(file, options.rule), ThresholdOf(options), UnitsOf(options)},
+           CriterionOf(file, options.rule), ThresholdOf(file.grid, options), UnitsOf(options)},
       results(file),
       grid(file.grid),
       presentation(PresentationOf(file)),
