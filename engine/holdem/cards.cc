@@ -110,7 +110,7 @@ std::optional<Card> TakeCard(std::string_view& text) {
 }
 
 std::vector<Card> ParseCards(std::string_view text) {
-  constexpr std::string_view kBetween = " ,\t\r\n";
+  constexpr std::string_view kBetween = " ,\t\r\n\u00a0";  // Web pages have no-break spaces.
   std::vector<Card> cards;
   for (size_t next = 0; (next = text.find_first_not_of(kBetween)) != text.npos;) {
     text.remove_prefix(next);
