@@ -15,10 +15,10 @@
 #include "io/text/table.h"
 
 namespace nearnash {
+namespace holdem {
 namespace {
 
-using namespace holdem;
-using namespace settings;
+using settings::CheckKeys, settings::Real, settings::Refuse, settings::Required, settings::Text;
 using TomlNodes = std::vector<const toml::node*>;
 
 // Under this key, stored text carries the endgame file that it names.
@@ -52,7 +52,7 @@ const toml::table& TableAt(const toml::node& node, std::string_view key, std::st
   return *node.as_table();
 }
 
-double Amount(const toml::node& node, std::string_view key, double least) {
+double AmountAt(const toml::node& node, std::string_view key, double least) {
   const double amount = Real(node, key);
   if (!(amount >= least && amount <= kMaxChips)) {
     Refuse(node.source(),
@@ -61,9 +61,9 @@ double Amount(const toml::node& node, std::string_view key, double least) {
   return amount;
 }
 
-std::vector<double> Amounts(const toml::node* node, std::string_view key, double least) {
+std::vector<double> AmountsAt(const toml::node* node, std::string_view key, double least) {
   std::vector<double> amounts;
-  for (const toml::node* item : ListAt(node)) amounts.push_back(Amount(*item, key, least));
+  for (const toml::node* item : ListAt(node)) amounts.push_back(AmountAt(*item, key, least));
   return amounts;
 }
 
@@ -101,7 +101,7 @@ Rake ReadRake(const toml::node& node) {
     Refuse(given.source(), "'rate' needs a share below 1, such as 0.05 or \"5%\"");
   }
   Rake rake{*rate};
-  if (table.contains("cap")) rake.cap = Amount(table.at("cap"), "cap", 0);
+  if (table.contains("cap")) rake.cap = AmountAt(table.at("cap"), "cap", 0);
   return rake;
 }
 
@@ -161,14 +161,14 @@ void ReadBetting(const toml::table& holdem, Setup& setup) {
                          ReadSizes(table, "raises", i, setup.players())};
     }
   }
-  if (holdem.contains("chip")) setup.chip = Amount(holdem.at("chip"), "chip", kLeastAmount);
+  if (holdem.contains("chip")) setup.chip = AmountAt(holdem.at("chip"), "chip", kLeastAmount);
   setup.add_allin = PercentOfPot(holdem, "add_allin");
   setup.force_allin = PercentOfPot(holdem, "force_allin");
 }
 
 void ReadTournament(const toml::table& holdem, Setup& setup) {
-  setup.prizes = Amounts(holdem.get("prizes"), "prizes", 0);
-  setup.other_stacks = Amounts(holdem.get("other_stacks"), "other_stacks", kLeastAmount);
+  setup.prizes = AmountsAt(holdem.get("prizes"), "prizes", 0);
+  setup.other_stacks = AmountsAt(holdem.get("other_stacks"), "other_stacks", kLeastAmount);
   if (setup.prizes.empty()) {
     if (setup.other_stacks.empty()) return;
     Refuse(holdem.at("other_stacks").source(), "'other_stacks' matter only with 'prizes'");
@@ -214,7 +214,7 @@ void ReadCards(const Instance& instance, const toml::table& file, Setup& setup) 
       Refuse(board->source(), fmt::format("a board has 3 to 5 cards, not {}", setup.board.size()));
     }
   }
-  if (const toml::node* pot = own("pot")) setup.pot = Amount(*pot, "pot", kLeastAmount);
+  if (const toml::node* pot = own("pot")) setup.pot = AmountAt(*pot, "pot", kLeastAmount);
   TomlNodes sources(weights.size(), endgame);
   if (const toml::node* ranges = own("ranges")) {
     sources = ListAt(ranges);
@@ -241,7 +241,7 @@ Setup ReadSetup(const Instance& instance, const toml::table& file) {
   Setup setup;
   ReadCards(instance, file, setup);
   const toml::node& stacks = Required(holdem, "stacks");
-  setup.stacks = Amounts(&stacks, "stacks", 0);
+  setup.stacks = AmountsAt(&stacks, "stacks", 0);
   if (!stacks.is_array()) setup.stacks.resize(setup.ranges.size(), double{setup.stacks[0]});
   if (setup.players() != setup.ranges.size()) {
     Refuse(stacks.source(),
@@ -307,7 +307,7 @@ Lock ReadLock(const toml::table& table, const Spot& spot) {
 
 void ReadGridKeys(const toml::table& holdem, SpotFile& read) {
   if (holdem.contains("weight"))
-    read.grid.weight = Amount(holdem.at("weight"), "weight", kLeastAmount);
+    read.grid.weight = AmountAt(holdem.at("weight"), "weight", kLeastAmount);
   read.grid.kept_street = read.spot.first_street();
   if (const toml::node* keep = holdem.get("keep")) {
     const auto name = std::ranges::find(kStreetNames, Text(*keep, "keep"));
@@ -327,7 +327,7 @@ toml::table ParseSpotText(const Instance& instance) {
     throw InputError(fmt::format("a spot may have at most {} bytes", kMaxSpotBytes));
   }
   const formats::Source source(instance.game, *instance.text);
-  toml::table file = ParseToml(source.text(), Printable(instance.game));
+  toml::table file = settings::ParseToml(source.text(), Printable(instance.game));
   toml::table* holdem = file["holdem"].as_table();
   if (holdem == nullptr) throw InputError("a spot's keys go below a line [holdem]");
   CheckKeys(file, {"holdem", kAttached});
@@ -349,22 +349,7 @@ auto InSpot(const Instance& instance, const Read& read) {
   }
 }
 
-}  // namespace
-
-bool HoldsSpot(const std::string& game) {
-  if (!IsSpotName(game)) return false;
-  if (std::error_code ignored; !std::filesystem::is_regular_file(game, ignored)) {
-    return formats::Extension(game) != ".toml";  // It has parameters.
-  }
-  const std::string bytes = formats::ReadBytes(game);
-  return bytes.size() <= kMaxSpotBytes &&
-         ParseToml(formats::Source(game, bytes).text(), Printable(game)).contains("holdem");
-}
-
-Instance WithSpotText(Instance instance) {
-  if (!instance.text) {
-    instance.text = std::make_shared<const std::string>(formats::ReadBytes(instance.game));
-  }
+Instance WithEndgame(Instance instance) {
   const toml::table file = InSpot(instance, [&] { return ParseSpotText(instance); });
   const toml::node* endgame = file["holdem"]["endgame"].node();
   if (endgame == nullptr || file.contains(kAttached)) return instance;
@@ -378,8 +363,7 @@ Instance WithSpotText(Instance instance) {
   return instance;
 }
 
-SpotFile ReadSpotFile(const Instance& given) {
-  const Instance instance = WithSpotText(given);
+SpotFile ReadWholeSpot(const Instance& instance) {
   return InSpot(instance, [&] {
     const toml::table file = ParseSpotText(instance);
     const toml::table& holdem = *file.at("holdem").as_table();
@@ -396,6 +380,31 @@ SpotFile ReadSpotFile(const Instance& given) {
     ReadGridKeys(holdem, read);
     return read;
   });
+}
+
+}  // namespace
+}  // namespace holdem
+
+bool HoldsSpot(const std::string& game) {
+  if (!IsSpotName(game)) return false;
+  if (std::error_code ignored; !std::filesystem::is_regular_file(game, ignored)) {
+    return formats::Extension(game) != ".toml";  // It has parameters.
+  }
+  const std::string bytes = formats::ReadBytes(game);
+  return bytes.size() <= kMaxSpotBytes &&
+         settings::ParseToml(formats::Source(game, bytes).text(), Printable(game))
+             .contains("holdem");
+}
+
+Instance WithSpotText(Instance instance) {
+  if (!instance.text) {
+    instance.text = std::make_shared<const std::string>(formats::ReadBytes(instance.game));
+  }
+  return holdem::WithEndgame(std::move(instance));
+}
+
+SpotFile ReadSpotFile(const Instance& instance) {
+  return holdem::ReadWholeSpot(WithSpotText(instance));
 }
 
 }  // namespace nearnash

@@ -65,8 +65,9 @@ def test_the_page_works_in_a_browser(nearnash, tmp_path):
         pytest.skip("needs chromium")
     name = "<!--<script><img src=x onerror=alert(1)>'&amp;.toml"
     (tmp_path / name).write_text(RIVER.replace(" 2d", "").replace("300", "250"))
-    # So early, every hand still comes to every line.
-    nearnash("solve", tmp_path / name, "--iterations", 2, "-o", "a.h5", cwd=tmp_path, status=3)
+    # This average includes the uniform start, so every hand comes to every line.
+    early = ["--solver", "rm+_sim_w0", "--iterations", 4]
+    nearnash("solve", tmp_path / name, *early, "-o", "a.h5", cwd=tmp_path, status=3)
     nearnash("show", "a.h5", "--cards", "Qs 2h", "-o", "a.html", cwd=tmp_path)
     page = (tmp_path / "a.html").read_text()
     assert not re.search(r"https?:|<link|<img", page)

@@ -1,7 +1,6 @@
 #include "tests/support/random_spot.h"
 
 #include <algorithm>
-#include <map>
 #include <random>
 
 namespace nearnash::testing {
@@ -120,20 +119,8 @@ holdem::Answer RandomAnswer(const holdem::Spot& spot, holdem::AnswerFormat forma
 
 Profile ExplicitProfile(const holdem::Spot& spot, const holdem::Answer& answer,
                         const holdem::Expansion& expansion) {
-  std::map<std::pair<uint32_t, std::vector<Card>>, std::vector<double>> strategies;
-  Profile profile = UniformProfile(expansion.game);
-  for (size_t p = 0; p < spot.players(); ++p) {
-    for (size_t i = 0; i < expansion.infosets[p].size(); ++i) {
-      const auto& [place, hand] = expansion.infosets[p][i];
-      std::vector<double>& strategy = strategies[{place.node, place.dealt}];
-      if (strategy.empty()) strategy = Strategy(spot, answer, place);
-      const Infoset infoset = expansion.game.players[p].infosets[i];
-      for (size_t a = 0; a < infoset.actions; ++a) {
-        profile[p][infoset.first + a] = strategy[a * spot.ranges[p].size() + hand];
-      }
-    }
-  }
-  return profile;
+  return ExpandProfile(expansion,
+                       [&](const holdem::Place& place) { return Strategy(spot, answer, place); });
 }
 
 }  // namespace nearnash::testing
