@@ -23,7 +23,10 @@ BOOKKEEPING = {
     "cpu_time",
 }
 # Entries that take more than a few seconds each.
-SLOW = "^solve/(leduc3|random|betas|centipede|.*_path|matrix_200x200)|instances:640"
+SLOW = (
+    "^solve/(leduc3|random|betas|centipede|.*_path|matrix_200x200)|instances:640"
+    "|^holdem/solve/(flop|three_way_turn)"
+)
 
 
 def _entries(bench: Bench, pattern: str) -> list[Entry]:
