@@ -19,7 +19,7 @@ using holdem::Card;
 using holdem::Place;
 using holdem::TreeNode;
 
-// About 12 MB of text, which a browser opens in under a second.
+// This makes a page of 10 to 15 MB.
 constexpr size_t kPageNumbers = 3'000'000;
 // Probabilities are whole multiples of one over this, and values of the pot over this.
 constexpr double kPageScale = 10'000;
