@@ -208,8 +208,9 @@ class Enumeration {
 
 }  // namespace
 
-ExtremeEquilibria EnumerateBimatrix(const StrategicForm& form, size_t most,
+ExtremeEquilibria EnumerateBimatrix(StrategicForm& form, size_t most,
                                     const std::function<bool(size_t)>& stop) {
+  RemoveDominated(form);
   return Enumeration(most, stop).Run(form);
 }
 

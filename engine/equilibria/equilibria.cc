@@ -4,12 +4,35 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/base/error.h"
+#include "engine/equilibria/symmetric.h"
+
 namespace nearnash {
 namespace {
 
+void CheckCombination(const EquilibriumOptions& options) {
+  if (options.all && (options.sequential || options.symmetric || !options.locks.empty() || !options.start.empty() || options.target || options.exploitability)) {
+    throw InputError("a list of all equilibria is exact and leaves none out, so it cannot be sequential or symmetric, or have locks, a start or a target");
+  }
+  if (options.symmetric && options.sequential) {
+    throw InputError("ask for a symmetric equilibrium or a sequential one, not both");
+  }
+}
+
+EquilibriumResult SearchOrList(const Game& game, const EquilibriumOptions& options) {
+  if (options.all) {
+    auto [result, listing] = SolveForAll(game, options);
+    return {std::move(result), {}, std::move(listing)};
+  }
+  if (!options.symmetric) return {SolveForSeveral(game, options)};
+  SolveOptions tied = options;
+  tied.twins = SymmetricPlayers(game);
+  return {Solve(game, tied)};
+}
+
 EquilibriumResult FindUnlocked(const Game& game, const EquilibriumOptions& options) {
   solve::Monitor monitor(options);  // Its clock covers both stages.
-  EquilibriumResult result{Solve(game, options)};
+  EquilibriumResult result = SearchOrList(game, options);
   if (options.sequential) {
     result.refinements = MakeSequential(game, result, monitor);
   } else if (MendsDominatedPlay(options)) {
@@ -54,6 +77,7 @@ void Unlock(const Game& game, const LockedGame& locked, Solution& solution,
 }  // namespace
 
 EquilibriumResult FindEquilibria(const Game& game, const EquilibriumOptions& options) {
+  CheckCombination(options);
   if (options.locks.empty()) return FindUnlocked(game, options);
   const LockedGame locked = Lock(game, options.locks);
   EquilibriumOptions within = options;

@@ -67,6 +67,11 @@ void AddToCells(StrategicForm& form, const Playing& playing, std::span<const Ind
 
 }  // namespace
 
+size_t InfosetOf(const Player& player, Index sequence) {
+  const auto after = std::ranges::upper_bound(player.infosets, sequence, {}, &Infoset::first);
+  return after - player.infosets.begin() - 1;
+}
+
 std::vector<double> CountStrategies(const Game& game) {
   std::vector<double> counts;
   for (const Player& player : game.players) {

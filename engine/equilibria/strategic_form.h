@@ -22,6 +22,9 @@ struct StrategicForm {
 inline constexpr size_t kMostTreeStrategies = 10'000;  // Of one player.
 inline constexpr size_t kMostTreeProfiles = 1'000'000;
 
+// The index of the infoset at which a nonempty sequence ends.
+size_t InfosetOf(const Player& player, Index sequence);
+
 // By player, in doubles since the counts can overflow any integer.
 std::vector<double> CountStrategies(const Game& game);
 

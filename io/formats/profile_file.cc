@@ -41,6 +41,14 @@ Profile Rounded(const Game& game, const ExactProfile& exact) {
   return profile;
 }
 
+std::string FractionsLine(const ExactProfile& profile) {
+  std::string line = "NE";
+  for (const std::vector<Rational>& strategy : profile) {
+    for (size_t s = 1; s < strategy.size(); ++s) line.append(",").append(strategy[s].ToFraction());
+  }
+  return line;
+}
+
 Table JointTable(const Game& game, std::span<const Profile> profiles) {
   Table joint{.name = "strategies"};
   for (size_t k = 0; k < profiles.size(); ++k) {
@@ -131,12 +139,13 @@ void WriteProfile(const std::filesystem::path& path, bool force, const Game& gam
 }
 
 void WriteProfiles(const std::filesystem::path& path, bool force, const Game& game,
-                   std::span<const Profile> profiles) {
+                   std::span<const Profile> profiles, std::span<const ExactProfile> exact) {
   CheckProfilePath(path, force);
   const std::string extension = formats::Extension(path);
   WriteFile(path, force, [&](std::ostream& out) {
     if (extension == ".ne") {
-      for (const Profile& profile : profiles) out << NeLine(profile) << '\n';
+      for (const ExactProfile& profile : exact) out << FractionsLine(profile) << '\n';
+      for (const Profile& profile : profiles.subspan(exact.size())) out << NeLine(profile) << '\n';
     } else {
       WriteTable(
           out, profiles.size() == 1 ? StrategyTable(game, profiles[0]) : JointTable(game, profiles),

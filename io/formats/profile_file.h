@@ -39,7 +39,9 @@ void CheckProfilePath(const std::filesystem::path& path, bool force);
 void WriteProfile(const std::filesystem::path& path, bool force, const Game& game,
                   const Profile& profile);
 // One line each, or one table whose first column, `profile`, counts them if there are several.
+// NE lines give the leading profiles in the fractions of `exact`.
 void WriteProfiles(const std::filesystem::path& path, bool force, const Game& game,
-                   std::span<const Profile> profiles);
+                   std::span<const Profile> profiles, std::span<const ExactProfile> exact = {});
+
 
 }  // namespace nearnash

@@ -9,6 +9,7 @@
 #include "engine/game/subgames.h"
 #include "engine/game/tree_walk.h"
 #include "io/report/describe.h"
+#include "io/report/listing_report.h"
 #include "io/report/solve_report.h"
 
 namespace nearnash {
@@ -70,6 +71,7 @@ Table BeliefsTable(const Game& game, const Refinement& refinement) {
 
 std::string EquilibriumVerdict(const Game& game, const EquilibriumResult& result,
                                const EquilibriumOptions& options) {
+  if (result.listing) return ListingVerdict(game, result, *result.listing);
   const Refinement& weakest =
       *std::ranges::min_element(result.refinements, {}, &Refinement::verified);
   std::string text = SolveVerdict(result, options);
@@ -100,12 +102,14 @@ std::string EquilibriumVerdict(const Game& game, const EquilibriumResult& result
 }
 
 bool FallsShort(const EquilibriumResult& result, const EquilibriumOptions& options) {
+  if (result.listing) return IsCutShort(result, *result.listing);
   return !result.reached || result.unsolved_subgame ||
          (MendsDominatedPlay(options) && !result.refinements[0].dominated.empty());
 }
 
 std::vector<Table> EquilibriumTables(const Game& game, const EquilibriumResult& result,
                                      const EquilibriumOptions& options) {
+  if (result.listing) return ListingTables(game, result, *result.listing);
   std::vector<Table> tables;
   const Refinement* refinement = result.refinements.data();
   for (Table& table : SolveTables(game, result, options)) {
@@ -161,6 +165,12 @@ nlohmann::ordered_json EquilibriumJson(const Game& game, const EquilibriumResult
         RefinementJson(game, result.solutions[k].profile, result.refinements[k]);
     (result.reached ? json["equilibria"][k] : json["best"]).update(added);
     if (k == 0) json.update(added);
+  }
+  if (result.listing) {
+    json.update(ListingJson(*result.listing));
+    for (size_t k = 0; k < result.listing->exact.size(); ++k) {
+      json["equilibria"][k]["exact"] = ExactJson(game, result.listing->exact[k]);
+    }
   }
   return json;
 }

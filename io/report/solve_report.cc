@@ -112,12 +112,6 @@ Json ScoreJson(const Score& score) {
           {"gains", score.gains}};
 }
 
-Json SolutionJson(const Solution& solution) {
-  Json json = ScoreJson(solution.score);
-  json["profile"] = ProfileJson(solution.profile);
-  return json;
-}
-
 }  // namespace
 
 std::string_view Why(const SolveResult& result, SolveMethod method) {
@@ -139,6 +133,12 @@ Json ProfileJson(const Profile& profile) {
   Json json = Json::array();
   for (const auto& strategy : profile)
     json.push_back(std::vector<double>(strategy.begin() + 1, strategy.end()));
+  return json;
+}
+
+Json SolutionJson(const Solution& solution) {
+  Json json = ScoreJson(solution.score);
+  json["profile"] = ProfileJson(solution.profile);
   return json;
 }
 

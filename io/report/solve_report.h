@@ -17,6 +17,7 @@ std::string_view Why(const SolveResult& result, SolveMethod method);
 std::string LabelOr(std::string_view label, uint64_t number);
 // A list for each player, in the order of an NE line.
 nlohmann::ordered_json ProfileJson(const Profile& profile);
+nlohmann::ordered_json SolutionJson(const Solution& solution);
 
 // One sentence: whether the target was reached and, if not, why the search ended.
 std::string SolveVerdict(const SolveResult& result, const SolveOptions& options);
