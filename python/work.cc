@@ -11,6 +11,7 @@
 #include "io/formats/profile_file.h"
 #include "io/formats/profiles.h"
 #include "io/report/describe.h"
+#include "io/report/listing_report.h"
 #include "io/report/refinement_report.h"
 #include "io/report/solve_report.h"
 #include "io/store/merge.h"
@@ -79,6 +80,17 @@ std::optional<EquilibriumResult> SolveAtOnce(const Game& game, EquilibriumOption
   return result;
 }
 
+// Its JSON, with that of each exact equilibrium, and the subgame-perfect solution if it has one.
+nb::tuple ListingTuple(const Game& game, const Listing& listing) {
+  nlohmann::ordered_json json = ListingJson(listing);
+  for (const ExactEquilibrium& one : listing.exact) json["exact"].push_back(ExactJson(game, one));
+  nb::list perfect;
+  if (const auto& solution = listing.subgame_perfect) {
+    perfect.append(nb::make_tuple(HeldProfile{solution->profile}, ScoreTuple(solution->score)));
+  }
+  return nb::make_tuple(Dump(json), perfect);
+}
+
 // The fields of a Solution, but for `solutions`: the profiles, each with the fields of its Score.
 nb::dict ToPython(const Game& game, EquilibriumResult result) {
   // Its kind, and as JSON whatever else it holds. Most hold nothing, and JSON would slow small
@@ -104,6 +116,7 @@ nb::dict ToPython(const Game& game, EquilibriumResult result) {
   found["subgame_gap"] = result.subgame_gap;
   found["stop"] = Name(result.stop);
   found["seconds"] = result.seconds;
+  if (result.listing) found["listing"] = ListingTuple(game, *result.listing);
   return found;
 }
 
@@ -134,7 +147,7 @@ nb::dict SolveAsJob(const Game& game, EquilibriumOptions options,
 nb::dict SolveGame(const Game& game, std::string_view method, std::optional<double> target,
                    std::optional<double> exploitability, std::optional<double> time_limit,
                    const std::optional<ProfileInput>& start, size_t equilibria, uint64_t seed,
-                   size_t threads, bool sequential, const std::optional<ProfileInput>& lock,
+                   size_t threads, bool sequential, const std::optional<ProfileInput>& lock, bool all, bool symmetric,
                    nb::handle progress) {
   const EquilibriumOptions options{{.method = ParseSolveMethod(method),
                                     .target = target,
@@ -144,8 +157,8 @@ nb::dict SolveGame(const Game& game, std::string_view method, std::optional<doub
                                     .equilibria = equilibria,
                                     .threads = threads},
                                    sequential,
-                                   lock ? ReadTable(formats::ReadLocks, *lock, game) : Locks()};
-  std::optional<EquilibriumResult> quick = start ? std::nullopt : SolveAtOnce(game, options);
+                                   lock ? ReadTable(formats::ReadLocks, *lock, game) : Locks(), all, symmetric};
+  std::optional<EquilibriumResult> quick = start || all ? std::nullopt : SolveAtOnce(game, options);
   return quick ? ToPython(game, *std::move(quick)) : SolveAsJob(game, options, start, progress);
 }
 
@@ -207,7 +220,7 @@ void BindWork(nb::module_& module) {
   module.def("verify_exactly", VerifyExactly, "game"_a, "profile"_a.none(), "stakes"_a);
   module.def("solve", SolveGame, "game"_a, "method"_a, "target"_a.none(), "exploitability"_a.none(),
              "time_limit"_a.none(), "start"_a.none(), "equilibria"_a, "seed"_a, "threads"_a,
-             "sequential"_a, "lock"_a.none(), "progress"_a.none());
+             "sequential"_a, "lock"_a.none(), "all"_a, "symmetric"_a, "progress"_a.none());
   nb::class_<ExperimentOptions>(module, "ExperimentOptions")
       .def("__init__", MakeOptions, "games"_a, "texts"_a, "seeds"_a.none(), "solvers"_a.none(),
            "iterations"_a.none(), "checkpoints"_a.none(), "spacing"_a.none(), "measures"_a.none(),

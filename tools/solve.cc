@@ -67,6 +67,8 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
       "look for an equilibrium near this profile");
   add("equilibria", Count("equilibria", solve.equilibria, "K"),
       "look for up to K distinct equilibria");
+  add("all", po::bool_switch(&solve.all), "list every extreme equilibrium of a two-player game, exactly");
+  add("symmetric", po::bool_switch(&solve.symmetric), "give players that can swap places one strategy");
   add("sequential", po::bool_switch(&solve.sequential),
       "find a sequential equilibrium, with its beliefs");
   add("lock", po::value<std::string>()->value_name("FILE"),
@@ -90,12 +92,16 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
   return request;
 }
 
-void WriteOutput(const Request& request, const Game& game, const SolveResult& result) {
+void WriteOutput(const Request& request, const Game& game, const EquilibriumResult& result) {
   if (request.output.empty()) return;
   std::vector<Profile> profiles;
   profiles.reserve(result.solutions.size());
   for (const Solution& solution : result.solutions) profiles.push_back(solution.profile);
-  WriteProfiles(request.output, request.force, game, profiles);
+  std::vector<ExactProfile> exact;
+  if (result.listing) {
+    std::ranges::transform(result.listing->exact, std::back_inserter(exact), &ExactEquilibrium::profile);
+  }
+  WriteProfiles(request.output, request.force, game, profiles, exact);
 }
 
 Profile ReadStart(const std::string& path, const Game& game) {
@@ -123,8 +129,9 @@ int Run(const Arguments& arguments) {
   if (const auto status = SolveIfSpot(request->game, request->parsed)) return *status;
   if (request->lock) CheckNotInput(request->output, *request->lock);
   if (!request->output.empty()) CheckProfilePath(request->output, request->force);
-  const Game game = LoadGame(request->game, {.warn = Warn, .describe = NoteLayout});
   EquilibriumOptions& options = request->options;
+  const bool enumerates = options.all || options.equilibria > 1;
+  const Game game = LoadGame(request->game, {.exact = enumerates, .warn = Warn, .describe = NoteLayout});
   if (!request->start.empty()) options.start = ReadStart(request->start, game);
   if (const auto& lock = request->lock)
     options.locks = formats::ReadLocks(formats::Source(*lock, formats::ReadBytes(*lock)), game);
@@ -149,6 +156,7 @@ int Run(const Arguments& arguments) {
   }
   Print(*request, game, result);
   if (result.stop == SolveStop::kInterrupted) return kSignalBase + CaughtSignal();
+  if (options.all && FallsShort(result, options)) return kNotReached;
   return result.reached ? kDone : kNotReached;
 }
 

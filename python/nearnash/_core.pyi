@@ -126,6 +126,8 @@ def solve(
     threads: int,
     sequential: bool,
     lock: _ProfileInput | None,
+    all: bool,
+    symmetric: bool,
     progress: Progress,
 ) -> dict[str, Any]: ...
 def qre(

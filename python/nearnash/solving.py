@@ -1,7 +1,7 @@
 """Solving one game, and verifying anyone's profile."""
 
 import json
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Generic, Literal, TypeVar, cast, overload
@@ -56,9 +56,11 @@ class ScoredStrategy(Strategy):
     nashconv: float
     gains: list[float]
     values: list[float]
+    fractions: list[list[Fraction]] | None = None  # Of an equilibrium that `all` listed exactly.
+    exact_values: list[Fraction] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        score = self.gap, self.nashconv, self.gains, self.values
+        score = self.gap, self.nashconv, self.gains, self.values, self.fractions, self.exact_values
         return _scored, (Strategy(self.game, self._profile), score)
 
 
@@ -92,6 +94,12 @@ class Solution(Score[float]):
     stakes: list[float]  # Each player's yardstick for its gain.
     subgame_gap: float  # The largest gain within a proper subgame.
     refinements: list[Refinement]  # One for each equilibrium. The properties are the first's.
+    # With `all`.
+    complete: bool = False  # Every extreme equilibrium is listed.
+    has_all_pure: bool = False
+    components: list[list[int]] = field(default_factory=list)  # Indices into `equilibria`.
+    subgame_perfect: ScoredStrategy | None = None
+    subgame_perfect_component: int | None = None
 
     @property
     def verified(self) -> str:
@@ -106,9 +114,25 @@ class Solution(Score[float]):
         return self.refinements[0].lock_costs
 
 
+def _listing(
+    game: Game, scored: list[ScoredStrategy], text: str, perfect: list[Any]
+) -> dict[str, Any]:
+    """The fields that `all` adds to a Solution. It gives the leading strategies their fractions."""
+    listing: dict[str, Any] = json.loads(text)
+    for k, exact in enumerate(listing.pop("exact", [])):
+        fractions, values = _exactly(exact["profile"]), _exactly(exact["values"])
+        scored[k] = replace(scored[k], fractions=fractions, exact_values=values)
+    for profile, score in perfect:
+        listing["subgame_perfect_component"] = listing["subgame_perfect"]["component"]
+        listing["subgame_perfect"] = ScoredStrategy(game, profile, *score)
+    return listing
+
+
 def _solution(game: Game, found: dict[str, Any]) -> Solution:
     solutions = found.pop("solutions")
     scored = [ScoredStrategy(game, profile, *score) for profile, score in solutions]
+    if "listing" in found:
+        found |= _listing(game, scored, *found.pop("listing"))
     found |= {"strategy": scored[0], "equilibria": scored if found["reached"] else []}
     found["refinements"] = [
         Refinement(**json.loads(text)) if text else Refinement(kind)
@@ -126,6 +150,8 @@ def solve(
     time_limit: float | None = None,
     start: ProfileSource | None = None,
     equilibria: int = 1,
+    all: bool = False,
+    symmetric: bool = False,
     sequential: bool = False,
     lock: ProfileSource | None = None,
     seed: int = 0,
@@ -166,6 +192,8 @@ def solve(
             count("threads", threads),
             bool(sequential),
             None if lock is None else partial_input(loaded, lock, "probability"),
+            bool(all),
+            bool(symmetric),
             progress,
         )
     except BaseException as error:
