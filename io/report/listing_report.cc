@@ -87,7 +87,7 @@ std::string ListingVerdict(const Game& game, const SolveResult& result, const Li
     const std::string pure = Counted(exact, "pure equilibrium", "pure equilibria");
     return fmt::format(
         "{} A search found {}{}. With three or more players, that list may not be complete.",
-        listing.has_all_pure ? fmt::format("The game has exactly {}.", pure)
+        listing.has_all_pure ? fmt::format("The game has {}.", pure)
         : exact > 0          ? fmt::format("The game has more than {}.", pure)
                     : "The tree has too many strategies to list its pure equilibria.",
         Counted(result.reached ? result.solutions.size() - exact : 0, "other equilibrium", "other equilibria"),

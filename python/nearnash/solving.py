@@ -169,7 +169,7 @@ def solve(
     loaded = load(game)
     if answer := solve_if_spot(
         loaded,
-        method != "auto" or equilibria != 1 or sequential,
+        method != "auto" or equilibria != 1 or all or symmetric or sequential,
         target=target,
         exploitability=exploitability,
         time_limit=time_limit,

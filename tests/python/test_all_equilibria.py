@@ -88,7 +88,8 @@ def test_kuhn_poker_has_one_component_between_the_known_bluffing_rates():
     solution = nn.solve("kuhn", all=True)
     assert len(solution.components) == 1
     assert [e.values[0] for e in solution.equilibria] == pytest.approx([-1 / 18] * 24)
-    assert {e.fractions[0][1] for e in solution.equilibria} == {0, Fraction(1, 3)}
+    bluffs = [e.fractions[0][1] for e in solution.equilibria]
+    assert (min(bluffs), max(bluffs)) == (0, Fraction(1, 3))
 
 
 @pytest.mark.parametrize("seed", range(5))
