@@ -147,8 +147,8 @@ nb::dict SolveAsJob(const Game& game, EquilibriumOptions options,
 nb::dict SolveGame(const Game& game, std::string_view method, std::optional<double> target,
                    std::optional<double> exploitability, std::optional<double> time_limit,
                    const std::optional<ProfileInput>& start, size_t equilibria, uint64_t seed,
-                   size_t threads, bool sequential, const std::optional<ProfileInput>& lock, bool all, bool symmetric,
-                   nb::handle progress) {
+                   size_t threads, bool sequential, const std::optional<ProfileInput>& lock,
+                   bool all, bool symmetric, nb::handle progress) {
   const EquilibriumOptions options{{.method = ParseSolveMethod(method),
                                     .target = target,
                                     .exploitability = exploitability,
@@ -157,7 +157,9 @@ nb::dict SolveGame(const Game& game, std::string_view method, std::optional<doub
                                     .equilibria = equilibria,
                                     .threads = threads},
                                    sequential,
-                                   lock ? ReadTable(formats::ReadLocks, *lock, game) : Locks(), all, symmetric};
+                                   lock ? ReadTable(formats::ReadLocks, *lock, game) : Locks(),
+                                   all,
+                                   symmetric};
   std::optional<EquilibriumResult> quick = start || all ? std::nullopt : SolveAtOnce(game, options);
   return quick ? ToPython(game, *std::move(quick)) : SolveAsJob(game, options, start, progress);
 }

@@ -67,8 +67,10 @@ std::optional<Request> ParseRequest(const Arguments& arguments) {
       "look for an equilibrium near this profile");
   add("equilibria", Count("equilibria", solve.equilibria, "K"),
       "look for up to K distinct equilibria");
-  add("all", po::bool_switch(&solve.all), "list every extreme equilibrium of a two-player game, exactly");
-  add("symmetric", po::bool_switch(&solve.symmetric), "give players that can swap places one strategy");
+  add("all", po::bool_switch(&solve.all),
+      "list every extreme equilibrium of a two-player game, exactly");
+  add("symmetric", po::bool_switch(&solve.symmetric),
+      "give players that can swap places one strategy");
   add("sequential", po::bool_switch(&solve.sequential),
       "find a sequential equilibrium, with its beliefs");
   add("lock", po::value<std::string>()->value_name("FILE"),
@@ -99,7 +101,8 @@ void WriteOutput(const Request& request, const Game& game, const EquilibriumResu
   for (const Solution& solution : result.solutions) profiles.push_back(solution.profile);
   std::vector<ExactProfile> exact;
   if (result.listing) {
-    std::ranges::transform(result.listing->exact, std::back_inserter(exact), &ExactEquilibrium::profile);
+    std::ranges::transform(result.listing->exact, std::back_inserter(exact),
+                           &ExactEquilibrium::profile);
   }
   WriteProfiles(request.output, request.force, game, profiles, exact);
 }
@@ -131,7 +134,8 @@ int Run(const Arguments& arguments) {
   if (!request->output.empty()) CheckProfilePath(request->output, request->force);
   EquilibriumOptions& options = request->options;
   const bool enumerates = options.all || options.equilibria > 1;
-  const Game game = LoadGame(request->game, {.exact = enumerates, .warn = Warn, .describe = NoteLayout});
+  const Game game =
+      LoadGame(request->game, {.exact = enumerates, .warn = Warn, .describe = NoteLayout});
   if (!request->start.empty()) options.start = ReadStart(request->start, game);
   if (const auto& lock = request->lock)
     options.locks = formats::ReadLocks(formats::Source(*lock, formats::ReadBytes(*lock)), game);

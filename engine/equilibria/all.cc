@@ -50,7 +50,8 @@ ExactEquilibrium VerifiedExactly(const Game& game, const StrategicForm& form,
                                  const Mixtures& mixtures) {
   ExactEquilibrium found;
   for (size_t i = 0; i < mixtures.size(); ++i) {
-    found.profile.push_back(equilibria::Behaviour(game.players[i], form.strategies[i], mixtures[i]));
+    found.profile.push_back(
+        equilibria::Behaviour(game.players[i], form.strategies[i], mixtures[i]));
     auto& shares = found.mixtures.emplace_back();
     for (size_t s = 0; s < mixtures[i].size(); ++s) {
       if (mixtures[i][s] != 0) shares.push_back({form.strategies[i][s], mixtures[i][s]});
@@ -65,7 +66,8 @@ ExactEquilibrium VerifiedExactly(const Game& game, const StrategicForm& form,
 Solution InDoubles(const Game& game, const ExactEquilibrium& exact) {
   Profile profile;
   for (const std::vector<Rational>& strategy : exact.profile) {
-    std::ranges::transform(strategy, std::back_inserter(profile.emplace_back()), &Rational::ToDouble);
+    std::ranges::transform(strategy, std::back_inserter(profile.emplace_back()),
+                           &Rational::ToDouble);
   }
   Score score = ScoreProfile(game, profile);
   return {std::move(profile), std::move(score)};
@@ -114,7 +116,9 @@ class Lister {
     if (!form && players <= 2) RefuseAsTooLarge();
     // One equilibrium comes first, so that even a run that is cut short at once has an answer.
     SolveOptions search = options_;
-    search.equilibria = players <= 2 ? 1 : options_.equilibria > 1 ? options_.equilibria : kUsualSearched;
+    search.equilibria = players <= 2              ? 1
+                        : options_.equilibria > 1 ? options_.equilibria
+                                                  : kUsualSearched;
     search.target.reset();
     search.exploitability.reset();
     const SolveResult searched = Solve(game_, search);
@@ -122,7 +126,8 @@ class Lister {
     result_.solutions.clear();
 
     monitor_.stage = "enumerating";
-    if (form) WithThreads(options_.threads, [&] { players == 2 ? AddExtreme(*form) : AddPure(*form); });
+    if (form)
+      WithThreads(options_.threads, [&] { players == 2 ? AddExtreme(*form) : AddPure(*form); });
     if (!result_.solutions.empty()) result_.reached = true;
     if (searched.reached && players > 2) AddSearched(searched.solutions);
     if (result_.solutions.empty()) result_.solutions = searched.solutions;
@@ -139,12 +144,14 @@ class Lister {
  private:
   [[noreturn]] void RefuseAsTooLarge() const {
     const std::vector<double> counts = equilibria::CountStrategies(game_);
-    throw InputError(fmt::format(
-        "the tree is too large to list all its equilibria: its reduced strategic form has {:.3g} by "
-        "{:.3g} strategies (the limits are {} each and {} pairs, or fewer with many terminals); ask "
-        "for some number of equilibria instead",
-        counts.front(), counts.size() == 2 ? counts.back() : 1, equilibria::kMostTreeStrategies,
-        equilibria::kMostTreeProfiles));
+    throw InputError(
+        fmt::format("the tree is too large to list all its equilibria: its reduced strategic form "
+                    "has {:.3g} by "
+                    "{:.3g} strategies (the limits are {} each and {} pairs, or fewer with many "
+                    "terminals); ask "
+                    "for some number of equilibria instead",
+                    counts.front(), counts.size() == 2 ? counts.back() : 1,
+                    equilibria::kMostTreeStrategies, equilibria::kMostTreeProfiles));
   }
 
   template <class MixturesAt>
@@ -190,7 +197,8 @@ class Lister {
 
   void AddSearched(const std::vector<Solution>& solutions) {
     for (const Solution& solution : solutions) {
-      if (!listing_.has_all_pure || !IsPure(solution.profile)) result_.solutions.push_back(solution);
+      if (!listing_.has_all_pure || !IsPure(solution.profile))
+        result_.solutions.push_back(solution);
     }
   }
 
@@ -250,7 +258,8 @@ SolveResult SolveForSeveral(const Game& given, const SolveOptions& options) {
   SolveResult result = Solve(given, search);
 
   // On one thread and by a count of work, so that a partial list is the same on every run.
-  double allowance = std::min(kWorkPerWanted * static_cast<double>(options.equilibria), kMostCheapWork);
+  double allowance =
+      std::min(kWorkPerWanted * static_cast<double>(options.equilibria), kMostCheapWork);
   const auto cells = static_cast<double>(form->payoffs.size()) / 2;
   ExtremeEquilibria extreme;
   WithThreads(1, [&] {
@@ -273,7 +282,8 @@ SolveResult SolveForSeveral(const Game& given, const SolveOptions& options) {
   const bool enough = found.size() == options.equilibria;
   if (found.size() == 0 || (!enough && (!extreme.complete || has_subgames))) {
     search.equilibria = options.equilibria;
-    if (search.time_limit) search.time_limit = std::max(0.0, *search.time_limit - monitor.seconds());
+    if (search.time_limit)
+      search.time_limit = std::max(0.0, *search.time_limit - monitor.seconds());
     result = Solve(given, search);
     if (found.size() == 0) return result;
     for (Solution& solution : result.solutions) {

@@ -23,8 +23,9 @@ struct ExtremeEquilibria {
   bool complete = false;
 };
 
-// `stop` is asked at every pivot, from any of the calling TBB arena's threads, with the number found
-// so far. No more than `most` are kept. The form first loses its dominated strategies, and the mixtures are over the rest.
+// `stop` is asked at every pivot, from any of the calling TBB arena's threads, with the number
+// found so far. No more than `most` are kept. The form first loses its dominated strategies, and
+// the mixtures are over the rest.
 ExtremeEquilibria EnumerateBimatrix(StrategicForm& form, size_t most,
                                     const std::function<bool(size_t found)>& stop);
 

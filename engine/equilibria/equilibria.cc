@@ -11,8 +11,11 @@ namespace nearnash {
 namespace {
 
 void CheckCombination(const EquilibriumOptions& options) {
-  if (options.all && (options.sequential || options.symmetric || !options.locks.empty() || !options.start.empty() || options.target || options.exploitability)) {
-    throw InputError("a list of all equilibria is exact and leaves none out, so it cannot be sequential or symmetric, or have locks, a start or a target");
+  if (options.all && (options.sequential || options.symmetric || !options.locks.empty() ||
+                      !options.start.empty() || options.target || options.exploitability)) {
+    throw InputError(
+        "a list of all equilibria is exact and leaves none out, so it cannot be sequential or "
+        "symmetric, or have locks, a start or a target");
   }
   if (options.symmetric && options.sequential) {
     throw InputError("ask for a symmetric equilibrium or a sequential one, not both");

@@ -22,7 +22,8 @@ double RoughQuotient(const mpz_class& top, const mpz_class& bottom) {
 
 }  // namespace
 
-Face::Face(const IntegerMatrix& payoffs, size_t first_own, size_t first_opposing, const std::function<void()>& poll)
+Face::Face(const IntegerMatrix& payoffs, size_t first_own, size_t first_opposing,
+           const std::function<void()>& poll)
     : poll_(&poll), first_own_(first_own), own_(payoffs[0].size()), tight_(payoffs.size() + own_) {
   mpz_class largest = 1;
   for (const std::vector<mpz_class>& entries : payoffs) {
@@ -130,7 +131,8 @@ size_t Face::Leaving(size_t column, std::optional<size_t> preferred) const {
   return best;
 }
 
-// Integer pivoting (Edmonds, 1967): every entry stays a minor of the payoffs, so divisions are exact.
+// Integer pivoting (Edmonds, 1967): every entry stays a minor of the payoffs, so divisions are
+// exact.
 void Face::Pivot(size_t row, size_t column) {
   (*poll_)();
   Row& pivot_row = rows_[row];

@@ -91,7 +91,8 @@ std::optional<StrategicForm> ReducedStrategicForm(const Game& game) {
   const std::vector<double> counts = CountStrategies(game);
   const double profiles = std::accumulate(counts.begin(), counts.end(), 1.0, std::multiplies());
   const bool one_shot = IsOneShot(game);
-  if (!one_shot && (profiles > kMostTreeProfiles || std::ranges::max(counts) > kMostTreeStrategies)) {
+  if (!one_shot &&
+      (profiles > kMostTreeProfiles || std::ranges::max(counts) > kMostTreeStrategies)) {
     return std::nullopt;
   }
   StrategicForm form;
@@ -129,8 +130,9 @@ void RemoveDominated(StrategicForm& form) {
     const std::vector<size_t> rivals = kept[i];
     const size_t removed = std::erase_if(kept[i], [&](size_t own) {
       return std::ranges::any_of(rivals, [&](size_t rival) {
-        return std::ranges::all_of(
-            kept[1 - i], [&](size_t other) { return payoff(i, rival, other) > payoff(i, own, other); });
+        return std::ranges::all_of(kept[1 - i], [&](size_t other) {
+          return payoff(i, rival, other) > payoff(i, own, other);
+        });
       });
     });
     idle = removed == 0 ? idle + 1 : 0;

@@ -99,7 +99,8 @@ std::string DescribePlay(const Game& game, std::span<const Index> last) {
     const size_t k = equilibria::InfosetOf(player, last[i]);
     std::string& move = moves.emplace_back(player.action_labels[last[i]]);
     if (move.empty()) move = fmt::format("action {}", last[i] - player.infosets[k].first + 1);
-    if (player.infosets.size() > 1) move += fmt::format(" at infoset {}", player.infoset_numbers[k]);
+    if (player.infosets.size() > 1)
+      move += fmt::format(" at infoset {}", player.infoset_numbers[k]);
   }
   return fmt::format("({})", fmt::join(moves, ", "));
 }

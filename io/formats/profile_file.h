@@ -43,5 +43,4 @@ void WriteProfile(const std::filesystem::path& path, bool force, const Game& gam
 void WriteProfiles(const std::filesystem::path& path, bool force, const Game& game,
                    std::span<const Profile> profiles, std::span<const ExactProfile> exact = {});
 
-
 }  // namespace nearnash

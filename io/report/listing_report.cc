@@ -39,7 +39,8 @@ Table ExactTable(const Game& game, const Listing& listing) {
     if (grouped && k > listing.components[component].back()) ++component;
     for (size_t i = 0; i < game.players.size(); ++i) {
       const Player& player = game.players[i];
-      std::vector<Cell> lead = {k + 1, LabelOr(player.name, i + 1), listing.exact[k].values[i].fraction};
+      std::vector<Cell> lead = {k + 1, LabelOr(player.name, i + 1),
+                                listing.exact[k].values[i].fraction};
       if (grouped) lead.insert(lead.begin(), component + 1);
       if (i > 0) std::fill(lead.begin(), lead.end() - 2, Cell(""));
       for (const auto& [strategy, probability] : listing.exact[k].mixtures[i]) {
@@ -52,11 +53,12 @@ Table ExactTable(const Game& game, const Listing& listing) {
   }
   if (!IsOneShot(game)) {
     table.notes.emplace_back(
-        "A strategy names its action at each infoset that it does not itself avoid, in the game's order.");
+        "A strategy names its action at each infoset that it does not itself avoid, in the game's "
+        "order.");
   }
   if (listing.exact.size() > kMostShownEquilibria) {
-    table.notes.push_back(fmt::format("These are the first {}. --json and -o FILE.ne give them all.",
-                                      kMostShownEquilibria));
+    table.notes.push_back(fmt::format(
+        "These are the first {}. --json and -o FILE.ne give them all.", kMostShownEquilibria));
   }
   return table;
 }
@@ -89,8 +91,9 @@ std::string ListingVerdict(const Game& game, const SolveResult& result, const Li
         "{} A search found {}{}. With three or more players, that list may not be complete.",
         listing.has_all_pure ? fmt::format("The game has {}.", pure)
         : exact > 0          ? fmt::format("The game has more than {}.", pure)
-                    : "The tree has too many strategies to list its pure equilibria.",
-        Counted(result.reached ? result.solutions.size() - exact : 0, "other equilibrium", "other equilibria"),
+                             : "The tree has too many strategies to list its pure equilibria.",
+        Counted(result.reached ? result.solutions.size() - exact : 0, "other equilibrium",
+                "other equilibria"),
         IsCutShort(result, listing) ? " before " + why : "");
   }
   const std::string found = Counted(exact, "extreme equilibrium", "extreme equilibria");
@@ -128,9 +131,11 @@ nlohmann::ordered_json ListingJson(const Listing& listing) {
                                  {"components", listing.components},
                                  {"subgame_perfect", nullptr}};
   if (listing.subgame_perfect) {
-    nlohmann::ordered_json& perfect = json["subgame_perfect"] = SolutionJson(*listing.subgame_perfect);
+    nlohmann::ordered_json& perfect = json["subgame_perfect"] =
+        SolutionJson(*listing.subgame_perfect);
     perfect["component"] = nullptr;
-    if (listing.subgame_perfect_component) perfect["component"] = *listing.subgame_perfect_component;
+    if (listing.subgame_perfect_component)
+      perfect["component"] = *listing.subgame_perfect_component;
   }
   return json;
 }

@@ -121,7 +121,9 @@ def test_a_large_tree_is_refused_at_once(nearnash):
 def test_a_few_equilibria_come_from_different_components():
     game = FAULTS / "segment_and_point.csv"
     whole = nn.solve(game, all=True)
-    places = {str(whole.equilibria[k].values): c for c, own in enumerate(whole.components) for k in own}
+    places = {
+        str(whole.equilibria[k].values): c for c, own in enumerate(whole.components) for k in own
+    }
     assert len({places[str(e.values)] for e in nn.solve(game, equilibria=5).equilibria}) == 5
     for seed in range(30):
         game = f"random_matrix:actions=6x6,seed={seed}"

@@ -25,7 +25,12 @@ SIGNATURES = {
 @pytest.mark.skipif(not re.search(r"\bfma\b", Path("/proc/cpuinfo").read_text()), reason="no FMA")
 def test_the_benchmarks_keep_their_signatures(nearnash):
     names = "|".join(name.replace("+", "[+]") for name in SIGNATURES)
-    command = [Path(nearnash.path).with_name("nearnash_bench"), f"--benchmark_filter=^solver/({names})/", "--benchmark_min_time=0.001", "--benchmark_format=json"]
+    command = [
+        Path(nearnash.path).with_name("nearnash_bench"),
+        f"--benchmark_filter=^solver/({names})/",
+        "--benchmark_min_time=0.001",
+        "--benchmark_format=json",
+    ]
     found = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert {row["name"]: row["label"] for row in found["benchmarks"]} == {
         f"solver/{name}/threads:1": f"signature={value}" for name, value in SIGNATURES.items()
