@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(nearnash VERSION 0.1.0 LANGUAGES C CXX
+project(nearnash VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Finds and certifies Nash equilibria of general-sum extensive-form games")
 
 option(NEARNASH_TESTS "Build the tests" ON)
 option(NEARNASH_BENCHMARKS "Build the benchmarks" ON)
 option(NEARNASH_PYTHON "Build the Python package" OFF)
 option(NEARNASH_FUZZ "Build the fuzzers instead of anything else; needs clang" OFF)
+option(NEARNASH_UNITY "Compile each folder as one unit, which halves a whole build" OFF)
 option(NEARNASH_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -26,10 +27,26 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interpositio
                     -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${NEARNASH_WERROR}>:-Werror>)
 
+# Most of a small file's time goes to the headers that it shares with its neighbours. A kernel
+# includes itself for each SIMD target, and a game's file should be free to use any names.
+function(nearnash_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${NEARNASH_UNITY} UNITY_BUILD_MODE GROUP
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  foreach(source ${ARGN})
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    get_filename_component(folder ${path} DIRECTORY)
+    if(NOT folder MATCHES "^(kernels|engine/families)" AND NOT path STREQUAL "bench/machine.cc")
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
 # One library from all the sources below the current folder.
 function(nearnash_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   add_library(nearnash_${name} STATIC ${sources})
+  nearnash_group_by_folder(nearnash_${name} ${sources})
   add_library(nearnash::${name} ALIAS nearnash_${name})
   set_target_properties(nearnash_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(nearnash_${name} PUBLIC cxx_std_20)

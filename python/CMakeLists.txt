@@ -9,6 +9,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+nearnash_group_by_folder(_core ${sources})
 target_compile_options(_core PRIVATE ${our_options})
 target_compile_definitions(_core PRIVATE NEARNASH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE nearnash::io fmt::fmt)

@@ -30,7 +30,7 @@ install_cxx_packages() {
 }
 
 install_test_packages() {
-  apt_install graphviz hdf5-tools python3-dev python3-venv
+  apt_install graphviz hdf5-tools lrslib python3-dev python3-venv
 }
 
 # Makes the virtual environment in which the Python package is built, checked and tested.

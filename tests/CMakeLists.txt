@@ -1,22 +1,22 @@
 find_package(doctest REQUIRED)
+find_package(TBB REQUIRED)
+find_library(SUITESPARSE_CONFIG_LIBRARY suitesparseconfig REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cc)
-add_library(nearnash_test_support OBJECT ${support})
-target_link_libraries(nearnash_test_support PUBLIC nearnash::engine doctest::doctest fmt::fmt)
-target_compile_definitions(nearnash_test_support PUBLIC
-                           NEARNASH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-
-# Each NAME_test.cc is a program of its own, so that CTest runs them side by side.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS *_test.cc)
+add_executable(nearnash_tests ${support} ${suites})
+list(FILTER support EXCLUDE REGEX "/main.cc$")  # It must be the first to include doctest.
+nearnash_group_by_folder(nearnash_tests ${support} ${suites})
+target_compile_definitions(nearnash_tests PRIVATE
+                           NEARNASH_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+# The tests of the factorisations make SuiteSparse's allocations fail.
+target_include_directories(nearnash_tests SYSTEM PRIVATE ${KLU_INCLUDE_DIR})
+target_link_libraries(nearnash_tests PRIVATE nearnash::io doctest::doctest fmt::fmt TBB::tbb
+                      ${SUITESPARSE_CONFIG_LIBRARY})
+
+# Each NAME_test.cc runs in a process of its own, so that CTest runs them side by side.
 foreach(suite ${suites})
   get_filename_component(name ${suite} NAME_WE)
-  add_executable(${name} ${suite})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_link_libraries(${name} PRIVATE nearnash_test_support nearnash::io)
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND nearnash_tests --source-file=*/${name}.cc)
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
-
-# This one makes SuiteSparse's allocations fail.
-find_library(SUITESPARSE_CONFIG_LIBRARY suitesparseconfig REQUIRED)
-target_include_directories(lu_test SYSTEM PRIVATE ${KLU_INCLUDE_DIR})
-target_link_libraries(lu_test PRIVATE ${SUITESPARSE_CONFIG_LIBRARY})
