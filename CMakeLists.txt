@@ -50,7 +50,8 @@ function(nearnash_library name)
   add_library(nearnash::${name} ALIAS nearnash_${name})
   set_target_properties(nearnash_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(nearnash_${name} PUBLIC cxx_std_20)
-  target_include_directories(nearnash_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_include_directories(nearnash_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endfunction()
 
 find_package(fmt REQUIRED)

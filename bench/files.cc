@@ -10,8 +10,8 @@
 #include <string>
 
 #include "engine/game/verify.h"
-#include "io/formats/load.h"
 #include "io/report/describe.h"
+#include "nearnash/load.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>

@@ -1,6 +1,6 @@
 // Solves whole sets of games with the default method. Each row times one pass over its set, and
 // counts how many games reached the target. Building the games is not timed.
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -14,7 +14,7 @@
 #include "bench/structured_games.h"
 #include "engine/base/hash.h"
 #include "engine/families/builtin.h"
-#include "engine/game/game_builder.h"
+#include "nearnash/game_builder.h"
 
 namespace nearnash {
 namespace {

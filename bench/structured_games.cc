@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "engine/base/hash.h"
-#include "engine/game/game_builder.h"
+#include "nearnash/game_builder.h"
 
 namespace nearnash {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash {
 

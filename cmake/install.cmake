@@ -1,12 +1,11 @@
-# The command, the libraries, their headers, the CMake package and the .deb.
+# The command, the libraries, the public headers, the CMake package and the .deb.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS nearnash)
 install(TARGETS nearnash_kernels nearnash_engine nearnash_io EXPORT nearnash
-        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nearnash)
-install(DIRECTORY kernels engine io DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nearnash
-        FILES_MATCHING PATTERN *.h)
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/nearnash TYPE INCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md CHANGELOG.md NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)

@@ -15,10 +15,10 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/game/profile.h"
 #include "engine/grid/grid.h"
 #include "io/text/source.h"
 #include "io/text/table.h"
+#include "nearnash/profile.h"
 
 namespace nearnash::python {
 

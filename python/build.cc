@@ -7,11 +7,11 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "engine/base/error.h"
 #include "engine/base/limits.h"
 #include "engine/families/tree.h"
-#include "engine/game/game_builder.h"
 #include "io/text/payoffs.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
 #include "python/bindings.h"
 
 namespace nearnash::python {

@@ -1,16 +1,16 @@
 // Games and profiles.
 #include <sstream>
 
-#include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "engine/families/tree.h"
-#include "engine/game/game_builder.h"
 #include "engine/game/stakes.h"
 #include "io/formats/game_file.h"
-#include "io/formats/load.h"
 #include "io/formats/other_readers.h"
 #include "io/formats/profile_file.h"
 #include "io/text/payoffs.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
+#include "nearnash/load.h"
 #include "python/bindings.h"
 #include "python/job.h"
 

@@ -1,8 +1,8 @@
 #include <ostream>
 #include <system_error>
 
-#include "engine/base/error.h"
 #include "io/text/output_file.h"
+#include "nearnash/error.h"
 #include "python/bindings.h"
 
 namespace nearnash::python {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/base/error.h"
 #include "engine/families/tree.h"
-#include "engine/game/game_builder.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
 #include "python/bindings.h"
 
 namespace nearnash::python {

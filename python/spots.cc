@@ -1,8 +1,8 @@
 // Hold'em spots.
-#include "io/formats/load.h"
 #include "io/formats/spot_file.h"
 #include "io/report/spot_report.h"
 #include "io/report/spot_view.h"
+#include "nearnash/load.h"
 #include "python/bindings.h"
 #include "python/job.h"
 

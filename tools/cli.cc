@@ -7,7 +7,7 @@
 #include <iostream>
 #include <tuple>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <string>
 
-#include "io/formats/load.h"
+#include "nearnash/load.h"
 #include "tools/cli.h"
 
 namespace nearnash::cli {

@@ -5,9 +5,9 @@
 #include <cstdio>
 #include <iostream>
 
-#include "engine/base/error.h"
 #include "engine/grid/prepared_grid.h"
 #include "io/store/hdf5.h"
+#include "nearnash/error.h"
 #include "tools/cli.h"
 
 namespace nearnash::cli {

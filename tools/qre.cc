@@ -5,7 +5,6 @@
 
 #include <iostream>
 
-#include "engine/base/error.h"
 #include "engine/base/parse.h"
 #include "engine/base/text.h"
 #include "io/formats/partial_tables.h"
@@ -13,6 +12,7 @@
 #include "io/report/qre_report.h"
 #include "io/text/output_file.h"
 #include "io/text/progress.h"
+#include "nearnash/error.h"
 #include "tools/game_options.h"
 
 namespace nearnash::cli {

@@ -1,9 +1,9 @@
 // The options that `report`, `export` and `list` share.
 #pragma once
 
-#include "engine/base/error.h"
 #include "io/report/report.h"
 #include "io/text/table.h"
+#include "nearnash/error.h"
 #include "tools/cli.h"
 
 namespace nearnash::cli {

@@ -5,8 +5,8 @@
 
 #include <iostream>
 
-#include "engine/base/error.h"
 #include "io/text/progress.h"
+#include "nearnash/error.h"
 #include "tools/cli.h"
 #include "tools/grid_options.h"
 

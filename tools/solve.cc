@@ -4,9 +4,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "engine/base/error.h"
 #include "engine/equilibria/equilibria.h"
-#include "io/formats/load.h"
 #include "io/formats/partial_tables.h"
 #include "io/formats/profile_file.h"
 #include "io/report/describe.h"
@@ -14,6 +12,8 @@
 #include "io/report/solve_report.h"
 #include "io/text/output_file.h"
 #include "io/text/progress.h"
+#include "nearnash/error.h"
+#include "nearnash/load.h"
 #include "tools/cli.h"
 #include "tools/game_options.h"
 #include "tools/spots.h"

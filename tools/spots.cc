@@ -5,11 +5,11 @@
 #include <csignal>
 #include <iostream>
 
-#include "engine/base/error.h"
 #include "engine/base/parse.h"
 #include "io/formats/spot_file.h"
 #include "io/report/spot_report.h"
 #include "io/text/progress.h"
+#include "nearnash/error.h"
 
 namespace nearnash::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "engine/game/instance.h"
+#include "nearnash/instance.h"
 #include "tools/cli.h"
 
 namespace nearnash::cli {

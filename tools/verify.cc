@@ -1,7 +1,7 @@
 #include "engine/game/verify.h"
-#include "engine/base/error.h"
 #include "engine/game/responses.h"
 #include "engine/game/stakes.h"
+#include "nearnash/error.h"
 
 #include <algorithm>
 #include <iostream>

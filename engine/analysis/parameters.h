@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/game/instance.h"
 #include "engine/learn/solver.h"
+#include "nearnash/instance.h"
 
 namespace nearnash::reports {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash::reports {
 namespace {

@@ -8,7 +8,7 @@
 #include <limits>
 #include <optional>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

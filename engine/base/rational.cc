@@ -13,8 +13,8 @@
 #include <cstring>
 #include <limits>
 
-#include "engine/base/error.h"
 #include "engine/base/limits.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -8,12 +8,12 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "engine/base/error.h"
 #include "engine/base/threads.h"
 #include "engine/equilibria/bimatrix.h"
 #include "engine/game/subgames.h"
 #include "engine/solve/distinct.h"
 #include "engine/solve/monitor.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

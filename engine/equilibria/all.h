@@ -8,7 +8,7 @@
 #include "engine/equilibria/strategic_form.h"
 #include "engine/game/exact.h"
 #include "engine/game/verify.h"
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 namespace nearnash {
 

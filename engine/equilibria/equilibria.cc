@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/equilibria/symmetric.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -7,7 +7,7 @@
 #include "engine/equilibria/all.h"
 #include "engine/equilibria/locks.h"
 #include "engine/equilibria/refine.h"
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 namespace nearnash {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
-#include "engine/base/error.h"
-#include "engine/game/game_builder.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
 
 namespace nearnash {
 

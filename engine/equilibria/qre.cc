@@ -11,11 +11,11 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/equilibria/logit_path.h"
 #include "engine/game/assessment.h"
 #include "engine/game/stakes.h"
 #include "engine/game/treeplex.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/game/profile.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

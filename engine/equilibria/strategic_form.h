@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/game/exact.h"
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash::equilibria {
 

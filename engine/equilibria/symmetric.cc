@@ -10,8 +10,8 @@
 #include <span>
 #include <string>
 
-#include "engine/base/error.h"
 #include "engine/equilibria/strategic_form.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

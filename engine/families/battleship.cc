@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "engine/base/error.h"
 #include "engine/families/tree.h"
+#include "nearnash/error.h"
 
 namespace nearnash::games {
 namespace {

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "engine/base/error.h"
 #include "engine/base/limits.h"
 #include "engine/families/definition.h"
 #include "engine/families/settings.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

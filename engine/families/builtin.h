@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/game/game.h"
-#include "engine/game/instance.h"
+#include "nearnash/game.h"
+#include "nearnash/instance.h"
 
 namespace nearnash {
 

@@ -1,6 +1,6 @@
 // Leduc hold'em (Southey et al., 2005), for any number of players, ranks and raises.
-#include "engine/base/error.h"
 #include "engine/families/poker.h"
+#include "nearnash/error.h"
 
 namespace nearnash::games {
 namespace {

@@ -7,8 +7,8 @@
 #include <cctype>
 #include <optional>
 
-#include "engine/base/error.h"
 #include "engine/base/parse.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 

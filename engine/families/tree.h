@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "engine/families/definition.h"
-#include "engine/game/game_builder.h"
+#include "nearnash/game_builder.h"
 
 namespace nearnash::games {
 

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/game/game.h"
-#include "engine/game/profile.h"
 #include "engine/game/stakes.h"
+#include "nearnash/game.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "engine/base/rational.h"
-#include "engine/game/game.h"
-#include "engine/game/profile.h"
+#include "nearnash/game.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

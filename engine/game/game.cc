@@ -1,4 +1,4 @@
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 #include <algorithm>
 

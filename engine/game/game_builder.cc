@@ -1,4 +1,4 @@
-#include "engine/game/game_builder.h"
+#include "nearnash/game_builder.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/base/limits.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

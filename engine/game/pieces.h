@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/game/game.h"
 #include "engine/game/subgames.h"
+#include "nearnash/game.h"
 
 namespace nearnash {
 

@@ -1,10 +1,10 @@
-#include "engine/game/profile.h"
+#include "nearnash/profile.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "engine/base/error.h"
 #include "engine/game/treeplex.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

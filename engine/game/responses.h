@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/game/game.h"
-#include "engine/game/profile.h"
+#include "nearnash/game.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "engine/game/game.h"
-#include "engine/game/profile.h"
+#include "nearnash/game.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "engine/game/exact.h"
-#include "engine/game/profile.h"
 #include "engine/game/treeplex.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash {
 

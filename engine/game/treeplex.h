@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/game/profile.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

@@ -6,9 +6,9 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/game/pieces.h"
 #include "engine/game/treeplex.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/game/instance.h"
 #include "engine/learn/measures.h"
 #include "engine/learn/solver.h"
+#include "nearnash/instance.h"
 
 namespace nearnash {
 

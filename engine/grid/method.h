@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "engine/game/profile.h"
 #include "engine/grid/sink.h"
 #include "engine/learn/measures.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

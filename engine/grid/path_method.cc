@@ -5,7 +5,7 @@
 
 #include "engine/game/rounding.h"
 #include "engine/grid/tree_game.h"
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 namespace nearnash {
 namespace {

@@ -9,10 +9,10 @@
 #include <new>
 #include <set>
 
-#include "engine/base/error.h"
 #include "engine/base/threads.h"
 #include "engine/families/builtin.h"
 #include "engine/grid/job.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

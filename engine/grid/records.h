@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/game/profile.h"
 #include "engine/grid/sink.h"
 #include "engine/learn/measures.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

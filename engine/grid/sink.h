@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/game/profile.h"
 #include "engine/grid/grid.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

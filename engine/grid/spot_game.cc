@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/base/error.h"
 #include "engine/base/hash.h"
 #include "engine/holdem/expand.h"
 #include "engine/holdem/kept.h"
 #include "engine/holdem/spot_learner.h"
 #include "engine/learn/trajectory.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

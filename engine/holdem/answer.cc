@@ -1,8 +1,8 @@
 #include "engine/holdem/answer.h"
 
-#include "engine/base/error.h"
 #include "kernels/layout.h"
 #include "kernels/targets.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 namespace {

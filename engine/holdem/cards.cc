@@ -6,7 +6,7 @@
 #include <bit>
 #include <cctype>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 namespace {

@@ -5,9 +5,9 @@
 #include <map>
 #include <unordered_map>
 
-#include "engine/base/error.h"
-#include "engine/game/game_builder.h"
 #include "engine/holdem/line.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
 
 namespace nearnash::holdem {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/game/game.h"
-#include "engine/game/profile.h"
 #include "engine/holdem/spot.h"
+#include "nearnash/game.h"
+#include "nearnash/profile.h"
 
 namespace nearnash::holdem {
 

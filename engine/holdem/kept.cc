@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 namespace {

@@ -8,8 +8,8 @@
 #include <deque>
 #include <numeric>
 
-#include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 namespace {

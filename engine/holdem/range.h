@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/error.h"
 #include "engine/holdem/cards.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 namespace {

@@ -7,8 +7,8 @@
 #include <atomic>
 #include <cmath>
 
-#include "engine/base/error.h"
 #include "engine/holdem/replay.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/base/error.h"
 #include "engine/base/hash.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 namespace {

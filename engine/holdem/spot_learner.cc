@@ -7,9 +7,9 @@
 #include <numbers>
 #include <random>
 
-#include "engine/base/error.h"
 #include "engine/holdem/walk.h"
 #include "engine/learn/rule_language.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <new>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 

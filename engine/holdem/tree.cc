@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/base/error.h"
 #include "engine/holdem/payoffs.h"
+#include "nearnash/error.h"
 
 namespace nearnash::holdem {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "engine/base/error.h"
 #include "engine/base/suggest.h"
 #include "engine/base/text.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -7,11 +7,11 @@
 #include <limits>
 #include <map>
 
-#include "engine/base/error.h"
 #include "engine/base/parse.h"
 #include "engine/base/suggest.h"
 #include "engine/learn/program_builder.h"
 #include "engine/learn/rule_tokens.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -9,11 +9,11 @@
 #include <map>
 #include <set>
 
-#include "engine/base/error.h"
 #include "engine/base/parse.h"
 #include "engine/base/suggest.h"
 #include "engine/base/text.h"
 #include "engine/learn/rule_language.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash::path {
 

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 namespace nearnash {
 

@@ -8,7 +8,7 @@
 #include <map>
 #include <mutex>
 
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 namespace nearnash::solve {
 

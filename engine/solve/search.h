@@ -7,7 +7,7 @@
 #include "engine/game/stakes.h"
 #include "engine/solve/incumbent.h"
 #include "engine/solve/monitor.h"
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 namespace nearnash::solve {
 

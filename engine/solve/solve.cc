@@ -1,4 +1,4 @@
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,6 @@
 #include <new>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/base/hash.h"
 #include "engine/game/rounding.h"
 #include "engine/game/stakes.h"
@@ -18,6 +17,7 @@
 #include "engine/solve/backward.h"
 #include "engine/solve/distinct.h"
 #include "engine/solve/standby.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

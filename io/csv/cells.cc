@@ -6,8 +6,8 @@
 #include <array>
 #include <string>
 
-#include "engine/base/error.h"
 #include "io/text/source.h"
+#include "nearnash/error.h"
 
 namespace nearnash::formats {
 namespace {

@@ -7,11 +7,11 @@
 #include <set>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/base/parse.h"
 #include "engine/base/suggest.h"
 #include "engine/base/text.h"
 #include "io/csv/readings.h"
+#include "nearnash/error.h"
 
 namespace nearnash::formats {
 namespace {

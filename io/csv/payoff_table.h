@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/game/game.h"
 #include "io/csv/cells.h"
 #include "io/text/source.h"
+#include "nearnash/game.h"
 
 namespace nearnash::formats {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash::formats {
 namespace {

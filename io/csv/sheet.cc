@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "io/csv/cells.h"
+#include "nearnash/error.h"
 
 namespace nearnash::formats {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/game/game.h"
 #include "io/text/source.h"
+#include "nearnash/game.h"
 
 namespace nearnash::formats {
 

@@ -13,10 +13,10 @@
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment_recipe.h"
 #include "io/experiment/grid_games.h"
-#include "io/formats/load.h"
 #include "io/formats/spot_file.h"
 #include "io/text/source.h"
 #include "io/text/table.h"
+#include "nearnash/load.h"
 
 namespace nearnash {
 namespace {

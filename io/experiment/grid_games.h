@@ -5,7 +5,7 @@
 
 #include "engine/grid/grid_game.h"
 #include "io/experiment/experiment.h"
-#include "io/formats/load.h"
+#include "nearnash/load.h"
 
 namespace nearnash {
 

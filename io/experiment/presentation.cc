@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "engine/base/error.h"
 #include "io/experiment/experiment.h"
 #include "io/text/settings.h"
 #include "io/text/table.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

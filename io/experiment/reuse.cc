@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/base/error.h"
 #include "engine/grid/shards.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -13,7 +13,6 @@
 #include <system_error>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/base/memory.h"
 #include "engine/base/parse.h"
 #include "io/experiment/grid_games.h"
@@ -25,6 +24,7 @@
 #include "io/store/saved_states.h"
 #include "io/store/work_folder.h"
 #include "io/text/output_file.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -7,13 +7,13 @@
 #include <fstream>
 #include <iterator>
 
-#include "engine/base/error.h"
 #include "io/experiment/reuse.h"
 #include "io/experiment/run.h"
 #include "io/store/empty_file.h"
 #include "io/store/reader.h"
 #include "io/store/work_folder.h"
 #include "io/text/output_file.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "engine/base/error.h"
 #include "engine/base/memory.h"
 #include "engine/base/threads.h"
 #include "engine/holdem/expand.h"
@@ -13,6 +12,7 @@
 #include "io/text/output_file.h"
 #include "io/text/source.h"
 #include "io/text/table.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

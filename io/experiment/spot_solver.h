@@ -9,9 +9,9 @@
 #include <string>
 #include <string_view>
 
-#include "engine/game/profile.h"
 #include "engine/holdem/solve_spot.h"
 #include "io/store/answer_file.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

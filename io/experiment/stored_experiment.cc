@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "engine/base/error.h"
 #include "io/experiment/grid_games.h"
 #include "io/experiment/run.h"
 #include "io/store/reader.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

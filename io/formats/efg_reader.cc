@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "engine/base/hash.h"
-#include "engine/game/game_builder.h"
 #include "io/formats/reading.h"
 #include "io/formats/tokens.h"
 #include "io/text/payoffs.h"
+#include "nearnash/game_builder.h"
 
 namespace nearnash::formats {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <ostream>
 
-#include "engine/base/error.h"
 #include "engine/game/exact.h"
 #include "io/formats/tokens.h"
 #include "io/text/output_file.h"
 #include "io/text/source.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

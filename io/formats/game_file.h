@@ -1,10 +1,10 @@
-// Writes games in Gambit's formats. io/formats/load.h reads them.
+// Writes games in Gambit's formats. nearnash/load.h reads them.
 #pragma once
 
 #include <filesystem>
 #include <iosfwd>
 
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash {
 

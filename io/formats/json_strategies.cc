@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "io/formats/profiles.h"
+#include "nearnash/error.h"
 
 namespace nearnash::formats {
 namespace {

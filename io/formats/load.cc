@@ -1,4 +1,4 @@
-#include "io/formats/load.h"
+#include "nearnash/load.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "engine/game/stakes.h"
 #include "engine/holdem/expand.h"
@@ -14,6 +13,7 @@
 #include "io/formats/reading.h"
 #include "io/formats/spot_file.h"
 #include "io/formats/tokens.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

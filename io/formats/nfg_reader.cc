@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "engine/game/game_builder.h"
 #include "io/formats/reading.h"
 #include "io/formats/tokens.h"
 #include "io/text/payoffs.h"
+#include "nearnash/game_builder.h"
 
 namespace nearnash::formats {
 namespace {

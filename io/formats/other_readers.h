@@ -1,7 +1,7 @@
 // What Gambit and OpenSpiel refuse of all that the file formats allow.
 #pragma once
 
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash {
 

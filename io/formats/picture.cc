@@ -12,10 +12,10 @@
 #include <ostream>
 #include <system_error>
 
-#include "engine/base/error.h"
 #include "io/text/output_file.h"
 #include "io/text/source.h"
 #include "io/text/table.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/game/game.h"
-#include "engine/game/profile.h"
+#include "nearnash/game.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

@@ -7,12 +7,12 @@
 #include <limits>
 #include <ostream>
 
-#include "engine/base/error.h"
 #include "engine/game/responses.h"
 #include "engine/game/verify.h"
 #include "io/formats/profiles.h"
 #include "io/text/output_file.h"
 #include "io/text/table.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

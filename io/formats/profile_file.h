@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "engine/game/exact.h"
-#include "engine/game/game.h"
-#include "engine/game/profile.h"
+#include "nearnash/game.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "io/csv/sheet.h"
 #include "io/text/table.h"
+#include "nearnash/error.h"
 
 namespace nearnash::formats {
 namespace {

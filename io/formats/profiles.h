@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "engine/game/exact.h"
-#include "engine/game/game.h"
 #include "io/text/source.h"
+#include "nearnash/game.h"
 
 namespace nearnash::formats {
 

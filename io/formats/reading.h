@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "engine/game/game.h"
 #include "io/text/source.h"
+#include "nearnash/game.h"
 
 namespace nearnash::formats {
 

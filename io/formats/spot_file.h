@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/game/instance.h"
 #include "engine/grid/spot_game.h"
 #include "engine/holdem/spot.h"
+#include "nearnash/instance.h"
 
 namespace nearnash {
 

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <map>
 
-#include "engine/base/error.h"
 #include "engine/holdem/line.h"
 #include "io/csv/sheet.h"
 #include "io/formats/spot_file.h"
 #include "io/text/table.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

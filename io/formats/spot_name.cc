@@ -4,12 +4,12 @@
 
 #include <map>
 
-#include "engine/base/error.h"
 #include "engine/base/parse.h"
 #include "engine/base/text.h"
 #include "engine/holdem/flops.h"
 #include "io/formats/spot_file.h"
 #include "io/text/source.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

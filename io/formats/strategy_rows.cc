@@ -6,9 +6,9 @@
 #include <unordered_set>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/base/parse.h"
 #include "io/formats/profiles.h"
+#include "nearnash/error.h"
 
 namespace nearnash::formats {
 namespace {

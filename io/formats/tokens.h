@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/error.h"
 #include "engine/base/rational.h"
 #include "io/text/source.h"
+#include "nearnash/error.h"
 
 namespace nearnash::formats {
 

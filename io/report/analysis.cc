@@ -7,10 +7,10 @@
 #include <numeric>
 #include <unordered_set>
 
-#include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment.h"
 #include "io/formats/spot_file.h"
+#include "nearnash/error.h"
 
 namespace nearnash::reports {
 namespace {

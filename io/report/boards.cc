@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/holdem/expand.h"
 #include "engine/holdem/line.h"
 #include "io/formats/profile_file.h"
 #include "io/report/spot_view.h"
 #include "io/report/tables.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace reports {

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "engine/analysis/selection.h"
-#include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment.h"
 #include "io/report/report.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

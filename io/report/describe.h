@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/game/game.h"
 #include "engine/game/verify.h"
+#include "nearnash/game.h"
 
 namespace nearnash {
 

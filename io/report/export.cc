@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/base/error.h"
-#include "io/formats/load.h"
 #include "io/formats/profile_file.h"
 #include "io/report/boards.h"
 #include "io/report/tables.h"
+#include "nearnash/error.h"
+#include "nearnash/load.h"
 
 namespace nearnash {
 namespace {

@@ -7,10 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "engine/game/game.h"
-#include "engine/game/profile.h"
 #include "io/report/report.h"
 #include "io/store/results.h"
+#include "nearnash/game.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <set>
 
-#include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "io/report/tables.h"
+#include "nearnash/error.h"
 
 namespace nearnash::reports {
 namespace {

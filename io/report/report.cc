@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "engine/analysis/rates.h"
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/families/builtin.h"
 #include "io/formats/spot_file.h"
 #include "io/report/tables.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

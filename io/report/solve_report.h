@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/solve/solve.h"
 #include "io/text/table.h"
+#include "nearnash/solve.h"
 
 namespace nearnash {
 

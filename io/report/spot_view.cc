@@ -6,11 +6,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/base/error.h"
 #include "engine/holdem/kept.h"
 #include "engine/holdem/line.h"
 #include "io/text/output_file.h"
 #include "io/text/source.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

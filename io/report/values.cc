@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "engine/base/error.h"
 #include "engine/base/parse.h"
 #include "io/formats/profile_file.h"
 #include "io/report/export.h"
 #include "io/report/tables.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace reports {

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "engine/base/error.h"
 #include "engine/base/memory.h"
 #include "io/formats/spot_file.h"
 #include "io/store/hdf5.h"
@@ -12,6 +11,7 @@
 #include "io/text/output_file.h"
 #include "io/text/source.h"
 #include "io/text/table.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/game/instance.h"
 #include "engine/holdem/answer.h"
 #include "engine/holdem/spot_learner.h"
+#include "nearnash/instance.h"
 
 namespace nearnash {
 

@@ -9,9 +9,9 @@
 #include <set>
 #include <tuple>
 
-#include "engine/base/error.h"
 #include "io/store/block.h"
 #include "io/store/format_1.h"
+#include "nearnash/error.h"
 
 namespace nearnash::store {
 namespace {

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/base/error.h"
 #include "engine/game/stakes.h"
-#include "io/formats/load.h"
 #include "io/store/reader.h"
+#include "nearnash/error.h"
+#include "nearnash/load.h"
 
 namespace nearnash::store {
 

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/error.h"
-#include "io/formats/load.h"
 #include "io/store/create.h"
 #include "io/store/file_set.h"
 #include "io/text/output_file.h"
+#include "nearnash/error.h"
+#include "nearnash/load.h"
 
 namespace nearnash {
 namespace {

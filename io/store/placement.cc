@@ -8,8 +8,8 @@
 #include <set>
 #include <tuple>
 
-#include "engine/base/error.h"
-#include "io/formats/load.h"
+#include "nearnash/error.h"
+#include "nearnash/load.h"
 
 namespace nearnash::store {
 namespace {

@@ -9,10 +9,10 @@
 #include <system_error>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "io/store/format_1.h"
 #include "io/store/header_file.h"
 #include "io/store/raw_file.h"
+#include "nearnash/error.h"
 
 namespace nearnash::store {
 

@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/game/profile.h"
 #include "engine/grid/facts.h"
 #include "engine/grid/grid.h"
 #include "engine/grid/records.h"
+#include "nearnash/profile.h"
 
 namespace nearnash {
 

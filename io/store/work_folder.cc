@@ -15,8 +15,8 @@
 #include <system_error>
 #include <tuple>
 
-#include "engine/base/error.h"
 #include "io/text/output_file.h"
+#include "nearnash/error.h"
 
 namespace nearnash::store {
 namespace {

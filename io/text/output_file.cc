@@ -7,7 +7,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/base/limits.h"
-#include "engine/game/game_builder.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
 
 namespace nearnash::formats {
 namespace {

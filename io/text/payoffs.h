@@ -6,8 +6,8 @@
 
 #include "engine/base/rational.h"
 #include "engine/game/exact.h"
-#include "engine/game/game.h"
 #include "io/text/source.h"
+#include "nearnash/game.h"
 
 namespace nearnash::formats {
 

@@ -10,9 +10,9 @@
 #include <system_error>
 #include <utility>
 
-#include "engine/base/error.h"
 #include "engine/base/limits.h"
 #include "io/text/table.h"
+#include "nearnash/error.h"
 
 namespace nearnash::formats {
 namespace {

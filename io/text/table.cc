@@ -11,7 +11,7 @@
 #include <ostream>
 #include <stdexcept>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "engine/base/error.h"
 #include "engine/game/verify.h"
 #include "io/formats/game_file.h"
-#include "io/formats/load.h"
 #include "io/formats/other_readers.h"
+#include "nearnash/error.h"
+#include "nearnash/load.h"
 
 namespace nearnash::fuzz {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash::fuzz {
 

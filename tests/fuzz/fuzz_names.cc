@@ -1,10 +1,10 @@
 // What is typed on a command line: built-in games, solvers, measures, seeds and layouts.
-#include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "engine/learn/measures.h"
 #include "engine/learn/solver.h"
 #include "io/csv/payoff_table.h"
 #include "io/experiment/experiment.h"
+#include "nearnash/error.h"
 #include "tests/fuzz/checks.h"
 
 namespace nearnash::fuzz {

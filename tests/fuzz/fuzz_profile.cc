@@ -1,8 +1,8 @@
 // NE lines and strategy tables, as CSV and as JSON.
 #include <cmath>
 
-#include "engine/base/error.h"
 #include "io/formats/profile_file.h"
+#include "nearnash/error.h"
 #include "tests/fuzz/checks.h"
 
 namespace nearnash::fuzz {

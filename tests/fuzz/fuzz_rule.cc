@@ -1,9 +1,9 @@
 // A rule's text is refused with an InputError, or else it runs within its memory and under C1.
 #include <stdexcept>
 
-#include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "engine/learn/batch.h"
+#include "nearnash/error.h"
 #include "tests/fuzz/checks.h"
 
 namespace nearnash::fuzz {

@@ -17,10 +17,11 @@ SOURCES = [
 
 
 def folder_of(path):
-    """A public header belongs to the folder that implements it, or else to the first."""
+    """A public header belongs to the folder that implements it, if any does."""
     if path.parts[0] == "include":
-        twins = [s for s in SOURCES if s.name == f"{path.stem}.cc" and s.parts[0] != "tools"]
-        return min(map(folder_of, twins), key=ORDER.index, default="engine/base")
+        twins = [s for s in SOURCES if s.name == f"{path.stem}.cc"]
+        default = "engine/base" if path.stem == "error" else "engine/game"
+        return min(map(folder_of, twins), key=ORDER.index, default=default)
     owners = [folder for folder in ORDER if path.is_relative_to(folder)]
     assert owners, f"docs/design.md does not list the folder of {path}"
     return max(owners, key=len)

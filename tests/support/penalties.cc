@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "engine/game/game_builder.h"
+#include "nearnash/game_builder.h"
 #include "tests/support/random_game.h"
 
 namespace nearnash::testing {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash::testing {
 

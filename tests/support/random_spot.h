@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/game/profile.h"
 #include "engine/holdem/answer.h"
 #include "engine/holdem/expand.h"
+#include "nearnash/profile.h"
 
 namespace nearnash::testing {
 

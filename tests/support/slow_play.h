@@ -5,10 +5,10 @@
 #include <map>
 #include <vector>
 
-#include "engine/game/game.h"
-#include "engine/game/profile.h"
 #include "engine/learn/certificates.h"
 #include "engine/learn/measures.h"
+#include "nearnash/game.h"
+#include "nearnash/profile.h"
 
 namespace nearnash::testing {
 

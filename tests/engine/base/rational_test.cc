@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -6,10 +6,10 @@
 #include <array>
 #include <cmath>
 
-#include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/families/builtin.h"
-#include "engine/game/game_builder.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
 #include "tests/support/random_game.h"
 #include "tests/support/slow_sequential.h"
 

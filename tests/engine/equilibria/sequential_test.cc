@@ -10,7 +10,7 @@
 #include "engine/equilibria/equilibria.h"
 #include "engine/families/builtin.h"
 #include "engine/game/treeplex.h"
-#include "io/formats/load.h"
+#include "nearnash/load.h"
 #include "tests/support/penalties.h"
 #include "tests/support/random_game.h"
 #include "tests/support/slow_sequential.h"

@@ -9,9 +9,9 @@
 #include <set>
 #include <sstream>
 
-#include "engine/base/error.h"
 #include "engine/families/definition.h"
 #include "engine/families/settings.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "engine/families/builtin.h"
-#include "engine/game/game_builder.h"
 #include "engine/game/treeplex.h"
 #include "engine/learn/learner.h"
+#include "nearnash/game_builder.h"
 #include "tests/support/every_solver.h"
 #include "tests/support/random_game.h"
 

@@ -10,7 +10,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/families/builtin.h"
-#include "engine/game/game_builder.h"
+#include "nearnash/game_builder.h"
 #include "tests/support/penalties.h"
 
 namespace nearnash {

@@ -8,13 +8,13 @@
 #include <set>
 #include <sstream>
 
-#include "engine/base/error.h"
 #include "engine/families/builtin.h"
 #include "engine/form/sequence_form.h"
-#include "engine/game/game_builder.h"
 #include "engine/game/subgames.h"
 #include "io/formats/game_file.h"
-#include "io/formats/load.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
+#include "nearnash/load.h"
 #include "tests/support/random_game.h"
 
 namespace nearnash {

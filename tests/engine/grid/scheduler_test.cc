@@ -4,13 +4,13 @@
 #include <cstring>
 #include <set>
 
-#include "engine/base/error.h"
 #include "engine/base/threads.h"
 #include "engine/families/builtin.h"
 #include "engine/grid/shards.h"
 #include "engine/learn/batch.h"
 #include "engine/learn/trajectory.h"
 #include "kernels/targets.h"
+#include "nearnash/error.h"
 #include "tests/support/every_solver.h"
 #include "tests/support/memory_sink.h"
 #include "tests/support/random_game.h"

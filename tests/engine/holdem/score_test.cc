@@ -6,11 +6,11 @@
 #include <cmath>
 #include <map>
 
-#include "engine/base/error.h"
 #include "engine/game/treeplex.h"
 #include "engine/game/verify.h"
 #include "engine/holdem/inspect.h"
 #include "kernels/targets.h"
+#include "nearnash/error.h"
 #include "tests/support/random_spot.h"
 
 namespace nearnash::holdem {

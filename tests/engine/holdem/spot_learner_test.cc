@@ -7,13 +7,13 @@
 #include <cmath>
 #include <fstream>
 
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/base/threads.h"
 #include "engine/holdem/solve_spot.h"
 #include "engine/learn/learner.h"
 #include "io/formats/spot_file.h"
 #include "kernels/targets.h"
+#include "nearnash/error.h"
 #include "tests/support/every_solver.h"
 #include "tests/support/random_spot.h"
 

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "engine/families/builtin.h"
-#include "engine/game/game_builder.h"
 #include "engine/learn/batch.h"
 #include "engine/learn/learner.h"
 #include "engine/learn/trajectory.h"
+#include "nearnash/game_builder.h"
 #include "tests/support/every_solver.h"
 #include "tests/support/random_game.h"
 #include "tests/support/slow_play.h"

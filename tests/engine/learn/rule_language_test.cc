@@ -7,12 +7,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/base/error.h"
 #include "engine/families/builtin.h"
-#include "engine/game/game_builder.h"
 #include "engine/learn/batch.h"
 #include "engine/learn/trajectory.h"
 #include "kernels/targets.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
 #include "tests/support/random_game.h"
 #include "tests/support/random_rule.h"
 #include "tests/support/slow_play.h"

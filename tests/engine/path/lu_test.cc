@@ -13,7 +13,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/families/builtin.h"
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 namespace nearnash::path {
 namespace {

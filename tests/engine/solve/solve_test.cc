@@ -1,4 +1,4 @@
-#include "engine/solve/solve.h"
+#include "nearnash/solve.h"
 
 #include <doctest/doctest.h>
 
@@ -9,15 +9,15 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/error.h"
 #include "engine/base/hash.h"
 #include "engine/families/builtin.h"
-#include "engine/game/game_builder.h"
 #include "engine/game/rounding.h"
 #include "engine/game/subgames.h"
 #include "engine/game/treeplex.h"
 #include "engine/game/verify.h"
 #include "engine/solve/restriction.h"
+#include "nearnash/error.h"
+#include "nearnash/game_builder.h"
 #include "tests/support/penalties.h"
 #include "tests/support/random_game.h"
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

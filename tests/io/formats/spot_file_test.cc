@@ -7,10 +7,10 @@
 #include <fstream>
 
 #include "engine/base/text.h"
-#include "engine/game/profile.h"
 #include "engine/holdem/expand.h"
 #include "engine/holdem/line.h"
 #include "engine/holdem/payoffs.h"
+#include "nearnash/profile.h"
 
 namespace nearnash::holdem {
 namespace {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "engine/base/error.h"
 #include "io/report/export.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

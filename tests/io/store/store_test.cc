@@ -9,13 +9,13 @@
 #include <mutex>
 #include <random>
 
-#include "engine/base/error.h"
 #include "engine/grid/job.h"
 #include "io/experiment/run.h"
 #include "io/store/create.h"
 #include "io/store/file_sink.h"
 #include "io/store/merge.h"
 #include "io/store/results.h"
+#include "nearnash/error.h"
 
 namespace nearnash::store {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "engine/base/error.h"
+#include "nearnash/error.h"
 
 namespace nearnash {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash {
 

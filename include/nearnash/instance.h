@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "engine/game/game.h"
+#include "nearnash/game.h"
 
 namespace nearnash {
 
