@@ -32,6 +32,9 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interpositio
 function(nearnash_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${NEARNASH_UNITY} UNITY_BUILD_MODE GROUP
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  if(NEARNASH_UNITY)  # GCC takes an included source for a header, where file-local types are unsafe.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
   foreach(source ${ARGN})
     file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
     get_filename_component(folder ${path} DIRECTORY)

@@ -110,17 +110,19 @@ void Check(benchmark::State& state, const char* extension,
 }
 
 template <int64_t kTenth, int64_t kFull>
-void Sizes(benchmark::internal::Benchmark* benchmark) {
+void TwoSizes(benchmark::internal::Benchmark* benchmark) {
   benchmark->Arg(kTenth)->Arg(kFull)->Iterations(2)->Unit(benchmark::kMillisecond);
 }
 
-BENCHMARK_CAPTURE(Check, efg_integers, ".efg", WriteTree, kIntegers)->Apply(Sizes<16'000, 160'000>);
-BENCHMARK_CAPTURE(Check, efg_doubles, ".efg", WriteTree, kDoubles)->Apply(Sizes<9'000, 90'000>);
-BENCHMARK_CAPTURE(Check, efg_shifted, ".efg", WriteTree, kShifted)->Apply(Sizes<10'500, 105'000>);
-BENCHMARK_CAPTURE(Check, nfg_integers, ".nfg", WriteMatrix, kIntegers)->Apply(Sizes<632, 2000>);
-BENCHMARK_CAPTURE(Check, nfg_decimals, ".nfg", WriteMatrix, kDecimals)->Apply(Sizes<632, 2000>);
-BENCHMARK_CAPTURE(Check, nfg_doubles, ".nfg", WriteMatrix, kDoubles)->Apply(Sizes<632, 2000>);
-BENCHMARK_CAPTURE(Check, csv_decimals, ".csv", WriteGrid, kDecimals)->Apply(Sizes<632, 2000>);
+BENCHMARK_CAPTURE(Check, efg_integers, ".efg", WriteTree, kIntegers)
+    ->Apply(TwoSizes<16'000, 160'000>);
+BENCHMARK_CAPTURE(Check, efg_doubles, ".efg", WriteTree, kDoubles)->Apply(TwoSizes<9'000, 90'000>);
+BENCHMARK_CAPTURE(Check, efg_shifted, ".efg", WriteTree, kShifted)
+    ->Apply(TwoSizes<10'500, 105'000>);
+BENCHMARK_CAPTURE(Check, nfg_integers, ".nfg", WriteMatrix, kIntegers)->Apply(TwoSizes<632, 2000>);
+BENCHMARK_CAPTURE(Check, nfg_decimals, ".nfg", WriteMatrix, kDecimals)->Apply(TwoSizes<632, 2000>);
+BENCHMARK_CAPTURE(Check, nfg_doubles, ".nfg", WriteMatrix, kDoubles)->Apply(TwoSizes<632, 2000>);
+BENCHMARK_CAPTURE(Check, csv_decimals, ".csv", WriteGrid, kDecimals)->Apply(TwoSizes<632, 2000>);
 
 void VerifyUniform(benchmark::State& state, const char* name, bool exact) {
   const Game game = LoadGame(ParseInstance(name));

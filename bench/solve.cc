@@ -130,7 +130,7 @@ void SolveSet(benchmark::State& state, const Set& set) {
   state.SetLabel(fmt::format("{} games, signature {:016x}", set.size, signature));
 }
 
-[[maybe_unused]] const bool kRegistered = [] {
+[[maybe_unused]] const bool kSetsRegistered = [] {
   for (const Set& set : Sets()) {
     benchmark::RegisterBenchmark(("solve/" + set.name).c_str(), SolveSet, set)
         ->Iterations(1)

@@ -94,7 +94,7 @@ void Checkpoint(benchmark::State& state, const char* names) {
   state.SetItemsProcessed(state.iterations());
 }
 
-const bool kRegistered = [] {
+const bool kSolversRegistered = [] {
   for (const char* names : {"c1", "c0", "gap", "c0_shifted"}) {
     benchmark::RegisterBenchmark(fmt::format("cost/checkpoint/{}", names).c_str(), Checkpoint,
                                  names)

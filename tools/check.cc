@@ -28,7 +28,7 @@ int Check(const Arguments& arguments) {
   return kDone;
 }
 
-const Command command("check", "validate and describe a game", Check);
+const Command kCheck("check", "validate and describe a game", Check);
 
 }  // namespace
 }  // namespace nearnash::cli

@@ -52,7 +52,7 @@ int Convert(const Arguments& arguments) {
   return kDone;
 }
 
-const Command command("convert", "write a game as .efg or .nfg", Convert);
+const Command kConvert("convert", "write a game as .efg or .nfg", Convert);
 
 }  // namespace
 }  // namespace nearnash::cli

@@ -34,7 +34,7 @@ int RunDraw(const Arguments& arguments) {
   return kDone;
 }
 
-const Command draw_command("draw", "draw a small tree with a profile on it", RunDraw);
+const Command kDraw("draw", "draw a small tree with a profile on it", RunDraw);
 
 }  // namespace
 }  // namespace nearnash::cli

@@ -40,7 +40,7 @@ int Merge(const Arguments& arguments) {
   return kDone;
 }
 
-const Command command("merge", "copy shards, or separate grids, into one results file", Merge);
+const Command kMerge("merge", "copy shards, or separate grids, into one results file", Merge);
 
 }  // namespace
 }  // namespace nearnash::cli

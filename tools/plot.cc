@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kPlotter = "nearnash-plot";
 
-int Run(const Arguments& arguments) {
+int RunPlot(const Arguments& arguments) {
   // The one beside this program belongs to it, even if its environment is not activated.
   std::error_code ignored;
   const auto beside =
@@ -27,7 +27,7 @@ int Run(const Arguments& arguments) {
       "plots need the Python package (`pip install .`); cannot run " + words[0]);
 }
 
-const Command kPlot("plot", "draw a results file's figures, or write an HTML report", Run);
+const Command kPlot("plot", "draw a results file's figures, or write an HTML report", RunPlot);
 
 }  // namespace
 }  // namespace nearnash::cli

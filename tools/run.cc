@@ -40,7 +40,7 @@ void PrintSummary(const RunSummary& summary, const std::string& path, bool json)
                   summary.finished, summary.pairs));
 }
 
-int Run(const Arguments& arguments) {
+int RunPairs(const Arguments& arguments) {
   std::string path;
   std::string shard;
   int64_t threads = 0;
@@ -87,7 +87,7 @@ int Run(const Arguments& arguments) {
                                summary.refusals.size()));
 }
 
-const Command command("run", "run every (instance, solver) pair of a grid into a file", Run);
+const Command kRun("run", "run every (instance, solver) pair of a grid into a file", RunPairs);
 
 }  // namespace
 }  // namespace nearnash::cli

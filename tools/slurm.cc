@@ -46,8 +46,8 @@ int Slurm(const Arguments& arguments) {
   throw std::system_error(errno, std::generic_category(), "cannot run bash");
 }
 
-const Command command("slurm", "write or submit a Slurm job array for a grid, with its merge",
-                      Slurm);
+const Command kSlurm("slurm", "write or submit a Slurm job array for a grid, with its merge",
+                     Slurm);
 
 }  // namespace
 }  // namespace nearnash::cli

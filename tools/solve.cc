@@ -125,7 +125,7 @@ void Print(const Request& request, const Game& game, const EquilibriumResult& re
   WriteTables(std::cout, EquilibriumTables(game, result, request.options), TableFormat::kText);
 }
 
-int Run(const Arguments& arguments) {
+int RunSolve(const Arguments& arguments) {
   std::optional<Request> request = ParseRequest(arguments);
   if (!request) return kDone;
   if (IsFile(request->game)) CheckNotInput(request->output, request->game.game);
@@ -164,7 +164,7 @@ int Run(const Arguments& arguments) {
   return result.reached ? kDone : kNotReached;
 }
 
-const Command kSolve("solve", "find an equilibrium of one game, and verify it", Run);
+const Command kSolve("solve", "find an equilibrium of one game, and verify it", RunSolve);
 
 }  // namespace
 }  // namespace nearnash::cli

@@ -36,7 +36,7 @@ const char* ExplicitOption(const Parsed& parsed) {
 }
 
 void PrintSolution(const SpotSolution& solution, bool json) {
-  std::cout << (json ? SolutionJson : SolutionText)(solution);
+  std::cout << (json ? SolutionJson(solution) : SolutionText(solution));
   if (json && !solution.reached()) Warn(SolutionVerdict(solution));
 }
 

@@ -103,7 +103,7 @@ int RunVerify(const Arguments& arguments) {
   return kDone;
 }
 
-const Command command("verify", "score a profile against best responses", RunVerify);
+const Command kVerify("verify", "score a profile against best responses", RunVerify);
 
 }  // namespace
 }  // namespace nearnash::cli

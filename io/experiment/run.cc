@@ -117,7 +117,7 @@ bool PrepareFile(const store::WorkFolder& folder, const store::Reader* stored, H
   if (header.experiment.empty()) header.experiment = old.experiment;
   if (header.report.empty()) header.report = old.report;
   const bool same_arithmetic = old.arithmetic == header.arithmetic;
-  const store::Runs runs = same_arithmetic ? store::Runs::kAll : store::Runs::kFinished;
+  const store::Runs runs = same_arithmetic ? store::Runs::kAll : store::Runs::kFinishedOnly;
   Advising([&] { store::CheckWhole(*stored, runs); });
 
   const size_t finished = CountFinished(*stored);

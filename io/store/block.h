@@ -13,7 +13,7 @@ namespace nearnash::store {
 
 inline constexpr size_t kBlockBytes = 8 << 20;
 
-// Some consecutive instances. If the file is being written, read only Runs::kFinished.
+// Some consecutive instances. If the file is being written, read only Runs::kFinishedOnly.
 class Block {
  public:
   // As many from `first` as make about kBlockBytes.

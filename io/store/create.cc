@@ -38,7 +38,7 @@ class Copier {
     // Under stop_at an instance's runs end together, so they can only start again together.
     const bool unfinished = std::ranges::any_of(
         runs, [](const RunRecord& run) { return run.assigned && !run.finished; });
-    if (grid.stop_at && unfinished && source_.runs == Runs::kFinished) return;
+    if (grid.stop_at && unfinished && source_.runs == Runs::kFinishedOnly) return;
     if (grid.stop_at && further_ && std::ranges::any_of(grid.solvers, &Solver::DependsOnHorizon))
       return;
     const bool goes_on = further_ && !Stopped(block, instance);

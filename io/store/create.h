@@ -14,7 +14,7 @@ namespace nearnash::store {
 struct Source {
   std::filesystem::path path;
   Placement placement;
-  Runs runs = Runs::kFinished;
+  Runs runs = Runs::kFinishedOnly;
 };
 
 // Puts the file together in the work folder and then renames it, so the path holds either the old

@@ -143,7 +143,7 @@ FileSet::FileSet(std::span<const std::filesystem::path> paths, Header& whole) {
   for (const std::filesystem::path& path : paths) {
     Part& part = parts_.emplace_back(path);
     // Damage to a file without checksums shows best in its profiles.
-    if (part.header.format == 1) CheckWhole(*part.reader, Runs::kFinished);
+    if (part.header.format == 1) CheckWhole(*part.reader, Runs::kFinishedOnly);
     if (parts_.size() > kMostOpenFiles) part.reader.reset();
   }
   if (parts_.size() == 1) {

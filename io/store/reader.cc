@@ -104,7 +104,7 @@ std::vector<RunRecord> Reader::ReadRuns(size_t first_instance, size_t instances,
     RunRecord& run = runs[r];
     run.assigned = header_->assigned[pair] != 0;
     run.finished = counters.finished[r] != 0;
-    if (counters.recorded[r] == 0 || (which == Runs::kFinished && !run.finished)) continue;
+    if (counters.recorded[r] == 0 || (which == Runs::kFinishedOnly && !run.finished)) continue;
     run.checkpoints = counters.recorded[r];
     run.cost = {.cpu_seconds = seconds[r], .gradients = gradients[r]};
     const std::vector<int32_t> own_tags = TagsOf(tags, r, schema_->slots());

@@ -23,7 +23,7 @@ struct Counters {
 };
 
 // Which runs to read. The others then seem not to have started.
-enum class Runs { kAll, kFinished };
+enum class Runs { kAll, kFinishedOnly };
 
 // Everything throws InputError, with the path, if the file is not ours or what is read is damaged.
 class Reader {
