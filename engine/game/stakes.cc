@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <span>
 
 #include "engine/game/exact.h"
-#include "engine/game/treeplex.h"
 #include "nearnash/profile.h"
 
 namespace nearnash {
@@ -30,6 +30,9 @@ constexpr double kOddsOfAccident = 256;
 constexpr double kSamePayoff = 0x1p-48;
 // A span this many widths from 0 leaves a gain of 1e-9 of it only three digits.
 constexpr double kFarthestWidths = 1e4;
+// Room that saves a small game from growing its vectors.
+constexpr size_t kUsualDepth = 8;
+constexpr size_t kUsualEndings = 16;
 
 bool FarFromZero(const PayoffSpan& span) {
   return span.width() > 0 && std::abs(span.low) > kFarthestWidths * span.width();
@@ -38,6 +41,8 @@ bool FarFromZero(const PayoffSpan& span) {
 struct Ending {
   size_t terminal;
   double probability;
+
+  bool operator==(const Ending&) const = default;
 };
 
 // Best-response dynamics, from uniform play.
@@ -46,21 +51,24 @@ class Responses {
   explicit Responses(const Game& game) : game_(game), profile_(UniformProfile(game)) {}
 
   // Adds the endings of the present profile to `endings`, unless that is null, and then makes
-  // player i's strategy a best response.
-  void Respond(size_t i, double tremble, std::vector<Ending>* endings) {
+  // player i's strategy a best response. Returns whether that changed it.
+  bool Respond(size_t i, double tremble, std::vector<Ending>* endings) {
     Walk(i, tremble, endings);
-    const std::vector<Infoset>& infosets = game_.players[i].infosets;
-    BestResponse(infosets, values_);
     std::vector<double>& strategy = profile_[i];
-    for (const Infoset& infoset : infosets) {
+    bool changed = false;
+    for (const Infoset& infoset : game_.players[i].infosets | std::views::reverse) {
+      const Index end = infoset.first + infoset.actions;
       Index best = infoset.first;
-      for (Index s = best + 1; s < infoset.first + infoset.actions; ++s) {
+      for (Index s = best + 1; s < end; ++s) {
         const bool kept = values_[s] == values_[best] && strategy[s] > strategy[best];
         if (kept || values_[s] > values_[best]) best = s;
       }
-      std::fill_n(strategy.begin() + infoset.first, infoset.actions, 0);
-      strategy[best] = 1;
+      values_[infoset.parent] += values_[best];
+      if (strategy[best] == 1) continue;
+      changed = true;
+      for (Index s = infoset.first; s < end; ++s) strategy[s] = s == best ? 1 : 0;
     }
+    return changed;
   }
 
  private:
@@ -92,47 +100,89 @@ class Responses {
   void Walk(size_t i, double tremble, std::vector<Ending>* endings) {
     const size_t n = game_.players.size();
     values_.assign(game_.players[i].sequences, 0);
+    double* const values = values_.data();
+    const double* const payoffs = game_.payoffs.data() + i;
     const Node* node = game_.nodes.data();
     size_t terminal = 0;
-    Open top = Enter(*node++, i, tremble, 0, endings != nullptr ? 1 : 0, 1);
+    size_t depth = 0;
+    Index last = 0;
+    double reach = endings != nullptr ? 1 : 0;
+    double belief = 1;
     while (true) {
-      for (; top.next == top.end; open_.pop_back()) {
-        if (open_.empty()) return;
-        top = open_.back();
-      }
-      // Most nodes are terminals in a run, which a loop of their own keeps in registers.
-      if (node->mover == Node::kTerminal) {
-        const Open open = top;
-        const double* payoffs = game_.payoffs.data() + i;
-        double* values = values_.data();
-        double shared = 0;
-        Index s = open.next;
-        for (; s < open.end && node->mover == Node::kTerminal; ++s, ++node, ++terminal) {
-          const double value = (open.base + open.slope * open.played[s]) * payoffs[terminal * n];
-          if (open.own) {
-            values[s] += value;
-          } else {
-            shared += value;
-          }
-          const double reach = open.reach * open.played[s];
-          if (reach > 0) endings->push_back({terminal, reach});
+      Open top = Enter(*node++, i, tremble, last, reach, belief);
+      // Most nodes are terminals in a run, which loops of their own keep in registers.
+      while (node->mover == Node::kTerminal) {
+        const size_t first_terminal = terminal;
+        Index s = top.next;
+        if (top.own) {
+          for (; s < top.end && node->mover == Node::kTerminal; ++s, ++node, ++terminal)
+            values[s] += top.base * payoffs[terminal * n];
+        } else {
+          double shared = 0;
+          for (; s < top.end && node->mover == Node::kTerminal; ++s, ++node, ++terminal)
+            shared += (top.base + top.slope * top.played[s]) * payoffs[terminal * n];
+          values[top.last] += shared;
         }
-        values[open.last] += shared;
+        if (top.reach > 0)
+          AddEndings(first_terminal, top.reach, {top.played + top.next, top.played + s}, *endings);
         top.next = s;
-        continue;
+        if (s < top.end) break;
+        if (depth == 0) return;
+        top = open_[--depth];
       }
       const Index s = top.next++;
-      open_.push_back(top);
-      top = Enter(*node++, i, tremble, top.own ? s : top.last, top.reach * top.played[s],
-                  top.base + top.slope * top.played[s]);
+      last = top.own ? s : top.last;
+      reach = top.reach * top.played[s];
+      belief = top.base + top.slope * top.played[s];
+      if (top.next == top.end) continue;  // No need to come back, so a chain takes no memory.
+      if (depth == open_.size()) open_.resize(2 * depth);
+      open_[depth++] = top;
+    }
+  }
+
+  static void AddEndings(size_t terminal, double reach, std::span<const double> played,
+                         std::vector<Ending>& endings) {
+    for (size_t a = 0; a < played.size(); ++a) {
+      if (reach * played[a] > 0) endings.push_back({terminal + a, reach * played[a]});
     }
   }
 
   const Game& game_;
   Profile profile_;
   std::vector<double> values_;
-  std::vector<Open> open_;
+  std::vector<Open> open_ = std::vector<Open>(kUsualDepth);
 };
+
+// Of cautious and of bold play. In each manner, play counts from when every player has responded,
+// for one profile per player. A walk finds the endings of the profile before its response, and so
+// one more walk is needed, unless the last response changed nothing.
+std::array<std::vector<Ending>, 2> EndingsOfPlay(const Game& game) {
+  const size_t n = game.players.size();
+  const size_t turns = 2 * n - 1;
+  std::array<std::vector<Ending>, 2> endings;
+  Responses responses(game);
+  std::vector<Ending> latest;  // What the last walk found, from turn n on.
+  latest.reserve(kUsualEndings);
+  for (std::vector<Ending>& play : endings) play.reserve(kUsualEndings);
+  size_t unchanged = 0;  // Responses in a row.
+  for (size_t turn = 0; turn <= 2 * turns; ++turn) {
+    const bool known = unchanged > 0 && turn > n;  // `latest` is still right.
+    // A player who has responded in this manner has nothing new to answer if nobody has moved.
+    const bool settled = turn % turns >= n && unchanged >= n - 1;
+    if (known && (settled || turn == 2 * turns)) {
+      ++unchanged;
+    } else {
+      if (!known) latest.clear();
+      const bool changed = responses.Respond(turn % n, turn < turns ? kCautious : kBold,
+                                             known || turn < n ? nullptr : &latest);
+      unchanged = changed ? 0 : unchanged + 1;
+    }
+    if (turn == 0 || (turn - 1) % turns < n - 1) continue;
+    std::vector<Ending>& play = endings[(turn - 1) / turns];
+    play.insert(play.end(), latest.begin(), latest.end());
+  }
+  return endings;
+}
 
 // Player i's payoffs, by terminal.
 struct OwnPayoffs {
@@ -144,11 +194,24 @@ struct OwnPayoffs {
   }
 };
 
+// Whether the payoffs, in their own order, already show a chain of small gaps that leads from
+// `radius` to all of them. In a large game without penalties the first few hundred mostly do.
+bool ChainReachesAll(OwnPayoffs payoffs, double centre, double radius) {
+  const Player& player = payoffs.game.players[payoffs.i];
+  const double farthest = std::max(player.highest - centre, centre - player.lowest);
+  const size_t terminals = payoffs.game.terminals();
+  for (size_t z = 0; z < terminals && radius < farthest; ++z) {
+    const double distance = std::abs(payoffs[z] - centre);
+    if (distance <= radius && kWidestGap * distance > radius) radius = kWidestGap * distance;
+  }
+  return radius >= farthest;
+}
+
 // The payoffs within `radius` of `centre`, and those that a chain of small gaps leads to.
 PayoffSpan Neighbourhood(OwnPayoffs payoffs, double centre, double radius) {
   const Player& player = payoffs.game.players[payoffs.i];
   const size_t terminals = payoffs.game.terminals();
-  while (radius < std::max(player.highest - centre, centre - player.lowest)) {
+  while (!ChainReachesAll(payoffs, centre, radius)) {
     PayoffSpan span{centre, centre};
     double count = 0;
     for (size_t z = 0; z < terminals; ++z) {
@@ -172,7 +235,8 @@ double NearestDifference(OwnPayoffs payoffs, double centre, double noise) {
   const size_t terminals = payoffs.game.terminals();
   for (size_t z = 0; z < terminals; ++z) {
     const double distance = std::abs(payoffs[z] - centre);
-    nearest = std::min(nearest, distance > noise ? distance : nearest);
+    if (distance < nearest && distance > noise) [[unlikely]]
+      nearest = distance;
   }
   if (payoffs.game.chance.infosets.empty()) return nearest;
   double weighted = 0;
@@ -213,19 +277,10 @@ std::vector<PayoffSpan> PayoffSpans(const Game& game) {
   for (const Player& player : game.players) spans.push_back({player.lowest, player.highest});
   if (game.terminals() == 1) return spans;
 
-  // In each manner, play counts from when every player has responded, for one profile per player.
-  // A walk finds the endings of the profile before its response, and so one more walk is needed.
-  const size_t turns = 2 * n - 1;
-  std::array<std::vector<Ending>, 2> endings;
-  for (std::vector<Ending>& play : endings) play.reserve(n);
-  Responses responses(game);
-  for (size_t turn = 0; turn <= 2 * turns; ++turn) {
-    const bool counts = turn > 0 && (turn - 1) % turns >= n - 1;
-    responses.Respond(turn % n, turn < turns ? kCautious : kBold,
-                      counts ? &endings[(turn - 1) / turns] : nullptr);
-  }
+  const std::array<std::vector<Ending>, 2> endings = EndingsOfPlay(game);
+  const size_t manners = endings[0] == endings[1] ? 1 : 2;
   for (size_t i = 0; i < n; ++i) {
-    for (const std::vector<Ending>& play : endings) {
+    for (const std::vector<Ending>& play : std::span(endings).first(manners)) {
       const PayoffSpan span = SpanOfPlay({game, i}, play);
       if (span.width() > 0 && span.width() < spans[i].width()) spans[i] = span;
     }
