@@ -17,6 +17,7 @@ Side FoldForcedMoves(const Player& player) {
             .lowest = player.lowest,
             .highest = player.highest,
             .span = {player.lowest, player.highest}};
+  side.infosets.reserve(player.infosets.size());
   Index sequences = 1;
   for (const Infoset& infoset : player.infosets) {
     const Index parent = side.class_of[infoset.parent];
@@ -70,6 +71,7 @@ void ForEachChoice(const Player& player, const Side& side, Visit&& visit) {
 SequenceForm Compile(const Game& game, Symmetries symmetries) {
   const size_t n = game.players.size();
   SequenceForm form;
+  form.sides.reserve(n);
   for (const Player& player : game.players) {
     form.sides.push_back(FoldForcedMoves(player));
     form.sides.back().last.resize(game.terminals());
@@ -111,6 +113,7 @@ uint64_t Shape(const SequenceForm& form) {
 
 Profile Expand(const Game& game, const SequenceForm& form, const Profile& profile) {
   Profile expanded;
+  expanded.reserve(form.players());
   for (size_t i = 0; i < form.players(); ++i) {
     std::vector<double>& strategy = expanded.emplace_back(game.players[i].sequences, 1);
     ForEachChoice(game.players[i], form.sides[i],
@@ -152,6 +155,8 @@ double BestGain(const Side& side, const std::vector<double>& plan, std::vector<d
 
 Score ScorePlans(const SequenceForm& form, const RealizationPlans& plans) {
   Score score;
+  score.values.reserve(form.players());
+  score.gains.reserve(form.players());
   for (size_t i = 0; i < form.players(); ++i) {
     const Side& side = form.sides[i];
     std::vector<double> gradient = Gradient(form, i, plans);

@@ -23,6 +23,7 @@ void ForEachPacked(const Game& game, Visit&& visit) {
 
 Profile UniformProfile(const Game& game) {
   Profile profile;
+  profile.reserve(game.players.size());
   for (const Player& player : game.players) {
     profile.push_back(Normalised(player.infosets, std::vector<double>(player.sequences, 1)));
   }
@@ -57,6 +58,8 @@ Score ScoreProfile(const Game& game, const Profile& profile) {
   const RealizationPlans plans = PlansOf(game.players, StrategiesOf(game.players, profile));
   auto gradients = Gradients(game, game.probabilities, game.payoffs, plans);
   Score score;
+  score.values.reserve(profile.size());
+  score.gains.reserve(profile.size());
   for (size_t i = 0; i < profile.size(); ++i) {
     const Player& player = game.players[i];
     std::vector<double>& values = gradients[i];

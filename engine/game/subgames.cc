@@ -5,6 +5,8 @@
 namespace nearnash {
 namespace {
 
+constexpr size_t kUsualWaiting = 32;  // Room that saves a small game from growing its stack.
+
 // The first and last of some nodes.
 struct Extent {
   Index first = ~Index{0};
@@ -46,6 +48,7 @@ std::vector<Subgame> FindSubgames(const Game& game) {
   std::vector<Subgame> subgames;
   // Going backwards, a node's children are the latest subtrees, with its last child deepest.
   std::vector<Subtree> waiting;
+  waiting.reserve(kUsualWaiting);
   auto terminal = static_cast<Index>(game.terminals());
   for (auto at = static_cast<Index>(game.nodes.size()); at-- > 0;) {
     const Node node = game.nodes[at];

@@ -128,17 +128,20 @@ class SubgameScorer {
 
   void Score(const Subgame& subgame) {
     const Game& game = piece_.game;
-    const BySequence<Number> plans = PlansOf(game.players, strategies_);
-    BySequence<Number> values = Gradients(game, probabilities_, payoffs_, plans);
+    plans_ = strategies_;  // Into the last piece's memory.
+    plans_ = PlansOf(game.players, std::move(plans_));
+    BySequence<Number> values = Gradients(game, probabilities_, payoffs_, plans_);
     responses_.resize(responses_.size() + players_);
     const std::span<Response> responses = std::span(responses_).last(players_);
-    ForEachEnding(game, probabilities_, plans, [&](size_t z, const Number& reach, auto) {
-      for (size_t i = 0; i < players_; ++i)
-        responses[i].gain += reach * gains_below_[z * players_ + i];
-    });
+    if (!std::ranges::all_of(gains_below_, [](const Number& gain) { return gain == 0; })) {
+      ForEachEnding(game, probabilities_, plans_, [&](size_t z, const Number& reach, auto) {
+        for (size_t i = 0; i < players_; ++i)
+          responses[i].gain += reach * gains_below_[z * players_ + i];
+      });
+    }
     for (Index i = 0; i < players_; ++i) {
       const std::vector<Infoset>& infosets = game.players[i].infosets;
-      const Number own = BestGain(infosets, values[i], plans[i]);
+      const Number own = BestGain(infosets, values[i], plans_[i]);
       responses[i].value = values[i][0];
       responses[i].gain += own;
       // With nothing to gain in the piece itself, the gain is an average of those further down.
@@ -146,7 +149,7 @@ class SubgameScorer {
       worst_gain_ = responses[i].gain;
       worst_root_ = subgame.root;
       worst_.player = i;
-      worst_.deviation = FindDeviation(i, infosets, values[i], strategies_[i], plans[i]);
+      worst_.deviation = FindDeviation(i, infosets, values[i], strategies_[i], plans_[i]);
       for (Move& move : worst_.deviation) move.infoset = piece_.origins[i][move.infoset];
     }
   }
@@ -161,6 +164,7 @@ class SubgameScorer {
   Piece piece_;
   std::vector<Number> probabilities_;
   BySequence<Number> strategies_;
+  BySequence<Number> plans_;
   std::vector<Number> payoffs_;      // [the piece's terminal][player]
   std::vector<Number> gains_below_;  // Likewise.
 
@@ -175,6 +179,7 @@ Verdict Judge(const Play<Number>& play) {
   const BySequence<Number> plans = PlansOf(game.players, play.strategies);
   BySequence<Number> gradients = Gradients(game, play.probabilities, play.payoffs, plans);
   Verdict verdict;
+  verdict.players.reserve(plans.size());
   Number gap = 0;
   Number nashconv = 0;
   for (Index i = 0; i < plans.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 #include "engine/game/treeplex.h"
@@ -50,7 +51,7 @@ std::optional<Profile> SettledResponses(const SequenceForm& form, Random* ties, 
 }
 
 // Strikes out the terminals at which the player could do better.
-void StrikeImprovable(const SequenceForm& form, const Side& side, std::vector<bool>& struck) {
+void StrikeImprovable(const SequenceForm& form, const Side& side, std::vector<uint8_t>& struck) {
   std::vector<Index> line(form.terminals(), 0);  // Numbers the others' combinations of actions.
   for (const Side& other : form.sides) {
     if (&other == &side || other.infosets.empty()) continue;
@@ -59,9 +60,7 @@ void StrikeImprovable(const SequenceForm& form, const Side& side, std::vector<bo
   }
   std::vector<double> best(line.size() / side.infosets[0].actions, kLowest);
   for (size_t z = 0; z < line.size(); ++z) best[line[z]] = std::max(best[line[z]], side.payoffs[z]);
-  for (size_t z = 0; z < line.size(); ++z) {
-    if (side.payoffs[z] < best[line[z]]) struck[z] = true;
-  }
+  for (size_t z = 0; z < line.size(); ++z) struck[z] |= side.payoffs[z] < best[line[z]] ? 1 : 0;
 }
 
 double Welfare(const SequenceForm& form, size_t z) {
@@ -73,14 +72,14 @@ double Welfare(const SequenceForm& form, size_t z) {
 }
 
 std::optional<Profile> BestStableCell(const SequenceForm& form, Random* ties) {
-  std::vector<bool> struck(form.terminals());
+  std::vector<uint8_t> struck(form.terminals());
   for (const Side& side : form.sides) {
     if (!side.infosets.empty()) StrikeImprovable(form, side, struck);
   }
   std::optional<size_t> chosen;
   double highest = kLowest;
   for (size_t z = 0; z < struck.size(); ++z) {
-    if (struck[z]) continue;
+    if (struck[z] != 0) continue;
     const double merit = ties != nullptr ? ties->Uniform(0, 1) : Welfare(form, z);
     if (merit > highest) chosen = z;
     highest = std::max(highest, merit);

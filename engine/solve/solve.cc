@@ -95,6 +95,8 @@ class Driver {
     // With a loose target, rough copies of one equilibrium would pass for several.
     const bool sharpen = options_.equilibria > 1 && options_.method != SolveMethod::kPool;
     targets_.shared = task_.tolerances.shared = options_.exploitability.has_value();
+    for (auto* by_player : {&result_.stakes, &targets_.gains, &task_.tolerances.gains})
+      by_player->reserve(game.players.size());
     for (const PayoffSpan& span : task_.spans) {
       const double usual = kDefaultRelativeTarget * span.width();
       const double target =
