@@ -1,4 +1,5 @@
-// Sequential and logit equilibria of sets of games, on one thread. Building the games is not timed.
+// All, sequential and logit equilibria of sets of games, on one thread. Building the games is not
+// timed.
 #include "engine/equilibria/equilibria.h"
 
 #include <benchmark/benchmark.h>
@@ -23,6 +24,14 @@ Traced TraceSequential(const Game& game) {
   const EquilibriumResult result = FindEquilibria(game, {{.threads = 1}, /*sequential=*/true});
   return {result.reached ? result.solutions[0].profile : Profile(), result.seconds,
           result.work.factorisations};
+}
+
+Traced ListAll(const Game& game) {
+  EquilibriumOptions options{{.threads = 1}};
+  options.all = true;
+  const EquilibriumResult result = FindEquilibria(game, options);
+  return {result.listing->complete ? result.solutions.back().profile : Profile(), result.seconds,
+          0};
 }
 
 Traced TraceToLambda100(const Game& game) {
@@ -60,6 +69,9 @@ void RegisterTraces(const std::string& name, Traced (*trace)(const Game&), const
 }
 
 [[maybe_unused]] const bool kTracesRegistered = [] {
+  RegisterTraces("all/matrix_8x8", ListAll, "random_matrix:actions=8x8,seed={}", 100);
+  RegisterTraces("all/matrix_14x14", ListAll, "random_matrix:actions=14x14,seed={}", 10);
+  RegisterTraces("all/kuhn", ListAll, "kuhn", 1);
   RegisterTraces("sequential/leduc", TraceSequential, "leduc", 1);
   RegisterTraces("sequential/biased_leduc", TraceSequential, "biased_leduc:seed={}", 8);
   RegisterTraces("sequential/small_trees", TraceSequential,

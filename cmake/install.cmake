@@ -27,4 +27,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS libboost-dev libfmt-dev libgmp-dev libhdf5-dev
        libhwy-dev libsuitesparse-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev
        nlohmann-json3-dev)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS graphviz)
 include(CPack)

@@ -222,6 +222,10 @@ class Variables {
                                           std::mem_fn(&InstanceFacts::payoff_ranges));
     variables_["stakes"] =
         ByPlayer({"instance", "player"}, results_.facts, std::mem_fn(&InstanceFacts::stakes));
+    std::vector<double> weights(results_.facts.size());
+    std::ranges::transform(results_.facts, weights.begin(), &InstanceFacts::weight);
+    variables_["weight"] =
+        nb::make_tuple(Axes{"instance"}, Numbers(std::move(weights), {"instance"}));
   }
 
   nb::dict Coordinates() const {
