@@ -17,6 +17,10 @@ void CheckCombination(const EquilibriumOptions& options) {
         "a list of all equilibria is exact and leaves none out, so it cannot be sequential or "
         "symmetric, or have locks, a start or a target");
   }
+  if (options.all && options.method == SolveMethod::kPool) {
+    throw InputError(
+        "a list of all equilibria comes with a subgame-perfect one, which the pool does not find");
+  }
   if (options.symmetric && options.sequential) {
     throw InputError("ask for a symmetric equilibrium or a sequential one, not both");
   }
@@ -30,7 +34,7 @@ EquilibriumResult SearchOrList(const Game& game, const EquilibriumOptions& optio
   if (!options.symmetric) return {SolveForSeveral(game, options)};
   SolveOptions tied = options;
   tied.twins = SymmetricPlayers(game);
-  return {Solve(game, tied)};
+  return {Solve(game, tied), {}, {}, tied.twins};
 }
 
 EquilibriumResult FindUnlocked(const Game& game, const EquilibriumOptions& options) {

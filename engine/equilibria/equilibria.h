@@ -21,6 +21,7 @@ struct EquilibriumOptions : SolveOptions {
 struct EquilibriumResult : SolveResult {
   std::vector<Refinement> refinements;  // By solution.
   std::optional<Listing> listing;       // With `all`.
+  std::vector<size_t> twins;            // With `symmetric`, as SymmetricPlayers gives them.
 };
 
 // The pool and a start ask for one particular profile: the paper's, or the one beside the start.

@@ -25,6 +25,20 @@ std::string KindText(const Game& game, EquilibriumKind kind) {
                                        : "Nash, and subgame-perfect for lack of proper subgames";
 }
 
+// A game may be symmetric in fewer players than its author meant, so each group is named.
+std::string TwinsText(const Game& game, const std::vector<size_t>& twins) {
+  std::vector<std::string> groups;
+  for (size_t first = 0; first < twins.size(); ++first) {
+    std::vector<std::string> names;
+    for (size_t i = first; i < twins.size(); ++i) {
+      if (twins[i] == first) names.push_back(Printable(LabelOr(game.players[i].name, i + 1)));
+    }
+    if (names.size() > 1) groups.push_back(fmt::to_string(fmt::join(names, ", ")));
+  }
+  return fmt::format("Only these players can swap places, and so share a strategy: {}.",
+                     fmt::join(groups, "; "));
+}
+
 // The nodes that are believed in, at the infosets that have more than one node and action.
 Table BeliefsTable(const Game& game, const Refinement& refinement) {
   Table table{.name = "beliefs",
@@ -87,6 +101,8 @@ std::string EquilibriumVerdict(const Game& game, const EquilibriumResult& result
                         options.locks.empty() ? "" : ", given the locks",
                         KindText(game, weakest.verified));
   }
+  if (std::ranges::any_of(result.twins, [](size_t first) { return first != 0; }))
+    text += '\n' + TwinsText(game, result.twins);
   for (size_t k = 0; k < result.refinements.size(); ++k) {
     const std::vector<DominatedPlay>& dominated = result.refinements[k].dominated;
     if (dominated.empty()) continue;
@@ -166,6 +182,7 @@ nlohmann::ordered_json EquilibriumJson(const Game& game, const EquilibriumResult
     (result.reached ? json["equilibria"][k] : json["best"]).update(added);
     if (k == 0) json.update(added);
   }
+  if (!result.twins.empty()) json["twins"] = result.twins;
   if (result.listing) {
     json.update(ListingJson(*result.listing));
     for (size_t k = 0; k < result.listing->exact.size(); ++k) {

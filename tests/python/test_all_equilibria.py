@@ -159,3 +159,18 @@ def test_the_payoff_that_breaks_the_symmetry_is_named(nearnash, tmp_path):
     message = nearnash("solve", tmp_path / "g.csv", "--symmetric", status=2).stderr
     assert "gets 5 at (yield, press)" in message
     assert "gets 6 at (press, yield)" in message
+
+
+def test_a_symmetry_of_only_some_players_is_named(nearnash, tmp_path):
+    cells = "1 1 1  0 0 0  0 0 0  0 0 0  0 0 0  0 0 0  0 0 0  1 1"
+    for last, twins in [(1, [0, 0, 0]), (2, [0, 0, 2])]:
+        game = tmp_path / "g.nfg"
+        game.write_text(f'NFG 1 R "" {{ "Ann" "Bob" "Cy" }} {{ 2 2 2 }}\n{cells} {last}\n')
+        assert json.loads(nearnash("solve", game, "--symmetric", "--json").stdout)["twins"] == twins
+        text = nearnash("solve", game, "--symmetric").stdout
+        assert ("share a strategy: Ann, Bob." in text) == (last == 2)
+
+
+def test_the_pool_cannot_give_the_perfect_equilibrium_beside_a_list(nearnash):
+    refusal = nearnash("solve", "kuhn", "--all", "--method", "pool", status=2).stderr
+    assert "subgame-perfect" in refusal
