@@ -9,6 +9,7 @@
 #include "engine/holdem/expand.h"
 #include "engine/holdem/kept.h"
 #include "engine/holdem/spot_learner.h"
+#include "engine/holdem/suits.h"
 #include "engine/learn/trajectory.h"
 #include "nearnash/error.h"
 
@@ -169,6 +170,10 @@ void CheckSpotGrid(const Grid& grid) {
         Name(measure),
         by_terminal ? "a term for each terminal" : "the sums and strategies of an explicit tree"));
   }
+}
+
+bool MisweighsFlop(const holdem::Spot& spot, const SpotGridOptions& options) {
+  return spot.first_street() == holdem::kFlop && options.weight > 1 && !RangesIgnoreSuits(spot);
 }
 
 uint64_t GridFingerprint(const holdem::Spot& spot, const SpotGridOptions& options) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "engine/grid/grid_game.h"
@@ -17,6 +18,12 @@ struct SpotGridOptions {
 
 // Throws InputError, with the reason, for a solver or measure that cannot run on spots.
 void CheckSpotGrid(const Grid& grid);
+
+// Whether the spot's weight counts other flops, which its ranges tell apart from its own.
+bool MisweighsFlop(const holdem::Spot& spot, const SpotGridOptions& options);
+inline constexpr std::string_view kMisweighedFlops =
+    "a range favours some suits, so a flop does not stand for those with other suits, and the "
+    "means over these boards are not those over all flops";
 
 // Of all that decides what a results file holds of the spot.
 uint64_t GridFingerprint(const holdem::Spot& spot, const SpotGridOptions& options);

@@ -37,8 +37,11 @@ size_t ImageOf(const Range& range, size_t h, Renaming rename) {
   return found != range.hands.end() && *found == image ? found - range.hands.begin() : range.size();
 }
 
-bool KeepsRange(const Range& range, Renaming rename) {
+// Hands whose image has an `ignored` card do not count.
+bool KeepsRange(const Range& range, Renaming rename, CardSet ignored = 0) {
   for (size_t h = 0; h < range.size(); ++h) {
+    const Hand renamed = rename(range.hands[h]);
+    if (((SetOf(renamed.high) | SetOf(renamed.low)) & ignored) != 0) continue;
     const size_t image = ImageOf(range, h, rename);
     if (image == range.size() || range.weights[image] != range.weights[h]) return false;
   }
@@ -98,6 +101,14 @@ SuitGroup Symmetries(const Spot& spot) {
   return ThoseThat(SymmetriesOfRanges(spot), [&](Renaming rename) {
     return std::ranges::all_of(spot.locks,
                                [&](const Lock& lock) { return KeepsLock(spot, lock, rename); });
+  });
+}
+
+bool RangesIgnoreSuits(const Spot& spot) {
+  const CardSet board = SetOf(spot.board);
+  return std::ranges::all_of(AllRenamings(), [&](Renaming rename) {
+    return std::ranges::all_of(spot.ranges,
+                               [&](const Range& r) { return KeepsRange(r, rename, board); });
   });
 }
 

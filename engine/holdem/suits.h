@@ -31,4 +31,7 @@ SuitGroup SymmetriesOfRanges(const Spot& spot);
 // Those that also turn every lock into a lock.
 SuitGroup Symmetries(const Spot& spot);
 
+// Whether hands that differ only by suits have one weight, as far as the board leaves them.
+bool RangesIgnoreSuits(const Spot& spot);
+
 }  // namespace nearnash::holdem

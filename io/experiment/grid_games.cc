@@ -1,5 +1,7 @@
 #include "io/experiment/grid_games.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "engine/base/text.h"
@@ -7,6 +9,7 @@
 #include "engine/grid/tree_game.h"
 #include "engine/holdem/spot_learner.h"
 #include "io/formats/spot_file.h"
+#include "io/text/table.h"
 
 namespace nearnash {
 namespace {
@@ -27,6 +30,8 @@ bool SetsC1(const Instance& instance) {
 std::shared_ptr<const GridGame> LoadGridGame(const Instance& instance, const LoadOptions& options) {
   if (IsSpot(instance)) {
     SpotFile file = ReadSpotFile(instance);
+    if (options.warn && MisweighsFlop(file.spot, file.grid))
+      options.warn(fmt::format("{}: {}", Printable(instance.game), kMisweighedFlops));
     return std::make_shared<const SpotGame>(std::move(file.spot), file.grid);
   }
   return std::make_shared<const TreeGame>(LoadGame(instance, options));

@@ -31,6 +31,8 @@ struct BoardRow {
   double exploitability = 0;
   std::vector<double> values;
   std::vector<std::pair<std::string, double>> actions;
+  bool locked = false;
+  bool misweighed = false;
 };
 
 std::vector<BoardRow> ReadBoardRows(const Analysis& analysis) {
@@ -43,6 +45,8 @@ std::vector<BoardRow> ReadBoardRows(const Analysis& analysis) {
     BoardRow& row = rows.emplace_back(
         BoardRow{i, holdem::CardNames(spot.board), weight, weight * holdem::DealWeight(spot.ranges),
                  kept->solver, kept->exploitability, kept->score.values});
+    row.locked = !spot.locks.empty();
+    row.misweighed = MisweighsFlop(spot, kept->file->grid);
     if (const std::vector<Place> places = KeptPlaces(spot, spot.first_street()); !places.empty()) {
       const TreeNode& node = spot.tree.nodes[places[0].node];
       const std::vector<double> frequencies = kept->strategies.ActionFrequencies(places[0]);
@@ -59,6 +63,10 @@ std::vector<BoardRow> ReadBoardRows(const Analysis& analysis) {
 // Adds the columns that follow the leading ones, and returns the actions among them.
 std::vector<std::string> AddBoardColumns(Table& table, size_t players,
                                          const std::vector<BoardRow>& rows) {
+  if (std::ranges::any_of(rows, &BoardRow::locked)) {
+    table.notes.emplace_back(
+        "Where a spot has locks, its exploitability and whether it is solved are given those.");
+  }
   table.columns.push_back(tables::Short("exploitability_of_pot"));
   for (size_t i = 1; i <= players; ++i) table.columns.emplace_back(fmt::format("value_{}", i));
   std::vector<std::string> actions;
@@ -200,6 +208,8 @@ Table tables::BoardMeans(const Analysis& analysis) {
   Table table{.title = "The means over the boards that have an answer",
               .notes = {"A board counts by its weight, times that of the deals that it leaves."},
               .columns = {"game", "params", "boards", "weight"}};
+  if (std::ranges::any_of(rows, &BoardRow::misweighed))
+    table.notes.push_back(fmt::format("But {}.", kMisweighedFlops));
   const auto actions = AddBoardColumns(table, analysis.results.players, rows);
   for (const auto& key : order) {
     double weight = 0;

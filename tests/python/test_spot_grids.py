@@ -121,3 +121,21 @@ def test_what_needs_every_terminal_is_refused_with_that_reason(nearnash, table, 
 def test_the_shipped_experiment_needs_no_files(nearnash, table):
     nearnash("run", "holdem", "--iterations", 2, "--solvers", "dcfr", "-o", "a.h5")
     assert len(table("a.h5", "boards")) == 15
+
+
+@pytest.mark.usefixtures("table")
+@pytest.mark.parametrize(("hands", "warnings"), [("KQs", 0), ("KhQh", 1)])
+def test_a_sweep_of_flops_warns_of_a_range_that_favours_suits(nearnash, hands, warnings):
+    game = f"spot.toml:board=flops:2,ranges=[AA,'TT,{hands}'],turn={{}},river={{}}"
+    done = nearnash("run", game, "--iterations", 1, "-o", "a.h5")
+    assert done.stderr.count("favours some suits") == warnings
+    means = nearnash("report", "a.h5", "--table", "board_means").stdout
+    assert means.count("favours some suits") == warnings
+
+
+@pytest.mark.usefixtures("table")
+def test_a_report_says_that_a_spot_has_locks(nearnash, tmp_path):
+    (tmp_path / "locked.toml").write_text(POLAR + '[[holdem.lock]]\nline = "b"\ncall = "rest"\n')
+    for name in ("locked", "polar"):
+        nearnash("run", f"{name}.toml", "--iterations", 8, "-o", f"{name}.h5")
+        assert ("has locks" in nearnash("report", f"{name}.h5").stdout) == (name == "locked")
