@@ -14,7 +14,7 @@ inline void AddSelectionOptions(po::options_description& options, ReportOptions&
   add("threshold",
       po::value<double>()->value_name("GAP")->notifier([&](double gap) { chosen.threshold = gap; }),
       "the gap that counts as solved, in payoff units (default: 1e-5 for the papers' families, "
-      "else 1e-5 of each player's stakes)");
+      "else 1e-5 of each player's stakes, or 1e-3 of them in a grid of hold'em spots)");
   add("relative", po::bool_switch(&chosen.relative),
       "take the threshold as a share of each player's stakes");
   add("rule", po::value(&chosen.rule)->value_name("NAME"),
