@@ -111,6 +111,19 @@ def test_force_never_replaces_the_experiment(nearnash, tmp_path):
     assert experiment.read_text().startswith("games")
 
 
+def test_force_never_replaces_a_rule_file(nearnash, tmp_path):
+    rule, text = tmp_path / "mine.rule", "state R\nR += r\nplay max(R, 0)\n"
+    rule.write_text(text)
+    experiment = tmp_path / "e.toml"
+    experiment.write_text('games = "kuhn"\nrule_files = ["mine.rule"]\n')
+    for grid in ([experiment], ["--game", "kuhn", "--rule-file", rule]):
+        for command in (["run"], ["slurm", "--shards", 1]):
+            assert "itself" in nearnash(*command, *grid, "-o", rule, "--force", status=2).stderr
+    with pytest.raises(nn.InputError, match="itself"):
+        nn.run("kuhn", rule_files=[rule], output=rule, force=True)
+    assert rule.read_text() == text
+
+
 def test_an_output_that_is_deleted_ends_the_run(nearnash, tmp_path):
     path = tmp_path / "a.h5"
     with start(nearnash, "run", *ENDLESS, "-o", path) as process:
