@@ -132,7 +132,27 @@ struct GridReading {
     return AllPayoffs(groups) || !AllPayoffs(std::not_fn(ShowsOneNumber));
   }
 
+  // The first row of the lower half, if blank rows part the payoffs there and nowhere else, as they
+  // would one player's matrix from the other's.
+  std::optional<size_t> SecondMatrix() const {
+    const size_t half = (sheet.rows() - header) / 2;
+    const size_t middle = header + half;
+    if (pairs || half < 2 || middle + half != sheet.rows()) return std::nullopt;
+    if (labels && sheet.at(middle, 0) != sheet.at(header, 0)) return std::nullopt;
+    for (size_t row = header + 1; row < sheet.rows(); ++row) {
+      const bool after_blank = sheet.line(row) > sheet.line(row - 1) + 1;
+      if (after_blank != (row == middle)) return std::nullopt;
+    }
+    return middle;
+  }
+
   void RaiseDoubts(TableReading& reading) const {
+    if (const auto middle = SecondMatrix(); middle && !hints.shape) {
+      reading.Doubt(*middle,
+                    "this may be more of a zero-sum grid (--layout zero-sum) or the second "
+                    "player's matrix (then keep only the numbers, apart by spaces, under a line "
+                    "with the numbers of rows and columns)");
+    }
     const size_t last_row = sheet.rows() - 1;
     if (labels && !hints.labels && IsTotal(sheet.at(last_row, 0))) {
       reading.Doubt(last_row,
