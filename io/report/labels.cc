@@ -27,8 +27,10 @@ std::string Respelt(Spell spell) {
 bool LabelSolvers(const Grid& grid, const std::string& name, const std::string& text,
                   std::vector<std::string>& labels) {
   const std::string spelt = Respelt([&] { return ParseSolver(name, RulesOf(grid.solvers)).name; });
-  const bool whole_rule = name.find('_') == std::string::npos;
-  const std::string rule = spelt.empty() ? name : spelt.substr(0, spelt.find('_'));
+  // A user's rule may have an underscore in its name. Another name for a built-in one has none.
+  const bool held = std::ranges::count(grid.solvers, name, &Solver::family) > 0;
+  const bool whole_rule = held || name.find('_') == std::string::npos;
+  const std::string rule = held || spelt.empty() ? name : spelt.substr(0, spelt.find('_'));
   std::vector<size_t> named;
   Variation variation;
   for (size_t s = 0; s < grid.solvers.size(); ++s) {

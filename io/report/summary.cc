@@ -23,18 +23,23 @@ std::string_view UnitsName(const Analysis& analysis) {
 void NoteStakes(const Analysis& analysis, std::vector<std::string>& notes) {
   double lowest = INFINITY;
   double highest = 0;
+  std::string_view where;
   for (const size_t i : analysis.instances) {
-    if (InPayoffUnits(analysis.results.facts[i], analysis.units)) continue;
+    if (InPayoffUnits(analysis.results.facts[i], analysis.units)) {
+      where = " outside the papers' families";
+      continue;
+    }
     for (const double stakes : analysis.results.facts[i].stakes) {
       lowest = std::min(lowest, stakes);
       highest = std::max(highest, stakes);
     }
   }
-  if (lowest == highest) notes.push_back(fmt::format("Each player's stakes are {:.3g}.", lowest));
+  if (lowest == highest)
+    notes.push_back(fmt::format("Each player's stakes are {:.3g}{}.", lowest, where));
   if (lowest >= highest) return;
   notes.push_back(
-      fmt::format("The stakes run from {:.3g} to {:.3g}; the table `selected` has each player's.",
-                  lowest, highest));
+      fmt::format("The stakes run from {:.3g} to {:.3g}{}; the table `selected` has each player's.",
+                  lowest, highest, where));
 }
 
 void NoteUnsolved(const Analysis& analysis, std::vector<std::string>& notes) {
