@@ -207,11 +207,12 @@ nb::tuple RunExperiment(const std::optional<Path>& name, const ExperimentOptions
                         Texts(summary.failures));
 }
 
-std::pair<size_t, size_t> MergeFiles(const std::vector<Path>& files, const Path& output,
-                                     bool force) {
+std::pair<size_t, size_t> MergeFiles(const std::vector<Path>& files, const Path& output, bool force,
+                                     bool unfinished) {
   Job job;
-  const MergeSummary merged = job.Run(
-      [&] { return MergeResults(files, output, force, job.stop()).value_or(MergeSummary()); });
+  const MergeOptions options{.force = force, .unfinished = unfinished, .stop = job.stop()};
+  const MergeSummary merged =
+      job.Run([&] { return MergeResults(files, output, options).value_or(MergeSummary()); });
   return {merged.pairs, merged.finished};
 }
 
@@ -237,7 +238,7 @@ void BindWork(nb::module_& module) {
       });
   module.def("run", RunExperiment, "experiment"_a.none(), "options"_a, "output"_a, "shard"_a,
              "reuse"_a, "threads"_a, "force"_a, "progress"_a.none());
-  module.def("merge", MergeFiles, "files"_a, "output"_a, "force"_a);
+  module.def("merge", MergeFiles, "files"_a, "output"_a, "force"_a, "unfinished"_a);
 }
 
 }  // namespace nearnash::python

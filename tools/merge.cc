@@ -11,18 +11,21 @@ namespace {
 
 int Merge(const Arguments& arguments) {
   std::string path;
-  bool force = false;
+  MergeOptions merging;
   bool json = false;
   po::options_description options("options");
   auto add = options.add_options();
   add("output,o", po::value(&path)->required()->value_name("FILE.h5"), "the merged file");
-  add("force", po::bool_switch(&force), "replace it if it exists");
+  add("force", po::bool_switch(&merging.force), "replace it if it exists");
+  add("unfinished", po::bool_switch(&merging.unfinished),
+      "take failed or unfinished runs as they are");
   add("json", po::bool_switch(&json), "print the summary as JSON");
   const auto parsed = Parse(arguments, "merge PART.h5... -o FILE.h5", options, 1, SIZE_MAX);
   if (!parsed) return kDone;
 
   const std::vector<std::filesystem::path> files(parsed->operands.begin(), parsed->operands.end());
-  const std::optional<MergeSummary> merged = MergeResults(files, path, force, &CatchSignals());
+  merging.stop = &CatchSignals();
+  const std::optional<MergeSummary> merged = MergeResults(files, path, merging);
   if (!merged) {
     fmt::print(stderr, "stopped; nothing was written\n");
     return kSignalBase + CaughtSignal();
@@ -34,8 +37,9 @@ int Merge(const Arguments& arguments) {
     fmt::print("{}: {} pairs from {} files\n", path, merged->finished, files.size());
   }
   if (merged->finished < merged->pairs) {
-    Warn(fmt::format("{0} more pairs are in none of the files; `nearnash run {1} -o {1}` runs them",
-                     merged->pairs - merged->finished, path));
+    Warn(fmt::format(
+        "{0} more pairs are finished in none of the files; `nearnash run {1} -o {1}` runs them",
+        merged->pairs - merged->finished, path));
   }
   return kDone;
 }

@@ -41,18 +41,23 @@ std::string HowOther(const Header& header, const Header& typical) {
   return fmt::format("is one of {} shards, not of {}", header.shards, typical.shards);
 }
 
+size_t CountAssigned(const Part& part) { return std::ranges::count(part.header.assigned, 1); }
+
 // A few shards beside those of a larger set are more likely strays than a grid of their own.
-void CheckShards(const SameGrid& grid, const Part& typical, std::vector<std::string>& problems) {
+void CheckShards(const SameGrid& grid, const Part& typical, const MergeOptions& options,
+                 std::vector<std::string>& problems) {
   const uint32_t shards = grid[0]->header.shards;
   std::map<uint32_t, const Part*> seen;
   for (const Part* part : grid) {
-    const auto pairs = static_cast<size_t>(std::ranges::count(part->header.assigned, 1));
+    const size_t pairs = CountAssigned(*part);
     if (const auto [first, added] = seen.emplace(part->header.shard, part); !added) {
       problems.push_back(fmt::format("{}: repeats shard {}/{}, which is also in {}", part->path,
                                      part->header.shard, shards, first->second->path));
-    } else if (part->finished < pairs) {
-      problems.push_back(fmt::format("{}: is unfinished, with {} of {} pairs; run it again",
-                                     part->path, part->finished, pairs));
+    } else if (part->finished < pairs && !options.unfinished) {
+      problems.push_back(
+          fmt::format("{}: is unfinished, with {} of {} pairs; run it again, or take it as it is "
+                      "with --unfinished",
+                      part->path, part->finished, pairs));
     }
   }
   const size_t missing = shards - seen.size();
@@ -98,11 +103,12 @@ void ReadGameTexts(const Part& part, Header& whole) {
 }  // namespace
 
 std::optional<MergeSummary> MergeResults(std::span<const std::filesystem::path> files,
-                                         const std::filesystem::path& output, bool force,
-                                         const std::atomic<bool>* stop) {
+                                         const std::filesystem::path& output,
+                                         const MergeOptions& options) {
+  const std::atomic<bool>* const stop = options.stop;
   if (files.empty()) throw InputError("there are no files to merge");
   const store::WorkFolder folder(output, stop);
-  CheckOutputPath(output, force);
+  CheckOutputPath(output, options.force);
 
   std::vector<Part> parts;
   std::vector<std::string> problems;
@@ -115,7 +121,7 @@ std::optional<MergeSummary> MergeResults(std::span<const std::filesystem::path> 
     }
   }
   const std::vector<SameGrid> grids = GroupByGrid(parts);
-  for (const SameGrid& grid : grids) CheckShards(grid, *grids[0][0], problems);
+  for (const SameGrid& grid : grids) CheckShards(grid, *grids[0][0], options, problems);
   if (!problems.empty()) {
     throw InputError(fmt::format("cannot merge:\n  {}", fmt::join(problems, "\n  ")));
   }
@@ -137,10 +143,19 @@ std::optional<MergeSummary> MergeResults(std::span<const std::filesystem::path> 
     ReadGameTexts(part, whole);
     sources.push_back({part.path, part.placement});
   }
-  const MergeSummary summary{whole.pairs(), CountHeld(all, whole)};
-  const size_t slots = summary.finished == summary.pairs ? 1 : store::kSlots;
-  if (!store::CreateResults(folder, whole, slots, sources, stop)) return std::nullopt;
-  return summary;
+  // After all finished runs, which take precedence. A run cannot go on in another arithmetic.
+  bool complete = CountHeld(all, whole) == whole.pairs();
+  for (const Part& part : parts) {
+    if (part.finished == CountAssigned(part)) continue;
+    complete = false;
+    if (part.header.arithmetic == whole.arithmetic) {
+      sources.push_back({part.path, part.placement, store::Runs::kAll});
+    }
+  }
+  if (!store::CreateResults(folder, whole, complete ? 1 : store::kSlots, sources, stop)) {
+    return std::nullopt;
+  }
+  return MergeSummary{whole.pairs(), complete ? whole.pairs() : Part(output).finished};
 }
 
 }  // namespace nearnash

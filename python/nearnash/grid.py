@@ -100,11 +100,13 @@ def run(
     return Run(Path(output).absolute(), *summary)
 
 
-def merge(*files: FilePath, output: FilePath, force: bool = False) -> Path:
+def merge(
+    *files: FilePath, output: FilePath, force: bool = False, unfinished: bool = False
+) -> Path:
     """Copies a grid's shards, or separate grids, into one file, as `nearnash merge` does."""
-    pairs, finished = _core.merge(list(files), output, force)
+    pairs, finished = _core.merge(list(files), output, force, unfinished)
     if finished < pairs:
-        missing = f"{pairs - finished} pairs are in none of the files"
+        missing = f"{pairs - finished} pairs are finished in none of the files"
         warnings.warn(f"{missing}; run(experiment=FILE, output=FILE) runs them", stacklevel=2)
     return Path(output).absolute()
 

@@ -90,6 +90,15 @@ def test_an_experiment_sweeps_its_rules(nearnash, tmp_path):
     ]
 
 
+def test_a_label_goes_to_every_solver_of_a_rule_with_an_underscore(tmp_path):
+    options = {"solvers": "bold_v2,bold_v2_boost1,bold", "iterations": 2}
+    rules, output = {"bold": BOLD, "bold_v2": BOLD}, tmp_path / "g.h5"
+    done = nn.run("kuhn", "liars_dice:sides=2", rules=rules, output=output, **options)
+    report = nn.report(done, labels={"bold_v2": "V2", "bold": "V1"})
+    assert list(report["exploitability"]["label"]) == ["V2, boost=2", "V2, boost=1", "V1"]
+    assert "stakes are 2 outside the papers' families" in repr(report)
+
+
 def test_a_mistake_is_refused_with_its_place(nearnash, tmp_path):
     rule, output = tmp_path / "bold.rule", tmp_path / "out.h5"
     rule.write_text(BOLD.replace("boost *", "bost *"))
@@ -111,6 +120,23 @@ def test_a_bad_weight_fails_only_its_own_runs(nearnash, tmp_path):
     assert "the rule 'fragile' played a weight that is NaN in iteration 26" in done.stderr
     found = curves(nearnash, output)
     assert len(found["fragile_alt_w2_last99"]) == len(found["rm+_alt_w1"]) == 5
+
+
+def test_shards_with_a_failed_run_merge_into_the_unsharded_file(nearnash, tmp_path):
+    (tmp_path / "fragile.rule").write_text("play x * sqrt(25 - t)")
+    grid = ["run", "--game", "kuhn", "--rule-file", tmp_path / "fragile.rule", *SHORT]
+    grid += ["--solvers", "fragile,cfr+"]
+    whole, merged, again, *parts = (tmp_path / f"{name}.h5" for name in "wma01")
+    nearnash(*grid, "-o", whole, status=1)
+    for i, part in enumerate(parts):
+        subprocess.run([nearnash.path, *map(str, grid), f"--shard={i}/2", "-o", part], check=False)
+    assert "--unfinished" in nearnash("merge", *parts, "-o", merged, status=2).stderr
+    assert "1 more pairs" in nearnash("merge", *parts, "--unfinished", "-o", merged).stderr
+    with pytest.warns(UserWarning, match="1 pairs"):
+        nn.merge(*parts, output=again, unfinished=True)
+    assert "iteration 26" in nearnash("run", again, "-o", again, status=1).stderr
+    assert curves(nearnash, merged) == curves(nearnash, again) == curves(nearnash, whole)
+    assert len(curves(nearnash, merged)["fragile_alt_w2"]) == 2
 
 
 def test_the_manual_gives_every_default(nearnash):
