@@ -146,6 +146,20 @@ def test_only_what_is_solved_is_drawn_as_an_equilibrium(tmp_path):
     assert np.isnan(line(nn.plot.values(short), "player 1")).tolist() == [False, True, True]
 
 
+def test_errors_in_a_constant_are_not_drawn_as_a_trend(tmp_path):
+    game = nn.build(lambda game, loss=1.0: [-loss * game.choose(0, [0, 1]), 0])
+    options = {"solvers": "pcfr+", "iterations": 100, "output": tmp_path / "g.h5"}
+    done = nn.run(game, sweep={"loss": [0.5, 1.5]}, **options)
+    figure = nn.plot.values(nn.report(done, probabilities=[(1, "start", "0")]))
+    assert 0 < np.ptp(line(figure, "player 1")) < np.ptp(figure.axes[0].get_ylim()) / 20
+    assert np.ptp(figure.axes[1].get_ylim()) >= 1
+
+
+def test_a_time_axis_with_two_powers_of_ten_labels_nothing_between(tmp_path):
+    done = nn.run("kuhn", solvers="rm", iterations=40, output=tmp_path / "g.h5")
+    assert len(nn.plot.exploitability(done).axes[0].get_xticks(minor=True)) == 0
+
+
 def test_a_shard_with_no_runs_has_nothing_to_plot(nearnash, tmp_path):
     done = nn.run("kuhn", solvers=SOLVERS[0], iterations=4, shard=(2, 3), output=tmp_path / "g.h5")
     assert "nothing to plot" in nearnash("plot", done.path, "-o", tmp_path, status=2).stderr

@@ -116,9 +116,22 @@ def values(source: Source, *, game: Games = None, parameter: str | None = None) 
             if not _solved(rows).all():
                 axes.plot([], [], "o", c="0.4", mfc="white", ms=3.5, label="hollow: not solved")
             axes.set(xlabel=literal(x.replace("_", " ")), ylabel=kind)
+            _hide_noise(axes, kind, rows)
             set_title(axes, literal(title))
         legend(figure)
     return figure
+
+
+def _hide_noise(axes: Axes, kind: str, rows: pd.DataFrame) -> None:
+    """An axis that fits a constant's small errors would show them as a trend."""
+    gaps_high = 50  # A value is off by about the gap, which is then too little to see.
+    least = gaps_high * rows.loc[_solved(rows), "gap"].astype(float).max()
+    low, high = axes.get_ylim()
+    if kind == "probability":
+        axes.set_ylim(-0.05, 1.05)
+    elif high - low < least:
+        axes.set_ylim((low + high - least) / 2, (low + high + least) / 2)
+    axes.ticklabel_format(axis="y", useOffset=False)
 
 
 def _solved(rows: pd.DataFrame) -> pd.Series:

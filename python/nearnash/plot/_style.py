@@ -114,7 +114,9 @@ def thin_ticks(axes: Axes) -> None:
         if axis.get_scale() != "log":
             continue
         lowest, highest = axis.get_view_interval()
-        if highest > 100 * lowest:  # Minor ticks then only crowd, and they are slow to draw.
+        # Side by side, labels between two powers of ten would run into theirs.
+        wide = axis is axes.xaxis and math.log10(highest) >= math.ceil(math.log10(lowest)) + 1
+        if wide or highest > 100 * lowest:  # Minor ticks then only crowd, and are slow to draw.
             axis.set_major_locator(LogLocator(numticks=6))
             axis.set_minor_locator(NullLocator())
         elif highest > 1.5 * lowest:
