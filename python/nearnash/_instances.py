@@ -7,11 +7,16 @@ from numbers import Integral, Real
 from typing import Any
 from urllib.parse import quote
 
+import numpy as np
+
 from ._core import InputError
 from ._tables import is_workbook
 from .game import Game, GameSource, load
 
 Sweep = Mapping[str, Iterable[Any]]
+
+# A larger array or dict is data, which would make a name too long to read.
+_MOST_SPELT = 16
 
 
 def instances(
@@ -50,13 +55,19 @@ def _swept(games: Iterable[GameSource], sweep: Sweep) -> Iterator[Game]:
 
 
 def _spelt(value: Any) -> str:
-    """The same in every process, so that a run can be resumed, and free of = and ;."""
+    """The same in every process, so that a run can be resumed, and free of separators."""
+    if isinstance(value, np.ndarray | np.generic) and value.size <= _MOST_SPELT:
+        value = value.tolist()
+    if isinstance(value, Mapping) and len(value) <= _MOST_SPELT:
+        value = list(value.items())
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, Integral):
+        return str(int(value))
     if isinstance(value, Real):
-        return str(int(value)) if isinstance(value, Integral) else repr(float(value))
+        return repr(float(value)).removesuffix(".0")  # 0 and 0.0 are one point of a sweep.
     if isinstance(value, list | tuple | range):
         return f"({' '.join(map(_spelt, value))})"
     if isinstance(value, str) or value is None:
-        return quote(str(value), safe=" /+()")
+        return "".join(c if c.isprintable() and c not in "=;," else quote(c) for c in str(value))
     return quote(getattr(value, "__name__", type(value).__name__), safe="<>")

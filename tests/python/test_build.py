@@ -97,12 +97,22 @@ def test_a_sweep_is_a_family_that_can_be_resumed(tmp_path):
     results = nn.open(nn.run(game, sweep={"risk": np.array([0, 0.25]), "bids": [2, 3]}, **options))
     assert set(results["game"].values) == {"auction.efg"}
     assert list(results["params"].values) == [
-        f"bids={bids};risk={risk}" for risk in (0.0, 0.25) for bids in (2, 3)
+        f"bids={bids};risk={risk}" for risk in (0, 0.25) for bids in (2, 3)
     ]
-    again = [nn.build(auction, bids=bids, risk=risk) for risk in (0.0, 0.25) for bids in (2, 3)]
+    again = [nn.build(auction, bids=bids, risk=risk) for risk in (0, 0.25) for bids in (2, 3)]
     assert nn.run(again, **options).reused == 4
     with pytest.raises(nn.InputError, match="can be swept"):
         nn.run("kuhn", sweep={"players": [2, 3]}, **options)
+
+
+def test_a_swept_value_names_its_instance(tmp_path):
+    game = nn.build(lambda game, kind=None: [game.choose(0, [0, 1]), 0])
+    kinds = ["Zürich's 5%", "a=b;c", np.array([0.5, 1]), {"high": 2}, np.True_]
+    options = {"solvers": "rm", "iterations": 1, "output": tmp_path / "g.h5"}
+    results = nn.open(nn.run(game, sweep={"kind": kinds}, **options))
+    spelt = ["Zürich's 5%", "a%3Db%3Bc", "(0.5 1)", "((high 2))", "true"]
+    assert list(results["params"].values) == [f"kind={text}" for text in spelt]
+    assert results["kind"].values[0] == kinds[0]
 
 
 def after_heads(rest):
