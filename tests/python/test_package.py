@@ -169,7 +169,8 @@ def test_open_agrees_with_plain_xarray(grid):
     assert ours["gap"].dims == ("instance", "solver", "iteration")
     with xr.open_dataset(grid.path) as plain:
         assert set(plain.variables) - set(ours.variables) == {"target"}
-        for name in ours.variables:
+        assert set(ours.variables) - set(plain.variables) <= set(ours.coords)  # The parameters.
+        for name in set(plain.variables) - {"target"}:
             assert ours[name].dims == plain[name].dims
             np.testing.assert_array_equal(ours[name].values, plain[name].values)
 

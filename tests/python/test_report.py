@@ -79,7 +79,8 @@ def test_pinsker_is_exported_as_a_bound_only_where_it_is_one(checkpoints):
 @pytest.mark.parametrize("form", ["text", "markdown", "csv"])
 def test_every_table_prints(nearnash, grid, form):
     listed = json.loads(nearnash("list", "tables", "--json").stdout)["tables"]["tables"]["rows"]
-    names = [row["name"] for row in listed if row["name"] != "claims"]
+    of_other_grids = {"claims", "boards", "board_means", "frequencies"}
+    names = [row["name"] for row in listed if row["name"] not in of_other_grids]
     text = nearnash("report", grid, "--table", ",".join(names), "--format", form).stdout
     assert "held-out" in text
     assert "nan" not in text.replace(",", " ").split()

@@ -89,7 +89,7 @@ TEST_CASE("a mistake is refused with its line") {
       {"iterations = '5'", "x.toml:2: 'iterations' needs a number"},
       {"iterations = 2.5", "x.toml:2: 'iterations' needs a whole number"},
       {"iterations = 5\ncheckpoints = 6", "x.toml:3: checkpoints must be"},
-      {"solvers = ['cfr']", "x.toml:2: unknown solver 'cfr'"},
+      {"solvers = ['crf']", "x.toml:2: unknown solver 'crf'"},
       {"solvers = []", "x.toml:2: 'solvers' is an empty list"},
       {"measures = 'c2'", "x.toml:2: unknown measure 'c2'"},
       {"seeds = '5-1'", "x.toml:2: the seeds 5-1 run backwards"},
