@@ -26,6 +26,11 @@ constexpr double kWidestGap = 4;
 // A few payoffs can lie close together by accident: m of them are g times closer than the next with
 // probability g^(1 - m). A wider gap is crossed too, unless the odds against it are these.
 constexpr double kOddsOfAccident = 256;
+// Where a span is this many times what best responses gain, its width comes from payoffs that no
+// choice in play decides. In random games that happens by accident to a few players in a thousand.
+constexpr double kMostGainsInSpan = 1024;
+// The span then reaches this many gains each way, which in ordinary games is about their range.
+constexpr double kGainsEachWay = 4;
 // Payoffs that differ by less than this share are one number, computed in two ways.
 constexpr double kSamePayoff = 0x1p-48;
 // A span this many widths from 0 leaves a gain of 1e-9 of it only three digits.
@@ -56,6 +61,7 @@ class Responses {
     Walk(i, tremble, endings);
     std::vector<double>& strategy = profile_[i];
     bool changed = false;
+    losses_.assign(values_.size(), 0);
     for (const Infoset& infoset : game_.players[i].infosets | std::views::reverse) {
       const Index end = infoset.first + infoset.actions;
       Index best = infoset.first;
@@ -64,12 +70,18 @@ class Responses {
         if (kept || values_[s] > values_[best]) best = s;
       }
       values_[infoset.parent] += values_[best];
+      for (Index s = infoset.first; s < end; ++s) {
+        losses_[infoset.parent] += strategy[s] * (values_[best] - values_[s] + losses_[s]);
+      }
       if (strategy[best] == 1) continue;
       changed = true;
       for (Index s = infoset.first; s < end; ++s) strategy[s] = s == best ? 1 : 0;
     }
     return changed;
   }
+
+  // What the last response gained, by the responder's beliefs.
+  double gain() const { return losses_[0]; }
 
  private:
   // A node on the way down. The responder believes that an action which is played with probability
@@ -150,13 +162,27 @@ class Responses {
   const Game& game_;
   Profile profile_;
   std::vector<double> values_;
+  std::vector<double> losses_;  // By sequence: what the old strategy gives up after it.
   std::vector<Open> open_ = std::vector<Open>(kUsualDepth);
+};
+
+// The most that a player's responses gained.
+struct ResponseGains {
+  double first = 0;               // Over uniform play, which runs into every penalty.
+  std::array<double, 2> later{};  // By manner.
+
+  // The least that is above `noise`, or infinity.
+  double Scale(double noise) const {
+    double scale = HUGE_VAL;
+    for (const double gain : later) scale = gain > noise ? std::min(scale, gain) : scale;
+    return std::isinf(scale) && first > noise ? first : scale;
+  }
 };
 
 // Of cautious and of bold play. In each manner, play counts from when every player has responded,
 // for one profile per player. A walk finds the endings of the profile before its response, and so
 // one more walk is needed, unless the last response changed nothing.
-std::array<std::vector<Ending>, 2> EndingsOfPlay(const Game& game) {
+std::array<std::vector<Ending>, 2> EndingsOfPlay(const Game& game, std::span<ResponseGains> gains) {
   const size_t n = game.players.size();
   const size_t turns = 2 * n - 1;
   std::array<std::vector<Ending>, 2> endings;
@@ -176,6 +202,9 @@ std::array<std::vector<Ending>, 2> EndingsOfPlay(const Game& game) {
       const bool changed = responses.Respond(turn % n, turn < turns ? kCautious : kBold,
                                              known || turn < n ? nullptr : &latest);
       unchanged = changed ? 0 : unchanged + 1;
+      ResponseGains& own = gains[turn % n];
+      double& most = turn < n ? own.first : own.later[turn < turns ? 0 : 1];
+      most = std::max(most, responses.gain());
     }
     if (turn == 0 || (turn - 1) % turns < n - 1) continue;
     std::vector<Ending>& play = endings[(turn - 1) / turns];
@@ -268,6 +297,17 @@ PayoffSpan SpanOfPlay(OwnPayoffs payoffs, std::span<const Ending> endings) {
   return {std::max(player.lowest, mean - deviation), std::min(player.highest, mean + deviation)};
 }
 
+// A ladder of penalties that rises in small steps from the ordinary payoffs passes for ordinary,
+// and so does a large cost that chance or another player imposes. Neither shows in what responses
+// gain.
+PayoffSpan WithinGains(PayoffSpan span, double centre, const ResponseGains& gains) {
+  const double gain = gains.Scale(kSamePayoff * std::max(-span.low, span.high));
+  if (span.width() <= kMostGainsInSpan * gain) return span;
+  centre = std::clamp(centre, span.low, span.high);
+  return {std::max(span.low, centre - kGainsEachWay * gain),
+          std::min(span.high, centre + kGainsEachWay * gain)};
+}
+
 }  // namespace
 
 std::vector<PayoffSpan> PayoffSpans(const Game& game) {
@@ -277,13 +317,17 @@ std::vector<PayoffSpan> PayoffSpans(const Game& game) {
   for (const Player& player : game.players) spans.push_back({player.lowest, player.highest});
   if (game.terminals() == 1) return spans;
 
-  const std::array<std::vector<Ending>, 2> endings = EndingsOfPlay(game);
+  std::vector<ResponseGains> gains(n);
+  const std::array<std::vector<Ending>, 2> endings = EndingsOfPlay(game, gains);
   const size_t manners = endings[0] == endings[1] ? 1 : 2;
   for (size_t i = 0; i < n; ++i) {
     for (const std::vector<Ending>& play : std::span(endings).first(manners)) {
       const PayoffSpan span = SpanOfPlay({game, i}, play);
       if (span.width() > 0 && span.width() < spans[i].width()) spans[i] = span;
     }
+    if (endings[1].empty()) continue;
+    const size_t likeliest = std::ranges::max(endings[1], {}, &Ending::probability).terminal;
+    spans[i] = WithinGains(spans[i], OwnPayoffs{game, i}[likeliest], gains[i]);
   }
   return spans;
 }

@@ -97,6 +97,29 @@ TEST_CASE("a trap that is not dominated, and a crash that hurts both") {
   });
 }
 
+TEST_CASE("a ladder of doubling penalties, and a cost that no choice avoids") {
+  // In a zero-sum game without a saddle point, every response gains something.
+  const auto cycle = [](uint64_t seed, int row, int column) {
+    return (row + 4 - column) % 3 - 1 + CellNoise(seed, row, column) / 2;
+  };
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    CAPTURE(seed);
+    const Game ladder = Square(33, [&](int row, int column) {
+      const auto payoff = [&](int own, double sign) {
+        return own < 3 ? sign * cycle(seed, row, column % 3) : -std::exp2(own - 2);
+      };
+      return Cell{payoff(row, 1), payoff(column, -1)};
+    });
+    const Game imposed = Square(3, [&](int row, int column) {
+      const double payoff = cycle(seed, row, column);
+      return Cell{payoff - 1e9 * column, -payoff - 1e9 * row};
+    });
+    for (const Game* game : {&ladder, &imposed}) {
+      for (const double stakes : Stakes(*game)) CHECK((stakes > 0.1 && stakes <= 20));
+    }
+  }
+}
+
 TEST_CASE("large payoffs that are fought over count in full") {
   const Game pennies =
       Square(2, [](int row, int column) { return ZeroSum((row == column ? 1e9 : -1e9) + row); });
