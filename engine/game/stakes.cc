@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ranges>
 #include <span>
 
 #include "engine/game/exact.h"
@@ -62,7 +61,10 @@ class Responses {
     std::vector<double>& strategy = profile_[i];
     bool changed = false;
     losses_.assign(values_.size(), 0);
-    for (const Infoset& infoset : game_.players[i].infosets | std::views::reverse) {
+    margin_ = 0;
+    const std::vector<Infoset>& infosets = game_.players[i].infosets;
+    for (size_t k = infosets.size(); k-- > 0;) {
+      const Infoset& infoset = infosets[k];
       const Index end = infoset.first + infoset.actions;
       Index best = infoset.first;
       for (Index s = best + 1; s < end; ++s) {
@@ -70,9 +72,13 @@ class Responses {
         if (kept || values_[s] > values_[best]) best = s;
       }
       values_[infoset.parent] += values_[best];
+      double least = HUGE_VAL;
       for (Index s = infoset.first; s < end; ++s) {
-        losses_[infoset.parent] += strategy[s] * (values_[best] - values_[s] + losses_[s]);
+        const double given_up = values_[best] - values_[s];
+        losses_[infoset.parent] += strategy[s] * (given_up + losses_[s]);
+        if (given_up > 0) least = std::min(least, given_up);
       }
+      if (least < HUGE_VAL) margin_ += least;
       if (strategy[best] == 1) continue;
       changed = true;
       for (Index s = infoset.first; s < end; ++s) strategy[s] = s == best ? 1 : 0;
@@ -82,6 +88,8 @@ class Responses {
 
   // What the last response gained, by the responder's beliefs.
   double gain() const { return losses_[0]; }
+  // What it gained over the next best actions, summed over the infosets.
+  double margin() const { return margin_; }
 
  private:
   // A node on the way down. The responder believes that an action which is played with probability
@@ -163,15 +171,16 @@ class Responses {
   Profile profile_;
   std::vector<double> values_;
   std::vector<double> losses_;  // By sequence: what the old strategy gives up after it.
+  double margin_ = 0;
   std::vector<Open> open_ = std::vector<Open>(kUsualDepth);
 };
 
 // The most that a player's responses gained.
 struct ResponseGains {
-  double first = 0;               // Over uniform play, which runs into every penalty.
+  double first = 0;               // Over uniform play or the next best actions, whichever is less.
   std::array<double, 2> later{};  // By manner.
 
-  // The least that is above `noise`, or infinity.
+  // The least of the later ones that is above `noise`, or else the first, or else infinity.
   double Scale(double noise) const {
     double scale = HUGE_VAL;
     for (const double gain : later) scale = gain > noise ? std::min(scale, gain) : scale;
@@ -203,8 +212,12 @@ std::array<std::vector<Ending>, 2> EndingsOfPlay(const Game& game, std::span<Res
                                              known || turn < n ? nullptr : &latest);
       unchanged = changed ? 0 : unchanged + 1;
       ResponseGains& own = gains[turn % n];
-      double& most = turn < n ? own.first : own.later[turn < turns ? 0 : 1];
-      most = std::max(most, responses.gain());
+      if (turn < n) {
+        own.first = std::min(responses.gain(), responses.margin());
+      } else {
+        double& most = own.later[turn < turns ? 0 : 1];
+        most = std::max(most, responses.gain());
+      }
     }
     if (turn == 0 || (turn - 1) % turns < n - 1) continue;
     std::vector<Ending>& play = endings[(turn - 1) / turns];

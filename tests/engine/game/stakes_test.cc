@@ -114,7 +114,11 @@ TEST_CASE("a ladder of doubling penalties, and a cost that no choice avoids") {
       const double payoff = cycle(seed, row, column);
       return Cell{payoff - 1e9 * column, -payoff - 1e9 * row};
     });
-    for (const Game* game : {&ladder, &imposed}) {
+    const Game settled = Square(33, [&](int row, int column) {
+      const auto payoff = [](int own) { return own < 3 ? -own / 2.0 : -std::exp2(own - 2); };
+      return Cell{payoff(row), payoff(column)};
+    });
+    for (const Game* game : {&ladder, &imposed, &settled}) {
       for (const double stakes : Stakes(*game)) CHECK((stakes > 0.1 && stakes <= 20));
     }
   }
