@@ -83,6 +83,14 @@ Profile Completed(const Game& game, Profile profile, const Profile& filler) {
   return profile;
 }
 
+// Penalties are drawn in by the spans, and that must leave the game symmetric.
+void ShareNarrowestSpans(const std::vector<size_t>& twins, std::vector<PayoffSpan>& spans) {
+  for (size_t i = 0; i < twins.size(); ++i) {
+    if (spans[i].width() < spans[twins[i]].width()) spans[twins[i]] = spans[i];
+  }
+  for (size_t i = 0; i < twins.size(); ++i) spans[i] = spans[twins[i]];
+}
+
 class Driver {
  public:
   Driver(const Game& game, std::vector<PayoffSpan> spans, solve::Monitor& monitor)
@@ -278,6 +286,7 @@ SolveResult Solve(const Game& game, const SolveOptions& options) {
   Check(game, options);
   solve::Monitor monitor(options);
   std::vector<PayoffSpan> spans = PayoffSpans(game);
+  ShareNarrowestSpans(options.twins, spans);
   if (!NeedsRecentring(spans)) return Driver(game, std::move(spans), monitor).Run();
   Game centred = game;
   Recentre(centred, spans);

@@ -149,6 +149,7 @@ def test_players_that_can_swap_play_alike(seed):
         payoffs += drawn[axes].transpose(0, *(1 + axis for axis in axes))
     solution = nn.solve(list(payoffs), symmetric=True)
     assert solution.reached
+    assert len(set(solution.stakes[:twins])) == 1
     assert nn.verify(list(payoffs), solution.strategy).gap <= 1e-9 * np.ptp(payoffs)
     strategies = np.array(list(solution.strategy))
     assert (strategies[:twins] == strategies[0]).all()
