@@ -19,7 +19,7 @@ namespace {
 
 using namespace nb::literals;
 
-std::string Shortened(std::string text, size_t most) {
+std::string Shortened(const std::string& text, size_t most) {
   return text.size() <= most ? text : ValidUtf8(text.substr(0, most)) + "…";
 }
 
@@ -230,7 +230,8 @@ class Play {
       if ((moves_[k].seen_by >> player & 1) == 0) continue;
       if (text.size() > kLongest) return "…, " + text;
       const nb::object value = moves_[k].options[moves_[k].taken];
-      text = nb::str(value).c_str() + (text.empty() ? "" : ", " + text);
+      if (!text.empty()) text.insert(0, ", ");
+      text.insert(0, nb::str(value).c_str());
     }
     return text.empty() ? "start" : text;
   }

@@ -121,7 +121,7 @@ class SpielWalk {
   void EnterJoint(nb::object state, std::vector<int> joint) {
     for (size_t player = joint.size(); player < infosets_.size(); ++player) {
       nb::list actions = AsList(legal_actions_(state, player));
-      if (actions.size() > 0) {
+      if (nb::len(actions) > 0) {
         Decide(state, player, actions);
         return open_.push_back({std::move(state), std::move(actions), false, std::move(joint)});
       }

@@ -16,6 +16,7 @@ std::string DidYouMean(std::string_view unknown, const std::vector<std::string>&
 template <class Range, class NameOf = std::identity>
 std::string DidYouMean(std::string_view unknown, const Range& known, NameOf name_of = {}) {
   std::vector<std::string> names;
+  names.reserve(std::size(known));
   for (const auto& item : known) names.emplace_back(std::invoke(name_of, item));
   return DidYouMean(unknown, names);
 }

@@ -11,6 +11,8 @@
 namespace nearnash {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 constexpr size_t kMostShownEquilibria = 200;  // A few screenfuls.
 
 std::string Counted(size_t count, std::string_view one, std::string_view many) {
@@ -141,7 +143,6 @@ nlohmann::ordered_json ListingJson(const Listing& listing) {
 }
 
 nlohmann::ordered_json ExactJson(const Game& game, const ExactEquilibrium& equilibrium) {
-  using Json = nlohmann::ordered_json;
   Json json = {{"gap", "0"}};
   for (size_t i = 0; i < game.players.size(); ++i) {
     json["values"].push_back(equilibrium.values[i].fraction);

@@ -15,6 +15,8 @@
 namespace nearnash {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 constexpr size_t kMostBeliefRows = 100;
 constexpr size_t kMostHistoryMoves = 8;
 
@@ -148,7 +150,6 @@ std::vector<Table> EquilibriumTables(const Game& game, const EquilibriumResult& 
 
 nlohmann::ordered_json RefinementJson(const Game& game, const Profile& profile,
                                       const Refinement& refinement) {
-  using Json = nlohmann::ordered_json;
   Json json = {{"verified", Name(refinement.verified)},
                {"dominated", DominatedJson(game, refinement.dominated)}};
   if (!refinement.lock_costs.empty()) json["lock_costs"] = refinement.lock_costs;

@@ -80,7 +80,8 @@ bool WorkFolder::Acquire(const std::atomic<bool>* stop) {
     if (gone || !lock_->IsAtPath()) continue;
     const HostName holder = SignatureOf(*lock_);
     // Where the file system has locks at all, they are to be trusted within one host.
-    if (holder == HostName() || (holder == ThisHost() && (locked || refused))) return !refused;
+    const bool unsigned_lock = holder[0] == 0;
+    if (unsigned_lock || (holder == ThisHost() && (locked || refused))) return !refused;
     if (beat != first_beat.value_or(beat)) return false;
     if (stop != nullptr && *stop) return false;
     first_beat = beat;

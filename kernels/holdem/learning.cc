@@ -29,8 +29,8 @@ constexpr ptrdiff_t kAhead = 2048;
 
 // In integers, since the address may lie outside the array.
 HWY_INLINE void Fetch(const void* numbers, size_t byte, ptrdiff_t ahead) {
-  hwy::Prefetch(reinterpret_cast<const std::byte*>(reinterpret_cast<uintptr_t>(numbers) + byte +
-                                                   ahead));  // NOLINT(performance-no-int-to-ptr)
+  const uintptr_t address = reinterpret_cast<uintptr_t>(numbers) + byte + ahead;
+  hwy::Prefetch(reinterpret_cast<const std::byte*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
 HWY_INLINE FloatVector LoadState(bool narrow, const std::byte* state, size_t at) {
