@@ -26,6 +26,8 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition
                     -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${NEARNASH_WERROR}>:-Werror>)
+# Loading libraries is most of what the command does with a small game.
+add_link_options(LINKER:--as-needed)
 
 # Most of a small file's time goes to the headers that it shares with its neighbours. A kernel
 # includes itself for each SIMD target, and a game's file should be free to use any names.
@@ -33,7 +35,8 @@ function(nearnash_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${NEARNASH_UNITY} UNITY_BUILD_MODE GROUP
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   if(NEARNASH_UNITY)  # GCC takes an included source for a header, where file-local types are unsafe.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    target_compile_options(${target} PRIVATE
+                           $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   endif()
   foreach(source ${ARGN})
     file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
@@ -48,6 +51,7 @@ endfunction()
 # One library from all the sources below the current folder.
 function(nearnash_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  list(FILTER sources EXCLUDE REGEX "/kernels/startup/[^/]*$")
   add_library(nearnash_${name} STATIC ${sources})
   nearnash_group_by_folder(nearnash_${name} ${sources})
   add_library(nearnash::${name} ALIAS nearnash_${name})
@@ -65,6 +69,8 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 11)
 endif()
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+include(cmake/static_hdf5.cmake)
 
 if(NEARNASH_FUZZ)
   add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined

@@ -9,6 +9,10 @@ install(DIRECTORY include/nearnash TYPE INCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md CHANGELOG.md NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+if(static_hdf5)
+  install(FILES /usr/share/doc/libhdf5-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}
+          RENAME copyright.hdf5 OPTIONAL)
+endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/nearnash)
 install(EXPORT nearnash NAMESPACE nearnash:: FILE nearnash-targets.cmake DESTINATION ${package_dir})

@@ -1,7 +1,8 @@
-find_package(HDF5 REQUIRED COMPONENTS C HL)
 find_package(Threads REQUIRED)
 
 nearnash_library(io)
+# These come first, which leaves the shared HDF5 unused. Others' programs link that one.
+target_link_libraries(nearnash_io PRIVATE "$<BUILD_INTERFACE:${static_hdf5}>")
 target_link_libraries(nearnash_io PUBLIC nearnash::engine
                       PRIVATE hdf5::hdf5 hdf5::hdf5_hl Threads::Threads fmt::fmt
                       nlohmann_json::nlohmann_json Boost::headers)

@@ -19,3 +19,9 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   string(APPEND unused "|HWY_SSE4")
 endif()
 target_compile_definitions(nearnash_kernels PRIVATE "HWY_DISABLED_TARGETS=(${unused})")
+
+# Only for the command: in a library, it would replace Highway's functions in others' programs too.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_library(nearnash_startup OBJECT startup/simd_targets.cc)
+  target_link_libraries(nearnash_startup PRIVATE hwy::hwy)
+endif()

@@ -7,14 +7,23 @@ find_package(nanobind CONFIG REQUIRED)
 get_directory_property(our_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 
+# One wheel serves every Python from 3.11 only if nanobind's own part comes as a separate package.
+if(SKBUILD_SABI_VERSION)
+  set(backend BACKEND_MODULE nanobind_backend)
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources} ${backend})
 nearnash_group_by_folder(_core ${sources})
 target_compile_options(_core PRIVATE ${our_options})
 target_compile_definitions(_core PRIVATE NEARNASH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE nearnash::io fmt::fmt)
 # Our symbols must not meet those of another extension that holds the same libraries.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+if(static_hdf5)
+  target_sources(_core PRIVATE ${hdf5_streams})
+  target_link_options(_core PRIVATE ${hdf5_stream_options})
+endif()
 
 if(SKBUILD)
   install(TARGETS _core DESTINATION nearnash)

@@ -3,4 +3,4 @@ add_executable(nearnash ${sources})
 nearnash_group_by_folder(nearnash ${sources})
 target_compile_definitions(nearnash PRIVATE NEARNASH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(nearnash PRIVATE nearnash::io Boost::program_options fmt::fmt
-                      nlohmann_json::nlohmann_json)
+                      nlohmann_json::nlohmann_json $<TARGET_NAME_IF_EXISTS:nearnash_startup>)
