@@ -1,7 +1,5 @@
-// Solves whole sets of games with the default method. Each row times one pass over its set, and
-// counts how many games reached the target. Building the games is not timed.
-#include "nearnash/solve.h"
-
+// Solves whole sets of games as the command does. Each row times one pass over its set, and counts
+// how many games reached the target. Building the games is not timed.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
@@ -13,6 +11,7 @@
 
 #include "bench/structured_games.h"
 #include "engine/base/hash.h"
+#include "engine/equilibria/equilibria.h"
 #include "engine/families/builtin.h"
 #include "nearnash/game_builder.h"
 
@@ -87,7 +86,7 @@ std::vector<Set> Sets() {
     sets.push_back({fmt::format("matrix_{}", shape), static_cast<uint64_t>(size), make});
     sets.push_back({fmt::format("matrix_{}_path", shape), static_cast<uint64_t>(size), make, path});
   }
-  const SolveOptions large{.time_limit = 60, .threads = 1};
+  const SolveOptions large{.time_limit = 20, .threads = 1};
   for (const char* spec :
        {"leduc:ranks=13", "leduc:ranks=12,raises=6", "liars_dice:sides=6",
         "blind_goofspiel:cards=5", "battleship:width=2,height=3",
@@ -105,12 +104,15 @@ void SolveSet(benchmark::State& state, const Set& set) {
   std::vector<double> seconds;
   double total = 0;
   double reached = 0;
+  double terminals = 0;
   double factorisations = 0;
   double worst_gap = 0;
   uint64_t signature = 0;
   while (state.KeepRunning()) {
     for (uint64_t k = 0; k < set.size; ++k) {
-      const SolveResult result = Solve(set.make(k), set.options);
+      const Game game = set.make(k);
+      terminals += static_cast<double>(game.terminals());
+      const EquilibriumResult result = FindEquilibria(game, {set.options});
       total += seconds.emplace_back(result.seconds);
       reached += result.reached ? 1 : 0;
       factorisations += static_cast<double>(result.work.factorisations);
@@ -123,6 +125,7 @@ void SolveSet(benchmark::State& state, const Set& set) {
   }
   std::ranges::sort(seconds);
   state.counters["missed"] = static_cast<double>(set.size) - reached;
+  state.counters["terminals"] = terminals;
   state.counters["median_s"] = seconds[seconds.size() / 2];
   state.counters["longest_s"] = seconds.back();
   state.counters["worst_gap"] = worst_gap;

@@ -1,112 +1,144 @@
-"""Measures nearnash beside LiteEFG, OpenSpiel and Gambit, and prints Markdown tables."""
+"""Measures nearnash beside its peers and an earlier release, and prints Markdown tables."""
 
 import argparse
-import json
-import shlex
 import sys
 import time
-from dataclasses import asdict
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import compiled, features, learning, machine, rules, scaling, solving
+from . import equilibria, features, grids, holdem, learning, machine, page, solving
 from .bench import ROOT, Bench
 from .process import Failure
-from .tables import Findings, Table
+from .tables import Findings
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str  # On the page.
+    measure: Callable[[Bench, Findings], None]
+    needs_baseline: bool = False
+
 
 SECTIONS = {
-    "paper": scaling.paper,
-    "learning": learning.measure,
-    "rules": rules.language,
-    "sampling": rules.sampling,
-    "solving": solving.measure,
-    "kernels": compiled.kernels,
-    "threads": scaling.threads,
-    "terminals": scaling.terminals,
-    "pairs": scaling.pairs,
-    "features": features.measure,
-    "solvers": compiled.solvers,
-    "library": compiled.library,
+    "paper": Section("The paper's grid", grids.paper, needs_baseline=True),
+    "run": Section("One run", grids.one_run, needs_baseline=True),
+    "learning": Section("CFR beside LiteEFG and OpenSpiel", learning.cfr),
+    "sampling": Section("Monte Carlo CFR", learning.sampling),
+    "rules": Section("Rule files", learning.rules),
+    "kernels": Section("Kernels", learning.kernels),
+    "threads": Section("Threads", grids.threads),
+    "memory": Section("Memory", grids.memory),
+    "highs": Section("Zero-sum games beside HiGHS", solving.highs),
+    "loose": Section("Loose targets", solving.loose),
+    "large": Section("Large games", solving.large, needs_baseline=True),
+    "families": Section("Structured families", solving.families),
+    "small": Section("Small games", solving.small, needs_baseline=True),
+    "gambit": Section("Beside Gambit", equilibria.gambit),
+    "kinds": Section("All equilibria and logit equilibria", equilibria.kinds),
+    "holdem": Section("Hold'em", holdem.measure),
+    "features": Section("Everyday tasks", features.measure),
 }
-PAGE = ROOT / "docs" / "benchmarks.md"
-BEGIN, END = "<!-- results begin -->", "<!-- results end -->"
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__, allow_abbrev=False)
+    add = parser.add_argument
+    add("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)} (default: all)")
+    length = parser.add_mutually_exclusive_group().add_argument
+    length("--quick", action="store_true", help="tiny inputs, to check the suite")
+    length("--full", action="store_true", help="the paper's whole grid, more cases, longer caps")
+    length("--saved", action="store_true", help="measure nothing, and show the saved results")
+    add("--match", default="", metavar="REGEX", help="only the games or tasks that match it")
+    add("--build", type=Path, default=ROOT / "build", metavar="FOLDER", help="a finished build")
+    add("--baseline", type=Path, metavar="FOLDER", help="a build of an earlier release")
+    add("--holdem-peer", metavar="COMMAND", help="solves the spot named {spot} to 0.1%% of the pot")
+    add("--results", type=Path, metavar="FOLDER", help="default: benchmark-results in the build")
+    add("--update-docs", action="store_true", help=f"replace the tables of docs/{page.PAGE.name}")
+    return parser
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
-    add = parser.add_argument
-    add("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)} (default: all)")
-    length = parser.add_mutually_exclusive_group()
-    length.add_argument("--quick", action="store_true", help="tiny inputs, to check the suite")
-    length.add_argument(
-        "--full", action="store_true", help="add the paper's whole grid and other slow cases"
-    )
-    add(
-        "--peer-memory",
-        type=float,
-        default=2,
-        metavar="GB",
-        help="sizes LiteEFG's largest game (default: %(default)s)",
-    )
-    add("--json", type=Path, metavar="FILE", help="also write the figures there, unrounded")
-    add("--update-docs", action="store_true", help=f"replace the results in docs/{PAGE.name}")
-    add("--build", type=Path, default=ROOT / "build", metavar="FOLDER", help="the build to measure")
+    """`sections` become those to measure. Whatever can be refused is, before the long wait."""
+    parser = make_parser()
     options = parser.parse_intermixed_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no section {', '.join(unknown)}; choose from {', '.join(SECTIONS)}")
-    if options.update_docs and (options.quick or options.sections):
-        parser.error("--update-docs replaces every table, so it takes no sections and no --quick")
-    if options.json and not options.json.parent.is_dir():
-        parser.error(f"no folder {options.json.parent}")
-    if not (options.build / "nearnash").exists():
-        parser.error(f"no program nearnash in {options.build}")
+    for build in filter(None, [options.build, options.baseline]):
+        if not (options.saved or (build / "nearnash").exists()):
+            parser.error(f"no program nearnash in {build}")
+    possible = [
+        name for name, one in SECTIONS.items() if options.baseline or not one.needs_baseline
+    ]
+    if impossible := set(options.sections) - set(possible):
+        parser.error(f"{', '.join(impossible)} needs --baseline")
+    options.sections = [] if options.saved else options.sections or possible
+    options.results = options.results or options.build / "benchmark-results"
+    options.partial = options.quick or bool(options.match)
+    saved = {file.stem for file in options.results.glob("*.json")} & set(SECTIONS)
+    if options.saved and not saved:
+        parser.error(f"no results in {options.results}")
+    if options.update_docs:
+        if options.partial:
+            parser.error("--update-docs takes no --quick or --match")
+        if missing := set(SECTIONS) - saved - set(options.sections):
+            parser.error(f"--update-docs needs results of {', '.join(sorted(missing))} as well")
+        headings = [page.TARGETS, page.SETTING, *(one.heading for one in SECTIONS.values())]
+        try:
+            page.updated(page.PAGE.read_text(), dict.fromkeys(headings, "|"))
+        except LookupError as error:
+            parser.error(str(error))
     return options
 
 
-def run_sections(bench: Bench, names: list[str]) -> tuple[Findings, Table]:
-    findings = Findings()
-    failures = Table("Sections that did not finish", ["Section", "Cause"])
-    for name in names:
-        print(f"{name}:", end=" ", file=sys.stderr, flush=True)
-        began = time.monotonic()
+def measure(name: str, bench: Bench) -> Findings:
+    print(f"{name}:", end=" ", file=sys.stderr, flush=True)
+    began, findings = time.monotonic(), Findings()
+    with findings.case("The rest"):
         try:
-            SECTIONS[name](bench, findings)
-        except Failure as failure:
-            failures.add(name, str(failure))
-            print(failure, end=", after ", file=sys.stderr)
-        print(f"{time.monotonic() - began:.0f} s", file=sys.stderr)
-    return findings, failures
+            SECTIONS[name].measure(bench, findings)
+        except Failure:
+            raise
+        except Exception as error:  # A fault of the suite must not cost the sections that follow.
+            traceback.print_exc()
+            raise Failure(f"failed: {error!r}") from error
+    print(f"{time.monotonic() - began:.0f} s{', FAILED' * findings.failed}", file=sys.stderr)
+    return findings
 
 
-def update_page(results: str) -> None:
-    before, rest = PAGE.read_text().split(BEGIN)
-    _, after = rest.split(END)
-    PAGE.write_text(f"{before}{BEGIN}\n\n{results}\n\n{END}{after}")
+def measure_all(options: argparse.Namespace) -> list[page.Result]:
+    build, results = options.build.resolve(), []
+    # In the build folder, since the system's temporary one may not be on a disk.
+    with TemporaryDirectory(prefix="benchmark-", dir=build) as name:
+        folder, sizes = Path(name), (options.quick, options.full, options.match)
+        earlier = None
+        if options.baseline:
+            earlier = Bench(options.baseline.resolve(), folder / "baseline", *sizes)
+            earlier.folder.mkdir()
+        bench = Bench(build, folder, *sizes, options.holdem_peer, earlier)
+        setting = machine.describe(bench)
+        for section in dict.fromkeys(options.sections):
+            results.append(page.Result(SECTIONS[section].heading, measure(section, bench), setting))
+            if not options.partial:
+                results[-1].save(options.results / f"{section}.json")
+    return results
 
 
 def main() -> int:
     options = parse_options()
-    build = options.build.resolve()
-    # In the build folder, since the system's temporary one may not be on a disk.
-    with TemporaryDirectory(prefix="benchmark-", dir=build) as folder:
-        bench = Bench(build, Path(folder), options.quick, options.full, options.peer_memory * 1e9)
-        words = [*options.sections, *(f"--{o}" for o in ("quick", "full") if vars(options)[o])]
-        words.append(f"--peer-memory={options.peer_memory:g}")
-        setting = machine.describe(bench, shlex.join(["scripts/benchmark", *words]))
-        findings, failures = run_sections(bench, options.sections or list(SECTIONS))
-
-    targets = Table("Targets", ["What", "nearnash", "Against", "Measured", "Target", "Verdict"])
-    targets.rows = [target.row() for target in findings.targets]
+    results = [] if options.saved else measure_all(options)
+    if options.saved or options.update_docs:
+        files = (options.results / f"{name}.json" for name in SECTIONS)
+        results = [page.Result.load(file) for file in files if file.exists()]
+    tables = page.tables(results)
     if options.quick:
-        targets.note = "With --quick, the inputs are too small for these figures to mean anything."
-    tables = [table for table in (failures, targets, setting, *findings.tables) if table.rows]
-    results = "\n\n".join(table.markdown() for table in tables)
-    print(results)
-    if options.json:
-        options.json.write_text(json.dumps({"tables": list(map(asdict, tables))}, indent=1) + "\n")
+        print("With --quick, the inputs are too small for these figures to mean anything.\n")
+    print("\n\n".join(f"### {heading}\n\n{table}" for heading, table in tables.items()))
     if options.update_docs:
-        update_page(results)
-    return 1 if failures.rows else 0
+        page.PAGE.write_text(page.updated(page.PAGE.read_text(), tables))
+    return 1 if any(result.findings.failed for result in results) else 0
 
 
 if __name__ == "__main__":

@@ -6,33 +6,36 @@ import platform
 import subprocess
 from importlib import metadata
 
-from .bench import ROOT, Bench
-from .tables import Table, size
+from .bench import Bench
+from .tables import size
+
+PEERS = ["LiteEFG", "open-spiel", "pygambit", "highspy"]
 
 
-def describe(bench: Bench, command: str) -> Table:
-    table = Table("Versions and hardware", ["What", "Which"])
-    table.add("Command", f"`{command}`")
-    table.add("nearnash", _printed(str(bench.program), "--version"))
-    table.add("Commit", _printed("git", "-C", str(ROOT), "describe", "--always", "--dirty"))
-    for peer in ("LiteEFG", "open-spiel", "pygambit"):
+def describe(bench: Bench) -> dict[str, str]:
+    load = os.getloadavg()[0]
+    build, simd = _build(bench), bench.exported("costs")[0]["target"]
+    versions = []
+    for peer in PEERS:
         found = next(iter(metadata.distributions(name=peer)), None)
-        table.add(peer, found.version if found else "not installed")
-    table.add("Python", platform.python_version())
-    table.add("System", platform.freedesktop_os_release()["PRETTY_NAME"])
+        versions.append(f"{peer} {found.version if found else 'not installed'}")
+    listed = subprocess.check_output(["lscpu", "--json"], env={**os.environ, "LC_ALL": "C"})
+    cpu = {row["field"].removesuffix(":"): row["data"] for row in json.loads(listed)["lscpu"]}
+    family = f"family {cpu.get('CPU family')}, model {cpu.get('Model')}"
+    threads = f"{len(os.sched_getaffinity(0))} threads, {cpu.get('Thread(s) per core')} to a core"
+    memory = size(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    return {
+        "Build": build,
+        "Baseline": _build(bench.earlier) if bench.earlier else "none",
+        "Peers": f"{', '.join(versions)}, on Python {platform.python_version()}",
+        "Processor": f"{cpu.get('Model name')} ({family}) with {simd}; {threads}",
+        "System": f"{system}; {memory} of memory; L3 cache {cpu.get('L3 cache')}",
+        "Run": f"{'With' if bench.full else 'Without'} `--full`; a load of {load:.1f} before it",
+    }
 
-    cpu = {row["field"]: row["data"] for row in json.loads(_printed("lscpu", "--json"))["lscpu"]}
-    family = f"family {cpu.get('CPU family:')}, model {cpu.get('Model:')}"
-    table.add("Processor", f"{cpu.get('Model name:')} ({platform.machine()}, {family})")
-    threads = cpu.get("Thread(s) per core:")
-    table.add("Threads", f"{len(os.sched_getaffinity(0))}, with {threads} on each core")
-    caches = [f"{level} {cpu.get(f'{level} cache:')}" for level in ("L1d", "L2", "L3")]
-    table.add("Caches", ", ".join(caches))
-    table.add("Memory", str(size(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))))
-    table.add("Load before the run", f"{os.getloadavg()[0]:.1f}")
-    return table
 
-
-def _printed(*command: str) -> str:
-    environment = {**os.environ, "LC_ALL": "C"}
-    return subprocess.run(command, capture_output=True, text=True, env=environment).stdout.strip()
+def _build(bench: Bench) -> str:
+    """The program's commit and compiler, as a results file records them."""
+    bench.run(["kuhn"], "rm+", 1)
+    return str(bench.ask("report", "run.h5")["build"])

@@ -1,23 +1,20 @@
-"""The time of Gambit's quickest method on each game, among the answers that verify."""
+"""Gambit's quickest method on each game, among the answers that verify, and its logit branch."""
 
 import json
-import multiprocessing
-import signal
 import subprocess
 from collections.abc import Callable
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 import pygambit
 from pygambit import nash
 
-from .timing import timed, typical
+from .timing import attempt, quickest
 
 # A tree with more has too many pure strategies for the methods that work on its strategic form.
 MOST_INFOSETS = 40
-# The timer that ends an attempt ticks coarsely.
-SHORTEST_CAP = 0.02
+# Of each player's payoff range, which is no less than the stakes that our own target uses.
+ACCEPTED_GAIN = 1e-9
 
 # Likely winners go first, so that the others are cut short.
 TREE_ORDER = ["lp", "lcp", "logit", "enumpure", "enumpoly", "ipa", "gnm", "simpdiv"]
@@ -26,24 +23,36 @@ MATRIX_ORDER = ["enumpure", "ipa", "gnm", "lp", "lcp", "logit", "enumpoly", "sim
 Method = Callable[[], Any]
 
 
-def measure(nearnash: str, games: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [_race(nearnash, **game) for game in games]
+def solve(nearnash: str, files: list[str], cap: float) -> list[dict[str, Any]]:
+    return [_race(nearnash, file, cap) for file in files]
 
 
-def _race(nearnash: str, file: str, targets: list[float], cap: float) -> dict[str, Any]:
-    """Tries every method, each for no longer than the best so far took."""
-    game = (pygambit.read_efg if file.endswith(".efg") else pygambit.read_nfg)(file)
+def logit(file: str, lam: float, cap: float) -> tuple[str, float, Any]:
+    game = _read(file)
+    return attempt(
+        lambda: pygambit.qre.logit_solve_lambda(game, [lam])[0],
+        cap,
+        lambda point: [point[at] for at in range(len(point))],
+    )
+
+
+def _read(file: str) -> Any:
+    return (pygambit.read_efg if file.endswith(".efg") else pygambit.read_nfg)(file)
+
+
+def _race(nearnash: str, file: str, cap: float) -> dict[str, Any]:
+    game = _read(file)
+    ranges = json.loads(subprocess.check_output([nearnash, "check", file, "--json"]))[
+        "payoff_ranges"
+    ]
+    targets = [ACCEPTED_GAIN * own for own in ranges]
+
+    def accepts(result: Any) -> bool:
+        lines = (_ne_line(game, profile) for profile in result.equilibria)
+        return any(_verifies(nearnash, file, line, targets) for line in lines)
+
     share = min(targets) / float(game.max_payoff - game.min_payoff)
-    best, winner, outcomes = cap, None, {}
-    for name, method in _methods(game, share).items():
-        outcome, seconds, lines = _attempt(game, method, max(best, SHORTEST_CAP))
-        if outcome == "answered":
-            verified = any(_verifies(nearnash, file, line, targets) for line in lines)
-            outcome = "verified" if verified else "inaccurate" if lines else "no answer"
-        if outcome == "verified" and seconds < best:
-            best, winner = seconds, name
-        outcomes[name] = outcome
-    return {"seconds": best, "method": winner, "outcomes": outcomes}
+    return quickest(_methods(game, share), cap, accepts)
 
 
 def _methods(game: Any, share: float) -> dict[str, Method]:
@@ -65,32 +74,6 @@ def _methods(game: Any, share: float) -> dict[str, Method]:
         )
     order = TREE_ORDER if game.is_tree else MATRIX_ORDER
     return {name: methods[name] for name in order if name in methods}
-
-
-def _attempt(game: Any, method: Method, cap: float) -> tuple[str, float, list[str]]:
-    """In a forked process, since Gambit cannot be interrupted and may crash."""
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(
-        target=_answer, args=(game, method, cap, sender)
-    )
-    child.start()
-    sender.close()
-    try:
-        seconds, lines = receiver.recv()
-    except EOFError:
-        child.join()
-        return "capped" if child.exitcode == -signal.SIGPROF else "failed", cap, []
-    child.join()
-    return "answered", seconds, lines
-
-
-def _answer(game: Any, method: Method, cap: float, sender: Connection) -> None:
-    signal.setitimer(signal.ITIMER_PROF, cap)
-    seconds, result = timed(method)
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    if seconds < SHORTEST_CAP:  # The first call pays for cold caches and for the fork's pages.
-        seconds = typical(method, SHORTEST_CAP)
-    sender.send((seconds, [_ne_line(game, profile) for profile in result.equilibria]))
 
 
 def _ne_line(game: Any, profile: Any) -> str:

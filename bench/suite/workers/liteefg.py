@@ -1,4 +1,4 @@
-"""LiteEFG's own PCFR+ and CFR+, on a game that it holds in memory."""
+"""LiteEFG's own CFR+, on a game that it holds in memory."""
 
 import re
 from collections import defaultdict
@@ -53,30 +53,27 @@ def _number(text: str) -> str:
     return repr(float(Fraction(text))) if "/" in text else text
 
 
-def measure(game: str, players: int, rule: str, **goal: Any) -> dict[str, Any]:
+def measure(game: str, players: int, budget: float) -> dict[str, Any]:
     import LiteEFG
-    from LiteEFG.baselines import PCFR, CFRplus
+    from LiteEFG.baselines import CFRplus
 
     LiteEFG.set_threads(1)
     began = thread_time()
     environment = LiteEFG.FileEnv(game, traverse_type="Enumerate")
-    graph = {"PCFR+": PCFR, "CFR+": CFRplus}[rule].graph()
+    graph = CFRplus.graph()
     environment.set_graph(graph)
     loading = thread_time() - began
     strategy = graph.current_strategy()
-    average = "default"  # There is none before the first iteration.
 
     # The baselines' own update_graph leaves out any third player.
     def iterate() -> None:
-        nonlocal average
-        average = "linear-avg-iterate"
         for player in range(1, players + 1):
             environment.update(strategy, upd_player=player)
         environment.update_strategy(strategy)
 
     def nashconv() -> float:
-        return float(sum(environment.exploitability(strategy, average)))
+        return float(sum(environment.exploitability(strategy, "default")))
 
-    learnt = learn(iterate, nashconv, **goal)
+    learnt = learn(iterate, nashconv, budget)
     infosets = sum(len(environment.get_value(i + 1, strategy)) for i in range(players))
     return {"loading": loading, "infosets": infosets, **learnt}

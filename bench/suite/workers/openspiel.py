@@ -47,19 +47,17 @@ def _with_decimals(efg: str) -> str:
     return re.sub(r"\d+/\d+", lambda fraction: repr(float(Fraction(fraction[0]))), efg)
 
 
-def measure(game: str, **goal: Any) -> dict[str, Any]:
+def measure(game: str, budget: float) -> dict[str, Any]:
     text = _with_decimals(Path(game).read_text()) if game.endswith(".efg") else None
-    began = thread_time()
     loaded = pyspiel.load_efg_game(text) if text else pyspiel.load_game(game)
     solver = pyspiel.CFRPlusSolver(loaded)
-    loading = thread_time() - began
 
     def nashconv() -> float:
         return float(pyspiel.nash_conv(loaded, solver.average_policy(), True))
 
-    learnt = learn(solver.evaluate_and_update_policy, nashconv, **goal)
+    learnt = learn(solver.evaluate_and_update_policy, nashconv, budget)
     infosets = len(solver.tabular_average_policy().policy_table())
-    return {"loading": loading, "infosets": infosets, **learnt}
+    return {"infosets": infosets, **learnt}
 
 
 def sample(game: str, solver: str, iterations: int, seeds: int) -> dict[str, Any]:

@@ -4,18 +4,35 @@ from functools import partial
 from time import process_time
 from typing import Any
 
-from .timing import typical
+from .timing import timed, typical
 
 
-def solve(games: list[str]) -> list[float]:
+def solve(
+    games: list[str], targets: list[float | None], cap: float, budget: float
+) -> list[dict[str, Any]]:
     import nearnash
 
-    solving = partial(nearnash.solve, threads=1, progress=False)
-    return [typical(partial(solving, nearnash.load(game)), 0.02, process_time) for game in games]
+    solving = partial(nearnash.solve, time_limit=cap, threads=1, progress=False)
+    results = []
+    for game in games:
+        loading, loaded = timed(partial(nearnash.load, game), process_time)
+        for target in targets:
+            seconds, found = typical(partial(solving, loaded, target=target), budget, process_time)
+            results.append({"seconds": seconds, "reached": found.reached, "loading": loading})
+    return results
 
 
-def statement(setup: str, timed: str, budget: float) -> float:
+def logit(game: str, lam: float) -> tuple[float, list[float]]:
+    """The time to that point of the branch, and its probabilities."""
+    import nearnash
+
+    tracing = partial(nearnash.qre, nearnash.load(game), lam, progress=False)
+    seconds, branch = typical(tracing, 0.05, process_time)
+    return seconds, [float(p) for own in branch.points[0].strategy for p in own]
+
+
+def statement(setup: str, code: str, budget: float) -> float:
     names: dict[str, Any] = {}
     exec(setup, names)
-    code = compile(timed, "<timed>", "exec")
-    return typical(lambda: exec(code, names), budget, process_time)
+    compiled = compile(code, "<timed>", "exec")
+    return typical(lambda: exec(compiled, names), budget, process_time)[0]
