@@ -56,23 +56,25 @@ class Battle {
 
   // `fired` holds the cells at which each player has shot.
   void Fire(size_t turn, const std::array<Cells, 2>& fired) {
-    if (turn == 2 * kShots) return tree_.Pay(std::array{0.0, 0.0});
     const size_t player = turn % 2;
     const Cells target = ships_[1 - player];
-    std::vector<size_t> open;
-    std::vector<std::string_view> actions;
+    actions_.clear();
+    const auto is_open = [&](size_t cell) { return (fired[player] >> cell & 1) == 0; };
     for (size_t cell = 0; cell < cell_names_.size(); ++cell) {
-      if ((fired[player] >> cell & 1) != 0) continue;
-      open.push_back(cell);
-      actions.emplace_back(cell_names_[cell]);
+      if (is_open(cell)) actions_.emplace_back(cell_names_[cell]);
     }
-    tree_.Decide(player, knows_[player], actions);
-    for (const size_t cell : open) {
+    tree_.Decide(player, knows_[player], actions_);
+    for (size_t cell = 0; cell < cell_names_.size(); ++cell) {
+      if (!is_open(cell)) continue;
       std::array<Cells, 2> after = fired;
       after[player] |= Cells{1} << cell;
       if ((after[player] & target) == target) {
         const double first = player == 0 ? kShipValue : -kShipValue;
         tree_.Pay(std::array{first, -first});
+        continue;
+      }
+      if (turn + 1 == 2 * kShots) {
+        tree_.Pay(std::array{0.0, 0.0});
         continue;
       }
       const bool hit = (target >> cell & 1) != 0;
@@ -88,6 +90,7 @@ class Battle {
   std::vector<std::string> place_names_;
   std::array<Cells, 2> ships_{};
   std::array<std::string, 2> knows_;
+  std::vector<std::string_view> actions_;  // Of the node at hand.
 };
 
 Size MeasureBattle(const Settings& settings) {

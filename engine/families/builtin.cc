@@ -94,7 +94,8 @@ Resolved Settle(const Definition& definition, const Given& given,
     if (parameter.implied && text == usual) continue;
     pairs.push_back(fmt::format("{}={}", parameter.name, text));
   }
-  if (definition.size != nullptr) CheckSize(definition.size(game.settings));
+  if (definition.size != nullptr) game.settings.size = definition.size(game.settings);
+  CheckSize(game.settings.size);
 
   const auto own_seed = given.find("seed");
   if (own_seed != given.end() && listed_seed) {

@@ -17,6 +17,13 @@ using Kind = Parameter::Kind;
 // Bounds the parameters that are payoffs.
 inline constexpr double kLargestStake = 1e9;
 
+// In doubles, since a game that is about to be refused can overflow any integer.
+struct Size {
+  size_t players;
+  double nodes;
+  double terminals;
+};
+
 // One instance's parameters, already checked against their ranges.
 struct Settings {
   using Value = std::variant<size_t, double, bool, std::vector<size_t>>;
@@ -24,6 +31,7 @@ struct Settings {
   std::map<std::string, Value> values;
   uint64_t seed = 0;
   std::string title;
+  Size size{};  // Zeros unless the family has Definition::size.
 
   size_t Integer(const std::string& name) const { return std::get<size_t>(values.at(name)); }
   double Real(const std::string& name) const { return std::get<double>(values.at(name)); }
@@ -31,13 +39,6 @@ struct Settings {
   const std::vector<size_t>& Shape(const std::string& name) const {
     return std::get<std::vector<size_t>>(values.at(name));
   }
-};
-
-// In doubles, since a game that is about to be refused can overflow any integer.
-struct Size {
-  size_t players;
-  double nodes;
-  double terminals;
 };
 
 struct Definition {

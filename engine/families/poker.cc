@@ -25,72 +25,55 @@ struct Betting {
   std::array<int, Poker::kMostPlayers> stakes{};
 };
 
-class Table {
+// A point of the betting, which goes the same way whatever is dealt.
+struct Point {
+  enum Kind : uint8_t { kTurn, kBoard, kShowdown };
+
+  Kind kind;
+  Betting betting;  // At a turn, `seat` is the mover's.
+  std::span<const std::string_view> actions;
+  std::array<std::string, 2> said;  // By round. Only a turn has it.
+  size_t end = 0;                   // Of the points that follow a board card.
+  double pot = 0;
+};
+
+// All the points, in preorder.
+class BettingTree {
  public:
-  Table(const Poker& poker, const Settings& settings)
-      : poker_(poker), tree_(settings, NumberedPlayers(poker.players)), payoffs_(poker.players) {
-    for (const char rank : kRanks.substr(kRanks.size() - poker.ranks)) {
-      for (const char suit : kSuits.substr(0, poker.suits)) {
-        names_.push_back(poker.suits == 1 ? std::string{rank} : std::string{rank, suit});
-      }
-    }
-  }
+  explicit BettingTree(const Poker& poker) : poker_(poker) {}
 
-  Game Build() && {
-    DealHands();
-    return std::move(tree_).Finish();
-  }
-
- private:
-  template <class Then>
-  void DealCard(const Then& then) {
-    std::string label = "deal";
-    if (!dealt_.empty()) label += " after";
-    for (const size_t card : dealt_) label.append(" ").append(names_[card]);
-    std::vector<size_t> deck;
-    std::vector<std::string_view> outcomes;
-    for (size_t card = 0; card < names_.size(); ++card) {
-      if (std::ranges::count(dealt_, card) != 0) continue;
-      deck.push_back(card);
-      outcomes.emplace_back(names_[card]);
-    }
-    tree_.Chance(label, outcomes);
-    for (const size_t card : deck) {
-      dealt_.push_back(card);
-      then();
-      dealt_.pop_back();
-    }
-  }
-
-  void DealHands() {
-    if (dealt_.size() < poker_.players) return DealCard([&] { DealHands(); });
+  std::vector<Point> Points() && {
     Betting start{0, (1U << poker_.players) - 1, 0, static_cast<int>(poker_.players)};
     std::fill_n(start.stakes.begin(), poker_.players, 1);
     Play(start);
+    return std::move(points_);
   }
 
-  void Play(Betting now) {
+ private:
+  void Play(const Betting& now) {
     const int players_in = std::popcount(now.in);
     if (players_in > 1 && now.waiting > 0) return Turn(now);
-    if (players_in == 1 || now.round + 1 == poker_.bets.size()) return Showdown(now);
-    now = {now.round + 1, now.in, 0, players_in, 0, now.level, now.stakes};
-    DealCard([&] {
-      const Append board(seen_, " / ", names_[dealt_.back()]);
-      Play(now);
-    });
+    if (players_in == 1 || now.round + 1 == poker_.bets.size()) {
+      const double pot = std::accumulate(now.stakes.begin(), now.stakes.end(), 0);
+      return points_.push_back({.kind = Point::kShowdown, .betting = now, .pot = pot});
+    }
+    const size_t board = points_.size();
+    points_.push_back({Point::kBoard, now});
+    Play({now.round + 1, now.in, 0, players_in, 0, now.level, now.stakes});
+    points_[board].end = points_.size();
   }
 
-  void Turn(const Betting& now) {
-    size_t seat = now.seat % poker_.players;
-    while ((now.in >> seat & 1) == 0) seat = (seat + 1) % poker_.players;
-    const bool facing_bet = now.bets > 0;
-    const bool may_raise = now.bets < poker_.most_bets;
+  void Turn(Betting next) {
+    size_t seat = next.seat % poker_.players;
+    while ((next.in >> seat & 1) == 0) seat = (seat + 1) % poker_.players;
+    const bool facing_bet = next.bets > 0;
+    const bool may_raise = next.bets < poker_.most_bets;
     std::span<const std::string_view> actions = kOpening;
     if (facing_bet) actions = std::span(kResponse).first(may_raise ? 3 : 2);
-    tree_.Decide(seat, knows_.assign(names_[dealt_[seat]]).append(seen_), actions);
+    next.seat = seat;
+    points_.push_back({Point::kTurn, next, actions, said_});
 
-    Betting next = now;
-    next.seat = seat + 1;
+    ++next.seat;
     --next.waiting;
     auto action = actions.begin();
     if (facing_bet) {
@@ -101,50 +84,138 @@ class Table {
     next.stakes[seat] = next.level;
     Take(*action++, next);
     if (!may_raise) return;
-    next.stakes[seat] = next.level += poker_.bets[now.round];
-    next.waiting = std::popcount(now.in) - 1;
+    next.stakes[seat] = next.level += poker_.bets[next.round];
+    next.waiting = std::popcount(next.in) - 1;
     ++next.bets;
     Take(*action, next);
   }
 
   void Take(std::string_view action, const Betting& next) {
-    const Append heard(seen_, ' ', action);
+    const Append heard(said_[next.round], ' ', action);
     Play(next);
   }
 
-  // 0 for a player who has folded.
-  size_t Strength(const Betting& end, size_t seat) const {
-    if ((end.in >> seat & 1) == 0) return 0;
-    const size_t rank = dealt_[seat] / poker_.suits;
-    const bool pair = end.round > 0 && rank == dealt_.back() / poker_.suits;
-    return 1 + rank + (pair ? kRanks.size() : 0);
+  const Poker& poker_;
+  std::vector<Point> points_;
+  std::array<std::string, 2> said_;
+};
+
+// Goes through the betting once for each deal.
+class Table {
+ public:
+  Table(const Poker& poker, const Settings& settings)
+      : poker_(poker),
+        points_(BettingTree(poker).Points()),
+        tree_(settings, NumberedPlayers(poker.players)),
+        payoffs_(poker.players) {
+    for (const char rank : kRanks.substr(kRanks.size() - poker.ranks)) {
+      for (const char suit : kSuits.substr(0, poker.suits)) {
+        names_.push_back(poker.suits == 1 ? std::string{rank} : std::string{rank, suit});
+      }
+    }
+    const size_t boards = poker.bets.size() > 1 ? names_.size() : 1;
+    infosets_.assign(boards * names_.size() * points_.size(), kUnseen);
   }
 
-  void Showdown(const Betting& end) {
-    std::array<size_t, Poker::kMostPlayers> strengths{};
-    for (size_t seat = 0; seat < poker_.players; ++seat) strengths[seat] = Strength(end, seat);
-    const size_t best = std::ranges::max(strengths);
-    const auto winners = static_cast<double>(std::ranges::count(strengths, best));
-    const double pot = std::accumulate(end.stakes.begin(), end.stakes.end(), 0);
+  Game Build() && {
+    DealHands();
+    return std::move(tree_).Finish();
+  }
+
+ private:
+  static constexpr Index kUnseen = ~Index{0};
+  using Strengths = std::array<size_t, Poker::kMostPlayers>;  // By seat.
+
+  template <class Then>
+  void DealCard(const Then& then) {
+    label_ = dealt_.empty() ? "deal" : "deal after";
+    for (const size_t card : dealt_) label_.append(" ").append(names_[card]);
+    const auto in_deck = [&](size_t card) { return std::ranges::count(dealt_, card) == 0; };
+    outcomes_.clear();
+    for (size_t card = 0; card < names_.size(); ++card) {
+      if (in_deck(card)) outcomes_.emplace_back(names_[card]);
+    }
+    tree_.Chance(label_, outcomes_);
+    for (size_t card = 0; card < names_.size(); ++card) {
+      if (!in_deck(card)) continue;
+      dealt_.push_back(card);
+      then();
+      dealt_.pop_back();
+    }
+  }
+
+  void DealHands() {
+    if (dealt_.size() < poker_.players) return DealCard([&] { DealHands(); });
+    Play(0, points_.size());
+  }
+
+  void Play(size_t first, size_t end) {
+    const Strengths strengths = HandStrengths();
+    for (size_t at = first; at < end; ++at) {
+      const Point& point = points_[at];
+      if (point.kind == Point::kTurn) {
+        Turn(at);
+      } else if (point.kind == Point::kShowdown) {
+        Showdown(point, strengths);
+      } else {
+        DealCard([&] { Play(at + 1, point.end); });
+        at = point.end - 1;
+      }
+    }
+  }
+
+  void Turn(size_t at) {
+    const Point& point = points_[at];
+    const size_t seat = point.betting.seat;
+    const bool has_board = point.betting.round > 0;
+    const size_t board = has_board ? dealt_.back() : 0;
+    Index& infoset = infosets_[(board * names_.size() + dealt_[seat]) * points_.size() + at];
+    if (infoset != kUnseen) return tree_.DecideAgain(seat, infoset);
+    label_.assign(names_[dealt_[seat]]).append(point.said[0]);
+    if (has_board) label_.append(" / ").append(names_[board]).append(point.said[1]);
+    infoset = tree_.Decide(seat, label_, point.actions);
+  }
+
+  // Each is above 0, which stands for a fold.
+  Strengths HandStrengths() const {
+    Strengths strengths{};
     for (size_t seat = 0; seat < poker_.players; ++seat) {
-      const double stake = end.stakes[seat];
-      if (strengths[seat] != best) {
+      const size_t rank = dealt_[seat] / poker_.suits;
+      const bool pair = dealt_.size() > poker_.players && rank == dealt_.back() / poker_.suits;
+      strengths[seat] = 1 + rank + (pair ? kRanks.size() : 0);
+    }
+    return strengths;
+  }
+
+  void Showdown(const Point& end, const Strengths& strengths) {
+    const auto shown = [&](size_t seat) { return (end.betting.in >> seat & 1) * strengths[seat]; };
+    size_t best = 0;
+    int winners = 0;
+    for (size_t seat = 0; seat < poker_.players; ++seat) best = std::max(best, shown(seat));
+    for (size_t seat = 0; seat < poker_.players; ++seat) winners += shown(seat) == best ? 1 : 0;
+    for (size_t seat = 0; seat < poker_.players; ++seat) {
+      const double stake = end.betting.stakes[seat];
+      if (shown(seat) != best) {
         payoffs_[seat] = -stake;
       } else if (winners > 1 && poker_.tie_refund) {
         payoffs_[seat] = (*poker_.tie_refund - 1) * stake;
       } else {
-        payoffs_[seat] = pot / winners - stake;
+        payoffs_[seat] = end.pot / winners - stake;
       }
     }
     tree_.Pay(payoffs_);
   }
 
   const Poker& poker_;
+  std::vector<Point> points_;
   Tree tree_;
   std::vector<std::string> names_;  // By card; card / suits is its rank.
   std::vector<size_t> dealt_;       // The hands in seat order, then the board.
-  std::string seen_;                // By everyone.
-  std::string knows_;
+  std::vector<Index> infosets_;     // [board][the mover's card][point]
+
+  // Of the node at hand; members so that a node allocates nothing.
+  std::string label_;
+  std::vector<std::string_view> outcomes_;
   std::vector<double> payoffs_;
 };
 

@@ -1,4 +1,5 @@
 // A one-shot game whose payoffs are default_rng(seed).uniform(-1, 1, (players, *actions)).
+#include "engine/base/huge_pages.h"
 #include "engine/families/tree.h"
 
 namespace nearnash::games {
@@ -16,7 +17,7 @@ Game Build(const Settings& settings) {
   const Size size = Measure(settings);
   const size_t players = size.players;
   const bool zero_sum = settings.Flag("zero_sum");
-  std::vector<double> payoffs(static_cast<size_t>(size.terminals) * players);
+  auto payoffs = HugeVector<double>(static_cast<size_t>(size.terminals) * players);
   NumpyRandom random(settings.seed);
   for (size_t i = 0; i < (zero_sum ? players - 1 : players); ++i) {
     for (size_t at = i; at < payoffs.size(); at += players) payoffs[at] = random.Uniform(-1, 1);

@@ -1,8 +1,18 @@
 #include "engine/families/tree.h"
 
+#include <functional>
 #include <numeric>
 
 namespace nearnash::games {
+namespace {
+
+// The mover's infoset with this label, or the next to be declared.
+Index FindInfoset(Numbering& numbering, const Player& mover, std::string_view label) {
+  return numbering.Find([&] { return std::hash<std::string_view>()(label); },
+                        [&](Index infoset) { return mover.infoset_labels[infoset] == label; });
+}
+
+}  // namespace
 
 std::vector<std::string> NumberedPlayers(size_t count) {
   std::vector<std::string> names(count, "Player ");
@@ -16,29 +26,32 @@ NumberedActions::NumberedActions(size_t count, size_t first) : names_(count) {
 }
 
 Tree::Tree(const Settings& settings, const std::vector<std::string>& player_names)
-    : builder_(settings.title, player_names), infosets_(player_names.size()) {}
+    : builder_(settings.title, player_names), infosets_(player_names.size()) {
+  builder_.Reserve(static_cast<size_t>(settings.size.nodes),
+                   static_cast<size_t>(settings.size.terminals));
+}
 
-void Tree::Decide(size_t player, std::string_view knows,
-                  std::span<const std::string_view> actions) {
-  Infosets& known = infosets_[player];
-  auto found = known.find(knows);
-  if (found == known.end()) {
-    found = known.emplace(knows, builder_.AddInfoset(player, knows, actions)).first;
-  }
-  builder_.Decision(player, found->second);
+Index Tree::Decide(size_t player, std::string_view knows,
+                   std::span<const std::string_view> actions) {
+  const Player& mover = builder_.game().players[player];
+  const Index infoset = FindInfoset(infosets_[player], mover, knows);
+  if (infoset == mover.infosets.size()) builder_.AddInfoset(player, knows, actions);
+  builder_.Decision(player, infoset);
+  return infoset;
 }
 
 void Tree::Chance(std::string_view label, std::span<const std::string_view> outcomes,
                   std::span<const double> weights) {
-  auto found = chance_.find(label);
-  if (found == chance_.end()) {
+  const Player& chance = builder_.game().chance;
+  const Index infoset = FindInfoset(chance_, chance, label);
+  if (infoset == chance.infosets.size()) {
     std::vector<double> probabilities(weights.begin(), weights.end());
     probabilities.resize(outcomes.size(), 1);
     const double total = std::accumulate(probabilities.begin(), probabilities.end(), 0.0);
     for (double& probability : probabilities) probability /= total;
-    found = chance_.emplace(label, builder_.AddChanceInfoset(label, outcomes, probabilities)).first;
+    builder_.AddChanceInfoset(label, outcomes, probabilities);
   }
-  builder_.Chance(found->second);
+  builder_.Chance(infoset);
 }
 
 void BalanceLast(std::span<double> payoffs) {

@@ -1,13 +1,12 @@
 // The tree that a built-in game writes its rules into.
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "engine/base/numbering.h"
 #include "engine/families/definition.h"
 #include "nearnash/game_builder.h"
 
@@ -37,8 +36,10 @@ class Tree {
   Tree(const Settings& settings, const std::vector<std::string>& player_names);
 
   // `knows` is all that the player has seen and done. Its nodes with equal text form an infoset,
-  // and the text is that infoset's label.
-  void Decide(size_t player, std::string_view knows, std::span<const std::string_view> actions);
+  // and the text is that infoset's label. Returns the infoset.
+  Index Decide(size_t player, std::string_view knows, std::span<const std::string_view> actions);
+  // A further node of an infoset, for rules that can tell so without spelling out what is known.
+  void DecideAgain(size_t player, Index infoset) { builder_.Decision(player, infoset); }
   // Chance picks an outcome in proportion to `weights`, or uniformly if there are none.
   void Chance(std::string_view label, std::span<const std::string_view> outcomes,
               std::span<const double> weights = {});
@@ -47,14 +48,9 @@ class Tree {
   Game Finish() && { return std::move(builder_).Finish(); }
 
  private:
-  struct TextHash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-  using Infosets = std::unordered_map<std::string, Index, TextHash, std::equal_to<>>;
-
   GameBuilder builder_;
-  std::vector<Infosets> infosets_;  // By player.
-  Infosets chance_;
+  std::vector<Numbering> infosets_;  // By player.
+  Numbering chance_;
 };
 
 // Appends to a text until the end of the scope: what is known inside one subtree.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/hash.h"
+#include "engine/base/huge_pages.h"
 #include "engine/form/symmetry.h"
 #include "engine/game/treeplex.h"
 
@@ -72,13 +73,14 @@ SequenceForm Compile(const Game& game, Symmetries symmetries) {
   const size_t n = game.players.size();
   SequenceForm form;
   form.sides.reserve(n);
-  for (const Player& player : game.players) {
-    form.sides.push_back(FoldForcedMoves(player));
-    form.sides.back().last.resize(game.terminals());
-    form.sides.back().payoffs.resize(game.terminals());
+  const size_t terminals = game.terminals();
+  for (size_t i = 0; i < n; ++i) {
+    Side& side = form.sides.emplace_back(FoldForcedMoves(game.players[i]));
+    side.last = HugeVector<Index>(terminals);
+    side.payoffs = HugeVector<double>(terminals);
   }
-  form.reach.resize(game.terminals());
-  form.members.assign(game.terminals(), 1);
+  form.reach = HugeVector<double>(terminals);
+  form.members = HugeVector<Index>(terminals, 1);
   ForEachTerminal(game, [&](size_t z, double reach, std::span<const Index> last) {
     form.reach[z] = reach;
     for (size_t i = 0; i < n; ++i) {

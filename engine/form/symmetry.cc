@@ -8,10 +8,12 @@
 #include "engine/form/symmetry.h"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <utility>
 
 #include "engine/base/hash.h"
+#include "engine/base/huge_pages.h"
+#include "engine/base/numbering.h"
 
 namespace nearnash {
 namespace {
@@ -22,44 +24,37 @@ using Side = SequenceForm::Side;
 // so real games settle in a few. Giving up after this many keeps the time linear for any input.
 constexpr int kMostRounds = 48;
 
-// Numbers the distinct items in order of first appearance.
-class Numbering {
- public:
-  explicit Numbering(size_t items) : slots_(std::bit_ceil(items + items / 2 + 1), kFree) {}
-
-  template <class Same>
-  Index Find(Index item, uint64_t hash, Same&& same) {
-    for (size_t at = hash;; ++at) {
-      Index& slot = slots_[at & (slots_.size() - 1)];
-      if (slot == kFree) {
-        slot = static_cast<Index>(firsts_.size());
-        firsts_.push_back(item);
-        return slot;
-      }
-      if (same(firsts_[slot])) return slot;
-    }
-  }
-
-  const std::vector<Index>& firsts() const { return firsts_; }
-
- private:
-  static constexpr Index kFree = ~Index{0};
-  std::vector<Index> slots_;
-  std::vector<Index> firsts_;
-};
+// Terminals are coloured so many at a time, so that no hash waits for another.
+constexpr size_t kColouredAtOnce = 256;
 
 struct Partition {
   std::vector<Index> class_of;   // By sequence.
   std::vector<Infoset> classes;  // The merged infosets.
 };
 
-uint64_t Colour(const SequenceForm& form, const std::vector<Partition>& partitions, size_t z) {
-  uint64_t colour = MixReal(0, form.reach[z]);
-  for (size_t i = 0; i < form.players(); ++i) {
-    const Side& side = form.sides[i];
-    colour = MixReal(colour + partitions[i].class_of[side.last[z]], side.payoffs[z]);
+// [player][sequence]: the sum of the colours of the terminals that it ends.
+BySequence<uint64_t> SumColours(const SequenceForm& form,
+                                const std::vector<Partition>& partitions) {
+  BySequence<uint64_t> sums;
+  for (const Side& side : form.sides) sums.push_back(HugeVector<uint64_t>(side.sequences()));
+  std::array<uint64_t, kColouredAtOnce> colours;
+  for (size_t first = 0; first < form.terminals(); first += colours.size()) {
+    const size_t count = std::min(colours.size(), form.terminals() - first);
+    for (size_t k = 0; k < count; ++k) colours[k] = MixReal(0, form.reach[first + k]);
+    for (size_t i = 0; i < form.players(); ++i) {
+      const Index* class_of = partitions[i].class_of.data();
+      const Index* last = &form.sides[i].last[first];
+      const double* payoffs = &form.sides[i].payoffs[first];
+      for (size_t k = 0; k < count; ++k)
+        colours[k] = MixReal(colours[k] + class_of[last[k]], payoffs[k]);
+    }
+    for (size_t i = 0; i < form.players(); ++i) {
+      uint64_t* own = sums[i].data();
+      const Index* last = &form.sides[i].last[first];
+      for (size_t k = 0; k < count; ++k) own[last[k]] += colours[k];
+    }
   }
-  return colour;
+  return sums;
 }
 
 // `below` arrives as the sum of the terminal colours at each sequence.
@@ -76,16 +71,19 @@ Partition Split(const Side& side, const Partition& old, std::vector<uint64_t>& b
 
   Partition split{.class_of = std::vector<Index>(side.sequences(), 0)};
   Numbering numbering(infosets.size());
+  std::vector<uint64_t> class_colours;
   Index sequences = 1;
   for (Index i = 0; i < infosets.size(); ++i) {
     const Infoset& infoset = infosets[i];
     const Index parent = split.class_of[infoset.parent];
-    const Index number = numbering.Find(i, Mix(colours[i], parent), [&](Index other) {
-      return colours[other] == colours[i] && infosets[other].actions == infoset.actions &&
-             split.class_of[infosets[other].parent] == parent;
-    });
+    const auto same = [&](Index c) {
+      return class_colours[c] == colours[i] && split.classes[c].parent == parent &&
+             split.classes[c].actions == infoset.actions;
+    };
+    const Index number = numbering.Find([&] { return Mix(colours[i], parent); }, same);
     if (number == split.classes.size()) {
       split.classes.push_back({parent, sequences, infoset.actions});
+      class_colours.push_back(colours[i]);
       sequences += infoset.actions;
     }
     for (Index a = 0; a < infoset.actions; ++a) {
@@ -105,12 +103,7 @@ std::vector<Partition> Refine(const SequenceForm& form) {
   }
   size_t previous = 0;
   for (int round = 0; round < kMostRounds && infosets > form.players(); ++round) {
-    std::vector<std::vector<uint64_t>> below;
-    for (const Side& side : form.sides) below.emplace_back(side.sequences(), 0);
-    for (size_t z = 0; z < form.terminals(); ++z) {
-      const uint64_t colour = Colour(form, partitions, z);
-      for (size_t i = 0; i < form.players(); ++i) below[i][form.sides[i].last[z]] += colour;
-    }
+    BySequence<uint64_t> below = SumColours(form, partitions);
     size_t classes = 0;
     for (size_t i = 0; i < form.players(); ++i) {
       partitions[i] = Split(form.sides[i], partitions[i], below[i]);
@@ -123,35 +116,47 @@ std::vector<Partition> Refine(const SequenceForm& form) {
 }
 
 template <class T>
-void Keep(std::vector<T>& values, const std::vector<Index>& kept) {
-  std::vector<T> smaller(kept.size());
-  std::ranges::transform(kept, smaller.begin(), [&](Index z) { return values[z]; });
-  values = std::move(smaller);
+void KeepFirst(std::vector<T>& values, size_t count) {
+  std::vector<T> kept;
+  ReserveHuge(kept, count);
+  kept.assign(values.data(), values.data() + count);
+  values = std::move(kept);
 }
 
-void MergeTerminals(SequenceForm& form, const std::vector<Partition>& partitions) {
-  Numbering numbering(form.terminals());
-  std::vector<Index> members;
-  for (Index z = 0; z < form.terminals(); ++z) {
-    const Index number = numbering.Find(z, Colour(form, partitions, z), [&](Index other) {
-      for (size_t i = 0; i < form.players(); ++i) {
-        const Side& side = form.sides[i];
-        const std::vector<Index>& class_of = partitions[i].class_of;
-        if (side.payoffs[other] != side.payoffs[z] ||
-            class_of[side.last[other]] != class_of[side.last[z]]) {
-          return false;
-        }
+// The sequences are merged already. The first member of each class moves to the front.
+void MergeTerminals(SequenceForm& form) {
+  Numbering numbering;
+  Index classes = 0;
+  const size_t terminals = form.terminals();
+  for (size_t z = 0; z < terminals; ++z) {
+    const auto hash = [&] {
+      uint64_t colour = MixReal(0, form.reach[z]);
+      for (const Side& side : form.sides) colour = MixReal(colour + side.last[z], side.payoffs[z]);
+      return colour;
+    };
+    const auto same = [&](Index c) {
+      for (const Side& side : form.sides) {
+        if (side.last[c] != side.last[z] || side.payoffs[c] != side.payoffs[z]) return false;
       }
-      return form.reach[other] == form.reach[z];
-    });
-    if (number == members.size()) members.push_back(0);
-    ++members[number];
+      return form.reach[c] == form.reach[z];
+    };
+    const Index number = numbering.Find(hash, same);
+    if (number < classes) {
+      ++form.members[number];
+      continue;
+    }
+    form.reach[classes] = form.reach[z];
+    for (Side& side : form.sides) {
+      side.last[classes] = side.last[z];
+      side.payoffs[classes] = side.payoffs[z];
+    }
+    ++classes;
   }
-  form.members = std::move(members);
-  Keep(form.reach, numbering.firsts());
+  KeepFirst(form.members, classes);
+  KeepFirst(form.reach, classes);
   for (Side& side : form.sides) {
-    Keep(side.last, numbering.firsts());
-    Keep(side.payoffs, numbering.firsts());
+    KeepFirst(side.last, classes);
+    KeepFirst(side.payoffs, classes);
   }
 }
 
@@ -172,9 +177,9 @@ void MergeSequences(Side& side, Partition partition) {
 void MergeSymmetries(SequenceForm& form) {
   std::vector<Partition> partitions = Refine(form);
   if (partitions.empty()) return;
-  MergeTerminals(form, partitions);
   for (size_t i = 0; i < form.players(); ++i)
     MergeSequences(form.sides[i], std::move(partitions[i]));
+  MergeTerminals(form);
 }
 
 }  // namespace nearnash

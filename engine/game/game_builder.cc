@@ -6,22 +6,35 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/base/huge_pages.h"
 #include "engine/base/limits.h"
 #include "nearnash/error.h"
 
 namespace nearnash {
 namespace {
 
+// The checks run at every node, and are inlined only if their messages are kept apart.
+[[noreturn]] void RefuseSize(size_t limit, std::string_view what) {
+  throw InputError(fmt::format("the game is too large: the limit is {} {}", limit, what));
+}
+
+[[noreturn]] void RefusePayoff(double payoff) {
+  throw InputError(fmt::format("payoff {} is not a number within ±{}", payoff, kMaxPayoff));
+}
+
+[[noreturn]] void RefuseRecall(const Player& mover, size_t seat, Index infoset) {
+  throw InputError(fmt::format(
+      "imperfect recall at player {} ({}), infoset {}: its nodes follow different moves of that "
+      "player",
+      seat + 1, mover.name, mover.infoset_numbers[infoset]));
+}
+
 void CheckLimit(size_t count, size_t limit, std::string_view what) {
-  if (count > limit) {
-    throw InputError(fmt::format("the game is too large: the limit is {} {}", limit, what));
-  }
+  if (count > limit) RefuseSize(limit, what);
 }
 
 void CheckPayoff(double payoff) {
-  if (!(std::abs(payoff) <= kMaxPayoff)) {
-    throw InputError(fmt::format("payoff {} is not a number within ±{}", payoff, kMaxPayoff));
-  }
+  if (!(std::abs(payoff) <= kMaxPayoff)) RefusePayoff(payoff);
 }
 
 Game EmptyGame(std::string title, const std::vector<std::string>& player_names) {
@@ -56,11 +69,14 @@ void MeasurePayoffs(Game& game, std::span<const double> offsets) {
   const size_t n = game.players.size();
   for (size_t i = 0; i < n; ++i) {
     Player& player = game.players[i];
-    player.lowest = player.highest = game.payoffs[i];
+    double lowest = game.payoffs[i];
+    double highest = lowest;
     for (size_t at = i; at < game.payoffs.size(); at += n) {
-      player.lowest = std::min(player.lowest, game.payoffs[at]);
-      player.highest = std::max(player.highest, game.payoffs[at]);
+      lowest = std::min(lowest, game.payoffs[at]);
+      highest = std::max(highest, game.payoffs[at]);
     }
+    player.lowest = lowest;
+    player.highest = highest;
     if (!offsets.empty()) {
       player.offset = offsets[i];
     } else if (NeedsCentring(player.lowest, player.highest)) {
@@ -98,12 +114,7 @@ Index GameBuilder::AddChanceInfoset(std::string_view label,
 
 void GameBuilder::Decision(size_t player, Index infoset) {
   const Player& mover = game_.players[player];
-  if (mover.infosets[infoset].parent != last_[player]) {
-    throw InputError(fmt::format(
-        "imperfect recall at player {} ({}), infoset {}: its nodes follow different moves of that "
-        "player",
-        player + 1, mover.name, mover.infoset_numbers[infoset]));
-  }
+  if (mover.infosets[infoset].parent != last_[player]) RefuseRecall(mover, player, infoset);
   AddNode(static_cast<Index>(player), infoset);
 }
 
@@ -119,25 +130,27 @@ void GameBuilder::Terminal(std::span<const double> payoffs) {
 }
 
 void GameBuilder::Reserve(double factor) {
-  const auto grow = [&](auto& items, size_t limit) {
-    items.reserve(std::min(static_cast<size_t>(factor * items.size()), limit));
-  };
-  grow(game_.nodes, kMaxNodes);
-  grow(game_.payoffs, kMaxPayoffs);
+  Reserve(static_cast<size_t>(factor * static_cast<double>(game_.nodes.size())),
+          static_cast<size_t>(factor * static_cast<double>(game_.terminals())));
 }
 
-void GameBuilder::AddNode(Index mover, Index infoset) {
+void GameBuilder::Reserve(size_t nodes, size_t terminals) {
+  ReserveHuge(game_.nodes, std::min(nodes, kMaxNodes));
+  ReserveHuge(game_.payoffs, std::min(terminals * game_.players.size(), kMaxPayoffs));
+}
+
+inline void GameBuilder::AddNode(Index mover, Index infoset) {
   CheckLimit(game_.nodes.size() + 1, kMaxNodes, "nodes");
   const Node node{mover, infoset};
   game_.nodes.push_back(node);
   if (mover != Node::kTerminal) {
     const Infoset& entered = game_.mover(node).infosets[infoset];
-    open_.push_back({mover, entered.first, entered.first + entered.actions, entered.parent});
+    open_.emplace_back() = {mover, entered.first, entered.first + entered.actions, entered.parent};
   }
   TakeNextAction();
 }
 
-void GameBuilder::TakeNextAction() {
+inline void GameBuilder::TakeNextAction() {
   for (; !open_.empty(); open_.pop_back()) {
     Open& top = open_.back();
     const bool exhausted = top.next == top.end;
@@ -184,21 +197,19 @@ Game MatrixGame(std::string title, const std::vector<std::string>& player_names,
   if (payoffs.size() != profiles * n) {
     throw InputError(fmt::format("expected {} payoffs, found {}", profiles * n, payoffs.size()));
   }
-  std::ranges::for_each(payoffs, CheckPayoff);
+  for (const double payoff : payoffs) CheckPayoff(payoff);
   game.payoffs = std::move(payoffs);
 
-  // From the last player up, a subtree is one node and a copy of the previous one for each action.
-  // It is built backwards, so that the copies append.
-  game.nodes.reserve(nodes);
-  game.nodes.push_back({Node::kTerminal, 0});
+  // The first play comes first. From the last player up, the subtree of the first action is then
+  // copied for each of the others.
+  game.nodes = HugeVector<Node>(nodes, {Node::kTerminal, 0});
+  size_t subtree = 1;
   for (size_t i = n; i-- > 0;) {
-    const size_t subtree = game.nodes.size();
-    for (size_t at = 0; at < subtree * (actions[i].size() - 1); ++at) {
-      game.nodes.push_back(game.nodes[at]);
-    }
-    game.nodes.push_back({static_cast<Index>(i), 0});
+    game.nodes[i] = {static_cast<Index>(i), 0};
+    Node* const first = &game.nodes[i + 1];
+    for (size_t a = 1; a < counts[i]; ++a) std::copy_n(first, subtree, first + a * subtree);
+    subtree = 1 + counts[i] * subtree;
   }
-  std::ranges::reverse(game.nodes);
   MeasurePayoffs(game, offsets);
   return game;
 }

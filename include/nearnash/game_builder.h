@@ -31,6 +31,8 @@ class GameBuilder {
 
   // Makes room for a tree that will grow to `factor` times its present size.
   void Reserve(double factor);
+  // Or for one of this size.
+  void Reserve(size_t nodes, size_t terminals);
 
   // Of the next node: how many ancestors it has.
   size_t depth() const { return open_.size(); }
