@@ -13,6 +13,7 @@
 #include "io/report/describe.h"
 #include "io/report/listing_report.h"
 #include "io/report/refinement_report.h"
+#include "io/report/solve_fields.h"
 #include "io/report/solve_report.h"
 #include "io/store/merge.h"
 #include "io/text/source.h"
@@ -110,12 +111,7 @@ nb::dict ToPython(const Game& game, EquilibriumResult result) {
   nb::dict found;
   found["solutions"] = solutions;
   found["refinements"] = refinements;
-  found["reached"] = result.reached;
-  found["stakes"] = result.stakes;
-  found["targets"] = result.targets;
-  found["subgame_gap"] = result.subgame_gap;
-  found["stop"] = Name(result.stop);
-  found["seconds"] = result.seconds;
+  ForEachSolveField(result, [&](const char* key, const auto& value) { found[key] = value; });
   if (result.listing) found["listing"] = ListingTuple(game, *result.listing);
   return found;
 }

@@ -3,27 +3,14 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/grid/selection_score.h"
+
 namespace nearnash::reports {
-namespace {
-
-// NaN if any player's value is.
-template <class Value>
-double MaxOverPlayers(size_t players, Value value) {
-  double largest = -INFINITY;
-  for (size_t i = 0; i < players; ++i) {
-    const double own = value(i);
-    if (std::isnan(own)) return NAN;
-    largest = std::max(largest, own);
-  }
-  return largest;
-}
-
-}  // namespace
 
 template <class Value>
 double Readings::Scaled(Units units, Value value) const {
   if (InPayoffUnits(facts_, units)) return MaxOverPlayers(players(), value);
-  return MaxOverPlayers(players(), [&](size_t i) { return value(i) / stakes_[i]; });
+  return MaxInStakes(facts_, value);
 }
 
 Readings::Readings(const Grid& grid, size_t instance, const InstanceFacts& facts, Records records)
@@ -37,11 +24,10 @@ Readings::Readings(const Grid& grid, size_t instance, const InstanceFacts& facts
     columns_[static_cast<size_t>(column)] = values.data();
   }
   for (size_t i = 0; i < players(); ++i) {
-    stakes_.push_back(facts.stakes[i] > 0 ? facts.stakes[i] : INFINITY);
     // A penalty far beyond the stakes is a term of the sums too, and they keep no digit below its
     // last.
     const double last_digit = std::numeric_limits<double>::epsilon() * facts.payoff_ranges[i];
-    tolerances_.push_back(std::max(kRoundingTolerance * stakes_[i], last_digit));
+    tolerances_.push_back(std::max(kRoundingTolerance * UnitOfStakes(facts, i), last_digit));
   }
   for (size_t solver = 0; solver < grid.solvers.size(); ++solver) {
     has_certificates_.push_back(!std::isnan(At(Column::kPlayerRegret, {solver, 0}, 0)));
@@ -99,15 +85,12 @@ bool Readings::Bounds(const Certificate& certificate, size_t solver) const {
 }
 
 double Readings::PlayerBound(const Certificate& certificate, Point point, size_t player) const {
-  double own = At(certificate.players, point, player);
-  if (!HasCertificates(point.solver)) {
-    own = Gain(point, player);
-  } else if (certificate.has_term) {
-    own += At(Column::kPlayerRegret, point, player) + At(Column::kPlayerCorrection, point, player);
-  }
-  // The certificate bounds every player's gain, so it stands in where the parts are missing.
-  const double whole = At(certificate.column, point);
-  return own < whole ? own : whole;
+  const double regret = certificate.has_term ? At(Column::kPlayerRegret, point, player) +
+                                                   At(Column::kPlayerCorrection, point, player)
+                                             : 0;
+  return BoundOfPlayer({At(certificate.column, point), At(certificate.players, point, player),
+                        regret, Gain(point, player)},
+                       HasCertificates(point.solver));
 }
 
 size_t Readings::BindingPlayer(const Certificate& certificate, Point point) const {

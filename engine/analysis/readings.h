@@ -133,9 +133,7 @@ class Readings {
   Records records_;
   size_t width_;  // Of a per-player column: the most players in the grid.
   std::array<const double*, kColumnCount> columns_{};
-  // By player. Infinite for one with a single payoff, who gains nothing and so meets any threshold.
-  std::vector<double> stakes_;
-  std::vector<double> tolerances_;
+  std::vector<double> tolerances_;  // By player.
   // By solver.
   std::vector<size_t> best_average_;
   std::vector<bool> has_certificates_;

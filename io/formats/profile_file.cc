@@ -41,10 +41,16 @@ Profile Rounded(const Game& game, const ExactProfile& exact) {
   return profile;
 }
 
-std::string FractionsLine(const ExactProfile& profile) {
+void AppendEntry(std::string& line, double p) {
+  fmt::format_to(std::back_inserter(line), "{}", p + 0.0);
+}
+void AppendEntry(std::string& line, const Rational& p) { line += p.ToFraction(); }
+
+template <class Number>
+std::string NeLineOf(const BySequence<Number>& profile) {
   std::string line = "NE";
-  for (const std::vector<Rational>& strategy : profile) {
-    for (size_t s = 1; s < strategy.size(); ++s) line.append(",").append(strategy[s].ToFraction());
+  for (const std::vector<Number>& strategy : profile) {
+    for (size_t s = 1; s < strategy.size(); ++s) AppendEntry(line += ',', strategy[s]);
   }
   return line;
 }
@@ -83,15 +89,7 @@ std::vector<ExactProfile> ReadExactProfiles(const std::filesystem::path& path, c
   return ReadProfileText(formats::Source(path.string(), bytes), game);
 }
 
-std::string NeLine(const Profile& profile) {
-  std::string line = "NE";
-  for (const std::vector<double>& strategy : profile) {
-    for (size_t s = 1; s < strategy.size(); ++s) {
-      fmt::format_to(std::back_inserter(line), ",{}", strategy[s] + 0.0);
-    }
-  }
-  return line;
-}
+std::string NeLine(const Profile& profile) { return NeLineOf(profile); }
 
 Table StrategyTable(const Game& game, const Profile& profile) {
   Table table{.name = "strategy",
@@ -144,7 +142,7 @@ void WriteProfiles(const std::filesystem::path& path, bool force, const Game& ga
   const std::string extension = formats::Extension(path);
   WriteFile(path, force, [&](std::ostream& out) {
     if (extension == ".ne") {
-      for (const ExactProfile& profile : exact) out << FractionsLine(profile) << '\n';
+      for (const ExactProfile& profile : exact) out << NeLineOf(profile) << '\n';
       for (const Profile& profile : profiles.subspan(exact.size())) out << NeLine(profile) << '\n';
     } else {
       WriteTable(

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "engine/form/sequence_form.h"
+#include "engine/game/names.h"
 #include "engine/game/stakes.h"
 #include "engine/game/subgames.h"
 #include "io/text/table.h"
@@ -42,11 +43,6 @@ std::string Text(const Table& table) {
 double Lowest(const Player& player) { return player.offset + player.lowest; }
 double Highest(const Player& player) { return player.offset + player.highest; }
 size_t ProperSubgames(const Game& game) { return FindSubgames(game).size() - 1; }
-
-std::string PlayerName(const Game& game, size_t i) {
-  const std::string& name = game.players[i].name;
-  return name.empty() ? fmt::to_string(i + 1) : fmt::format("{} ({})", i + 1, name);
-}
 
 const Player& Mover(const Game& game, const Move& move) { return game.mover({move.mover, 0}); }
 
