@@ -44,9 +44,13 @@ bool SameItems(const nb::object& frozen, const nb::object& listed) {
   if (frozen.is_none() || listed.is_none()) return false;
   if (frozen.type().is(listed.type())) return frozen.equal(listed);
   const nb::tuple items(frozen);
-  if (PyList_CheckExact(listed.ptr()) && std::ssize(items) == PyList_GET_SIZE(listed.ptr())) {
-    PyObject** const own = PySequence_Fast_ITEMS(listed.ptr());
-    if (std::equal(own, own + items.size(), PySequence_Fast_ITEMS(items.ptr()))) return true;
+  if (PyList_CheckExact(listed.ptr())) {
+    const Py_ssize_t size = PyList_Size(listed.ptr());
+    if (size != std::ssize(items)) return false;
+    Py_ssize_t same = 0;
+    while (same < size && PyList_GetItem(listed.ptr(), same) == PyTuple_GetItem(items.ptr(), same))
+      ++same;
+    if (same == size) return true;
   }
   return items.equal(nb::tuple(listed));
 }
@@ -137,7 +141,9 @@ class Play {
 
   uint64_t Seats(nb::handle seen_by) const {
     if (seen_by.is_none()) return (uint64_t{1} << players_) - 1;
-    if (PyLong_Check(seen_by.ptr())) return uint64_t{1} << Seat(seen_by);
+    // One of NumPy's integers is no int, and its arrays too have __index__.
+    if (PyLong_Check(seen_by.ptr()) || !nb::isinstance<nb::iterable>(seen_by))
+      return uint64_t{1} << Seat(seen_by);
     uint64_t seats = 0;
     for (const nb::handle player : seen_by) seats |= uint64_t{1} << Seat(player);
     return seats;

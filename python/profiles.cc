@@ -1,4 +1,5 @@
 // What can be learnt of a profile or of plans without solving.
+#include "engine/form/sequence_form.h"
 #include "engine/game/assessment.h"
 #include "engine/game/responses.h"
 #include "engine/game/treeplex.h"
@@ -89,6 +90,15 @@ nb::object InfosetArray(const Game& game, size_t seat) {
   return Array(std::move(rows), {game.players[seat].infosets.size(), 3});
 }
 
+nb::list ClassArrays(const Game& game) {
+  nb::list arrays;
+  for (const SequenceForm::Side& side : Compile(game).sides) {
+    arrays.append(Array(std::vector<int64_t>(side.class_of.begin(), side.class_of.end()),
+                        {side.class_of.size()}));
+  }
+  return arrays;
+}
+
 nb::list ListPlans(const Game& game, const HeldProfile& held) {
   nb::list plans;
   for (std::vector<double>& plan :
@@ -120,6 +130,7 @@ void BindProfileTools(nb::module_& module) {
   });
   module.def("terminal_arrays", TerminalArrays);
   module.def("infoset_array", InfosetArray);
+  module.def("class_arrays", ClassArrays);
   module.def("plans", ListPlans);
   module.def("best_plan", BestPlan);
   module.def(

@@ -67,6 +67,15 @@ class SequenceForm:
         cells, shape = tuple(self.last), tuple(self._sizes)
         return [csr_array((self.chance * own, cells), shape=shape) for own in self.payoffs]
 
+    @cached_property
+    def classes(self) -> list[NDArray[np.int64]]:
+        """For each player and sequence, its class once symmetric parts are merged.
+
+        A forced move has its parent's class. Some equilibrium has plans that are constant on each
+        class, so a smaller program can solve for `reduced`, with `x = reduced[classes[player]]`.
+        """
+        return _core.class_arrays(self.game._tree)
+
     def plans(self, profile: ProfileSource | None = None) -> list[Vector]:
         """Of any profile that `verify` takes, by default the uniform one."""
         return _core.plans(self.game._tree, read_strategies(self.game, profile)[0]._profile)

@@ -77,10 +77,11 @@ def test_the_built_in_games_can_be_written(name, function, params, tmp_path):
     assert gaps[0] == pytest.approx(gaps[1])
 
 
-def test_players_know_what_they_are_shown_and_no_more():
+@pytest.mark.parametrize("seen_by", [1, np.int64(1), np.array([1])])
+def test_players_know_what_they_are_shown_and_no_more(seen_by):
     def guess(game, players):
         secret = game.chance({1: 1, 2: 2, 3: 1, 4: 0}, seen_by=[])
-        game.show(secret % 2, seen_by=1)
+        game.show(secret % 2, seen_by=seen_by)
         return [game.choose(i, {3, 1, 2}, seen_by=[]) == secret for i in range(players)]
 
     game = nn.build(guess, players=3)

@@ -78,6 +78,12 @@ def test_the_sequence_form_agrees_with_the_verifier(name):
         form.gap([2 * plan for plan in plans])
 
 
+def test_classes_merge_the_suits_of_leduc():
+    form = nn.SequenceForm("leduc")
+    for classes, plan in zip(form.classes, form.plans(), strict=True):
+        assert len(set(classes)) == len(set(zip(classes, plan, strict=True))) == 337
+
+
 def test_kuhn_is_solved_by_a_linear_program():
     from scipy.optimize import linprog
 
