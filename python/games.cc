@@ -1,6 +1,7 @@
 // Games and profiles.
 #include <sstream>
 
+#include "engine/base/huge_pages.h"
 #include "engine/families/builtin.h"
 #include "engine/families/tree.h"
 #include "engine/game/stakes.h"
@@ -55,8 +56,10 @@ std::pair<Game, std::string> Load(const Path& name, const std::optional<nb::byte
 
 Game FromArrays(const std::vector<std::vector<std::string>>& actions,
                 const nb::ndarray<const double, nb::ndim<1>, nb::c_contig>& payoffs) {
-  Game game = MatrixGame("", games::NumberedPlayers(actions.size()), actions,
-                         {payoffs.data(), payoffs.data() + payoffs.size()});
+  std::vector<double> copy;
+  ReserveHuge(copy, payoffs.size());
+  copy.assign(payoffs.data(), payoffs.data() + payoffs.size());
+  Game game = MatrixGame("", games::NumberedPlayers(actions.size()), actions, std::move(copy));
   formats::CheckRanges(game);
   return game;
 }

@@ -87,11 +87,13 @@ inline bool TakeMinus(std::string_view& text) {
   return !Skip(text, '+') && Skip(text, '-');
 }
 
-std::string_view TakeDigits(std::string_view& text, uint64_t& value) {
+inline std::string_view TakeDigits(std::string_view& text, uint64_t& value) {
   size_t count = 0;
+  uint64_t sum = value;  // A local one can stay in a register, since the text cannot alias it.
   for (; count < text.size() && text[count] >= '0' && text[count] <= '9'; ++count) {
-    value = 10 * value + (text[count] - '0');
+    sum = 10 * sum + (text[count] - '0');
   }
+  value = sum;
   const std::string_view digits(text.data(), count);
   text.remove_prefix(count);
   return digits;
@@ -200,6 +202,11 @@ struct Rational::Big {
 };
 
 Rational::Rational(double value) {
+  constexpr double kShortWholes = 1e15;  // A whole number below it is its own shortest decimal.
+  if (std::abs(value) < kShortWholes && value == static_cast<double>(static_cast<int64_t>(value))) {
+    top_.small = static_cast<int64_t>(value);
+    return;
+  }
   std::array<char, 32> text{};
   const char* end = std::to_chars(text.data(), text.data() + text.size(), value).ptr;
   *this = Parse({text.data(), static_cast<size_t>(end - text.data())}).value();
@@ -279,6 +286,7 @@ std::string Rational::ToFraction() const {
 }
 
 std::string Rational::ToString() const {
+  if (bottom_ == 1) return ToFraction();
   const auto power = std::ranges::find(kPowersOfTen, bottom_);
   if (power != kPowersOfTen.end()) {
     return WithPoint(fmt::to_string(top_.small), power - kPowersOfTen.begin());

@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "engine/base/huge_pages.h"
+
 namespace nearnash {
 namespace {
 
@@ -64,7 +66,7 @@ std::shared_ptr<const ExactNumbers> ExactNumbersOf(const Game& game) {
   if (game.exact) return game.exact;
   auto numbers = std::make_shared<ExactNumbers>();
   numbers->probabilities = ExactProbabilities(game);
-  numbers->payoffs.resize(game.payoffs.size());
+  numbers->payoffs = HugeVector<Rational>(game.payoffs.size());
   const size_t n = game.players.size();
   for (size_t i = 0; i < n; ++i) {
     const Rational offset(game.players[i].offset);

@@ -19,20 +19,23 @@ class TokenWriter {
   explicit TokenWriter(std::ostream& out) : out_(out) {}
 
   TokenWriter& Word(std::string_view word) {
-    if (!line_.empty()) line_ += ' ';
-    line_ += word;
+    if (line_.size() > 0) line_.push_back(' ');
+    line_.append(word);
     return *this;
   }
-  TokenWriter& Integer(uint64_t number) { return Word(fmt::format_int(number).c_str()); }
+  TokenWriter& Integer(uint64_t number) {
+    const fmt::format_int digits(number);
+    return Word({digits.data(), digits.size()});
+  }
   // Gambit and OpenSpiel take a backslash as it stands, so it is doubled only where it must be.
   TokenWriter& Label(std::string_view label) {
     Word("\"");
-    for (size_t at = 0; at < label.size(); ++at) {
-      const std::string_view two = label.substr(at, 2);
-      if (two[0] == '"' || two == "\\\\" || two == "\\\"") line_ += '\\';
-      line_ += two[0];
+    if (label.find('"') == label.npos && label.find('\\') == label.npos) {
+      line_.append(label);
+    } else {
+      AppendEscaped(label);
     }
-    line_ += formats::EndsInBackslash(label) ? " \"" : "\"";
+    line_.push_back('"');
     return *this;
   }
   TokenWriter& Payoffs(std::span<const Rational> payoffs) {
@@ -40,14 +43,23 @@ class TokenWriter {
     return *this;
   }
   void EndLine() {
-    line_ += '\n';
-    out_ << line_;
+    line_.push_back('\n');
+    out_.write(line_.data(), std::ssize(line_));
     line_.clear();
   }
 
  private:
+  void AppendEscaped(std::string_view label) {
+    for (size_t at = 0; at < label.size(); ++at) {
+      const std::string_view two = label.substr(at, 2);
+      if (two[0] == '"' || two == "\\\\" || two == "\\\"") line_.push_back('\\');
+      line_.push_back(two[0]);
+    }
+    if (formats::EndsInBackslash(label)) line_.push_back(' ');
+  }
+
   std::ostream& out_;
-  std::string line_;
+  fmt::memory_buffer line_;
 };
 
 void WriteHeader(TokenWriter& writer, std::string_view format, const Game& game) {

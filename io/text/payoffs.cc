@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/base/huge_pages.h"
 #include "engine/base/limits.h"
 #include "nearnash/error.h"
 #include "nearnash/game_builder.h"
@@ -106,8 +107,8 @@ size_t Matrix::profiles() const {
 
 void Matrix::Allocate(Rounder& rounder) {
   rounder.Start(players.size());
-  payoffs.resize(profiles() * players.size());
-  if (rounder.keeps_exact()) exact_payoffs.resize(payoffs.size());
+  payoffs = HugeVector<double>(profiles() * players.size());
+  if (rounder.keeps_exact()) exact_payoffs = HugeVector<Rational>(payoffs.size());
 }
 
 void Matrix::Set(Rounder& rounder, size_t profile, size_t player, const Rational& payoff) {

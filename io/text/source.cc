@@ -10,6 +10,7 @@
 #include <system_error>
 #include <utility>
 
+#include "engine/base/huge_pages.h"
 #include "engine/base/limits.h"
 #include "io/text/table.h"
 #include "nearnash/error.h"
@@ -43,6 +44,7 @@ std::string ReadBytes(const std::filesystem::path& path) {
 
   constexpr size_t kPipeChunk = 1 << 16;
   std::string bytes;
+  if (!unknown) ReserveHuge(bytes, expected + 1);
   for (size_t chunk = unknown ? kPipeChunk : expected + 1; !std::feof(file.get());
        chunk = kPipeChunk) {
     const size_t held = bytes.size();

@@ -18,10 +18,17 @@ namespace {
 
 constexpr size_t kFlushBytes = 1 << 16;
 
+// Most text is all such letters, which take one cell of a terminal and are never escaped here.
+bool IsPlain(std::string_view text) {
+  return std::ranges::all_of(text,
+                             [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+}
+
 // Copies text by code point. `escape` returns a code point's replacement, or nothing to keep it.
 template <class Escape>
 std::string Transcribe(std::string_view text, Escape escape) {
   namespace utf = boost::locale::utf;
+  if (IsPlain(text)) return std::string(text);
   std::string copy;
   copy.reserve(text.size());
   for (auto next = text.begin(); next != text.end();) {
@@ -76,6 +83,8 @@ bool LooksLikeFormula(std::string_view text) {
          std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
 }
 
+std::string Shortest(double number) { return fmt::format(FMT_COMPILE("{}"), number); }
+
 std::string Rounded(double number, Digits digits) {
   switch (digits) {
     case Digits::kSix:
@@ -88,7 +97,7 @@ std::string Rounded(double number, Digits digits) {
     case Digits::kFull:
       break;
   }
-  return fmt::to_string(number);
+  return Shortest(number);
 }
 
 using Escaper = std::string (*)(std::string_view);
@@ -106,11 +115,12 @@ std::string Json(const Cell& cell) {
   if (const auto* integer = std::get_if<int64_t>(&cell.value)) return fmt::to_string(*integer);
   if (const auto* flag = std::get_if<bool>(&cell.value)) return fmt::to_string(*flag);
   const auto* number = std::get_if<double>(&cell.value);
-  return number != nullptr && std::isfinite(*number) ? fmt::to_string(*number) : "null";
+  return number != nullptr && std::isfinite(*number) ? Shortest(*number) : "null";
 }
 
 // In terminal cells: none for a combining accent, and two for a wide character.
 size_t DisplayWidth(std::string_view text) {
+  if (IsPlain(text)) return text.size();
   size_t width = 0;
   for (auto next = text.begin(); next != text.end();) {
     const auto code = boost::locale::utf::utf_traits<char>::decode_valid(next);
@@ -214,13 +224,13 @@ void WriteJson(std::ostream& out, const Table& table) {
   std::ranges::transform(table.columns, std::back_inserter(keys), JsonString, &Heading::name);
   out << fmt::format(R"({{"title": {}, "notes": [{}], "columns": [{}], "rows": [)",
                      JsonString(table.title), fmt::join(notes, ", "), fmt::join(keys, ", "));
-  bool first = true;
+  std::string line;
   table.ForEachRow([&](const std::vector<Cell>& row) {
-    std::string line = std::exchange(first, false) ? "\n  {" : ",\n  {";
+    line = line.empty() ? "\n  {" : ",\n  {";
     for (size_t c = 0; c < keys.size(); ++c) {
       line.append(c == 0 ? "" : ", ").append(keys[c]).append(": ").append(Json(row[c]));
     }
-    out << line << '}';
+    out << (line += '}');
   });
   out << "]}";
 }
