@@ -116,20 +116,20 @@ std::shared_ptr<const GridGame> PreparedGrid::GameOf(size_t instance) const {
   return instance < kept.size() && kept[instance] ? kept[instance] : load(grid.instances[instance]);
 }
 
-std::vector<std::vector<size_t>> Cohorts(const PreparedGrid& prepared,
-                                         const std::vector<size_t>& instances, size_t width) {
-  std::map<std::pair<double, uint64_t>, std::vector<size_t>, std::greater<>> by_shape;
-  for (const size_t i : instances)
-    by_shape[{prepared.facts[i].work, prepared.facts[i].shape}].push_back(i);
-  std::vector<std::vector<size_t>> cohorts;
-  for (const auto& [key, alike] : by_shape) {
-    for (auto next = alike.begin(); next != alike.end();) {
-      const size_t left = std::min<size_t>(width, alike.end() - next);
-      // A vector that is a quarter full is slower than its games one by one.
-      const size_t size = key.first > kMostWorkInLanes || 4 * left <= width ? 1 : left;
-      cohorts.emplace_back(next, next + static_cast<ptrdiff_t>(size));
-      next += static_cast<ptrdiff_t>(size);
-    }
+std::vector<std::span<const size_t>> Cohorts(const PreparedGrid& prepared,
+                                             std::span<size_t> instances, size_t width) {
+  const auto kind = [&](size_t i) {
+    return std::pair(prepared.facts[i].work, prepared.facts[i].shape);
+  };
+  std::ranges::stable_sort(instances, std::greater(), kind);
+  std::vector<std::span<const size_t>> cohorts;
+  for (; !instances.empty(); instances = instances.subspan(cohorts.back().size())) {
+    const size_t most = std::min(width, instances.size());
+    size_t alike = 1;
+    while (alike < most && kind(instances[alike]) == kind(instances[0])) ++alike;
+    // A vector that is a quarter full is slower than its games one by one.
+    const bool alone = prepared.facts[instances[0]].work > kMostWorkInLanes || 4 * alike <= width;
+    cohorts.emplace_back(instances.first(alone ? 1 : alike));
   }
   return cohorts;
 }

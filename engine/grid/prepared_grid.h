@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,9 +42,10 @@ std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threa
 // Whether it is of one of the papers' families.
 bool InPayoffUnits(const Instance& instance);
 
-// Splits instances into cohorts that can share a vector of `width` lanes, dearest first.
-std::vector<std::vector<size_t>> Cohorts(const PreparedGrid& prepared,
-                                         const std::vector<size_t>& instances, size_t width);
+// Sorts instances, and cuts them into cohorts that can share a vector of `width` lanes, dearest
+// first.
+std::vector<std::span<const size_t>> Cohorts(const PreparedGrid& prepared,
+                                             std::span<size_t> instances, size_t width);
 
 // The estimated time of a trajectory on one instance, in arbitrary units.
 double Work(const PreparedGrid& prepared, size_t instance, const Trajectory& trajectory);

@@ -5,6 +5,7 @@
 #include <tbb/task_group.h>
 
 #include <algorithm>
+#include <deque>
 #include <iterator>
 #include <mutex>
 
@@ -31,6 +32,7 @@ struct Task {
   std::span<const Trajectory> trajectories;
   double work = 0;
   uint64_t memory = 0;
+  size_t pairs = 0;
 };
 
 class Scheduler {
@@ -43,8 +45,12 @@ class Scheduler {
   // Tasks start in order, as threads and memory come free. TBB lends a thread that has none to the
   // passes of any large game that is still running.
   bool Run() {
-    free_threads_ = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
-    tasks_ = ListTasks(free_threads_);
+    instances_ = InstancesWith(grid_, [&](Pair pair) { return session_.Wanted(pair); });
+    cohorts_ = Cohorts(session_.prepared, instances_, CurrentSimdTarget().width);
+    for (const std::span<const size_t> cohort : cohorts_) {
+      const Task whole = Measure(cohort, trajectories_);
+      session_.Expect(whole.work, whole.pairs);
+    }
     StartTasks();
     group_.wait();
     session_.RethrowFailure();
@@ -55,12 +61,15 @@ class Scheduler {
  private:
   void StartTasks() {
     const std::scoped_lock lock(mutex_);
-    for (; next_ < tasks_.size() && free_threads_ > 0 && !session_.halted(); ++next_) {
-      Task& task = tasks_[next_];
-      if (memory_in_use_ > 0 && memory_in_use_ + task.memory > memory_) return;
+    while (free_threads_ > 0 && !session_.halted()) {
+      if (tasks_.empty()) ListWindow();
+      if (tasks_.empty()) return;
+      if (memory_in_use_ > 0 && memory_in_use_ + tasks_.front().memory > memory_) return;
       --free_threads_;
-      memory_in_use_ += task.memory;
-      group_.run([this, &task] { RunTask(task); });
+      memory_in_use_ += tasks_.front().memory;
+      group_.run(
+          [this, task = std::make_unique<Task>(std::move(tasks_.front()))] { RunTask(*task); });
+      tasks_.pop_front();
     }
   }
 
@@ -72,50 +81,43 @@ class Scheduler {
       ++free_threads_;
       memory_in_use_ -= task.memory;
     }
-    StartTasks();
+    session_.Guarded([&] { StartTasks(); });
   }
 
   // Cohorts go dearest first, in windows of one for each thread, and a window's tasks dearest
   // first. So few games are in memory at once, threads build different ones, and the last tasks are
   // short.
-  std::vector<Task> ListTasks(size_t threads) {
-    const auto instances = InstancesWith(grid_, [&](Pair pair) { return session_.Wanted(pair); });
-    auto cohorts = Cohorts(session_.prepared, instances, CurrentSimdTarget().width);
-    std::vector<Task> tasks;
-    ptrdiff_t window = 0;
-    for (size_t c = 0; c < cohorts.size(); ++c) {
-      const auto cohort = std::make_shared<SharedCohort>(
-          Cohort{grid_, session_.options.stop, std::move(cohorts[c])});
-      const size_t together = grid_.stop_at ? trajectories_.size() : 1;
+  void ListWindow() {
+    const size_t together = grid_.stop_at ? trajectories_.size() : 1;
+    while (next_cohort_ < cohorts_.size()) {
+      const std::span<const size_t> instances = cohorts_[next_cohort_++];
+      const auto shared = std::make_shared<SharedCohort>(
+          Cohort{grid_, session_.options.stop, {instances.begin(), instances.end()}});
       for (size_t t = 0; t < trajectories_.size(); t += together) {
-        Task task{cohort, std::span(trajectories_).subspan(t, together)};
-        if (Expect(task)) tasks.push_back(std::move(task));
+        Task task = Measure(instances, std::span(trajectories_).subspan(t, together));
+        task.shared = shared;
+        if (task.pairs > 0) tasks_.push_back(std::move(task));
       }
-      if ((cohorts.size() - 1 - c) % threads == 0) {
-        std::stable_sort(tasks.begin() + window, tasks.end(),
-                         [](const Task& a, const Task& b) { return a.work > b.work; });
-        window = std::ssize(tasks);
-      }
+      if ((cohorts_.size() - next_cohort_) % threads_ == 0) break;
     }
-    return tasks;
+    std::ranges::stable_sort(tasks_, std::greater(), &Task::work);
   }
 
-  // Adds up the task's work and memory, and returns whether it has any.
-  bool Expect(Task& task) {
-    size_t pairs = 0;
-    for (const Trajectory& trajectory : task.trajectories) {
-      for (const size_t i : task.shared->cohort.instances) {
+  // A task without its games.
+  Task Measure(std::span<const size_t> instances, std::span<const Trajectory> trajectories) const {
+    Task task{.trajectories = trajectories};
+    for (const Trajectory& trajectory : trajectories) {
+      for (const size_t i : instances) {
         const size_t own = std::ranges::count_if(trajectory, [&](size_t s) {
           return session_.Wanted({i, s});
         });
         task.work += Work(session_.prepared, i, trajectory) * static_cast<double>(own) /
                      static_cast<double>(trajectory.size());
         if (own > 0) task.memory += session_.prepared.facts[i].memory;
-        pairs += own;
+        task.pairs += own;
       }
     }
-    session_.Expect(task.work, pairs);
-    return pairs > 0;
+    return task;
   }
 
   std::vector<Lanes> Prepare(SharedCohort& shared, const std::vector<Solver>& members) const {
@@ -195,12 +197,15 @@ class Scheduler {
   const Grid& grid_;
   std::vector<Trajectory> trajectories_;
   uint64_t memory_ = session_.options.memory.value_or(AvailableMemory());
+  size_t threads_ = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
+  std::vector<size_t> instances_;
+  std::vector<std::span<const size_t>> cohorts_;  // Of instances_.
 
   tbb::task_group group_;
   std::mutex mutex_;
-  std::vector<Task> tasks_;
-  size_t next_ = 0;
-  size_t free_threads_ = 0;
+  std::deque<Task> tasks_;  // What is left of one window.
+  size_t next_cohort_ = 0;
+  size_t free_threads_ = threads_;
   uint64_t memory_in_use_ = 0;
 };
 

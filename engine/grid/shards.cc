@@ -15,9 +15,10 @@ constexpr size_t kLanesAlone = 3;
 void SplitEvenly(const PreparedGrid& prepared, uint32_t shards,
                  const std::function<bool(Pair)>& included, std::vector<uint32_t>& assigned) {
   const Grid& grid = prepared.grid;
-  const auto cohorts = Cohorts(prepared, InstancesWith(grid, included), kWidestVector);
+  std::vector<size_t> instances = InstancesWith(grid, included);
+  const auto cohorts = Cohorts(prepared, instances, kWidestVector);
   const std::vector<Trajectory> trajectories = Trajectories(grid.solvers);
-  const auto pairs_of = [&](const std::vector<size_t>& cohort, const Trajectory& trajectory) {
+  const auto pairs_of = [&](std::span<const size_t> cohort, const Trajectory& trajectory) {
     std::vector<size_t> pairs;
     for (const size_t i : cohort) {
       for (const size_t s : trajectory) {
@@ -26,12 +27,12 @@ void SplitEvenly(const PreparedGrid& prepared, uint32_t shards,
     }
     return pairs;
   };
-  const auto cost = [&](const std::vector<size_t>& cohort, const Trajectory& trajectory) {
+  const auto cost = [&](std::span<const size_t> cohort, const Trajectory& trajectory) {
     if (pairs_of(cohort, trajectory).empty()) return 0.0;
     return Work(prepared, cohort[0], trajectory) *
            (cohort.size() == 1 ? kLanesAlone : kWidestVector);
   };
-  const auto whole_cost = [&](const std::vector<size_t>& cohort) {
+  const auto whole_cost = [&](std::span<const size_t> cohort) {
     double sum = 0;
     for (const Trajectory& trajectory : trajectories) sum += cost(cohort, trajectory);
     return sum;

@@ -1,5 +1,8 @@
 #include "engine/grid/tree_game.h"
 
+#include <tbb/parallel_invoke.h>
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <map>
 
@@ -20,6 +23,8 @@ constexpr double kFactorWork = 0.15;
 // A learner's arrays, and its saved state on the way to the disk, for each player.
 constexpr uint64_t kBytesBySequence = 160;
 constexpr uint64_t kBytesByTerminal = 16;
+// A walk of a smaller tree takes less time than waking a thread.
+constexpr size_t kLeastNodesToShare = 50'000;
 
 const TreeMethod& MethodOf(const Solver& solver) {
   static const std::map<std::string_view, const TreeMethod*> methods = {
@@ -33,26 +38,40 @@ const TreeMethod& MethodOf(const Solver& solver) {
 }  // namespace
 
 InstanceFacts TreeGame::Facts(const Grid& /*grid*/) const {
-  InstanceFacts facts{.stakes = Stakes(game),
-                      .fingerprint = Fingerprint(game),
-                      .terminals = game.terminals(),
-                      .packed_size = PackedSize(game),
-                      .shape = Shape(form)};
+  InstanceFacts facts{.terminals = game.terminals(), .packed_size = PackedSize(game)};
+  const auto shape = [&] { facts.shape = Shape(Form(Symmetries::kMerge)); };
+  const auto stakes = [&] { facts.stakes = PlayerNumbers(Stakes(game)); };
+  const auto fingerprint = [&] { facts.fingerprint = Fingerprint(game); };
+  if (game.nodes.size() < kLeastNodesToShare) {
+    shape();
+    stakes();
+    fingerprint();
+  } else {
+    // While it waits, this thread must not start to build another game.
+    tbb::this_task_arena::isolate([&] { tbb::parallel_invoke(shape, fingerprint, stakes); });
+  }
+  const SequenceForm& form = Form(Symmetries::kMerge);
+  std::vector<double> ranges;
   const auto opponents = static_cast<double>(std::max<size_t>(form.players() - 1, 1));
   for (size_t i = 0; i < form.players(); ++i) {
-    facts.payoff_ranges.push_back(game.players[i].payoff_range());
+    ranges.push_back(game.players[i].payoff_range());
     facts.work += kPassWork + static_cast<double>(form.sides[i].sequences()) +
                   kFactorWork * opponents * static_cast<double>(form.terminals());
     facts.memory +=
         kBytesBySequence * form.sides[i].sequences() + kBytesByTerminal * form.terminals();
   }
+  facts.payoff_ranges = PlayerNumbers(ranges);
   return facts;
 }
 
+const SequenceForm& TreeGame::Form(Symmetries symmetries) const {
+  const auto at = static_cast<size_t>(symmetries);
+  std::call_once(compiled_[at], [&] { forms_[at] = Compile(game, symmetries); });
+  return forms_[at];
+}
+
 const SequenceForm& TreeGame::FormFor(const Solver& solver) const {
-  if (!solver.start && !solver.sampling) return form;
-  std::call_once(unmerged_once_, [&] { unmerged_ = Compile(game, Symmetries::kKeep); });
-  return unmerged_;
+  return Form(solver.start || solver.sampling ? Symmetries::kKeep : Symmetries::kMerge);
 }
 
 Checkpoint CheckpointOf(const Game& game, const SequenceForm& form, RunMeans means,

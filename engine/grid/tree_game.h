@@ -1,6 +1,7 @@
 // A game with a term for each terminal, as a grid sees it, and the methods that run on one.
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace nearnash {
 
 class TreeGame : public GridGame {
  public:
-  explicit TreeGame(Game given) : game(std::move(given)), form(Compile(game)) {}
+  explicit TreeGame(Game given) : game(std::move(given)) {}
 
   static const TreeGame& At(const Cohort& cohort, size_t seat) {
     return dynamic_cast<const TreeGame&>(*cohort.games[seat]);
@@ -26,11 +27,13 @@ class TreeGame : public GridGame {
   const SequenceForm& FormFor(const Solver& solver) const;
 
   Game game;
-  SequenceForm form;
 
  private:
-  mutable std::once_flag unmerged_once_;
-  mutable SequenceForm unmerged_;
+  // Compiled when it is first asked for.
+  const SequenceForm& Form(Symmetries symmetries) const;
+
+  mutable std::array<std::once_flag, 2> compiled_;  // By Symmetries.
+  mutable std::array<SequenceForm, 2> forms_;
 };
 
 // For a method that keeps the certificates' sums.

@@ -7,13 +7,16 @@
 #include <cmath>
 #include <fstream>
 #include <sstream>
-#include <unordered_set>
 
+#include "engine/base/append.h"
+#include "engine/base/hash.h"
+#include "engine/base/numbering.h"
 #include "engine/base/parse.h"
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment_recipe.h"
 #include "io/experiment/grid_games.h"
 #include "io/formats/spot_file.h"
+#include "io/store/checksum.h"
 #include "io/text/source.h"
 #include "io/text/table.h"
 #include "nearnash/load.h"
@@ -41,27 +44,43 @@ bool TakesSeeds(const GameEntry& entry) {
   return entry.seeds && family != nullptr && family->seeded;
 }
 
+// Keeps the first of each set of items that are the same.
+template <class T, class Hash, class Same>
+void DropRepeats(std::vector<T>& items, Hash hash, Same same) {
+  Numbering numbering(items.size());
+  size_t kept = 0;
+  for (T& item : items) {
+    const size_t number = numbering.Find([&] { return hash(item); },
+                                         [&](size_t other) { return same(items[other], item); });
+    if (number == kept) std::swap(items[kept++], item);
+  }
+  items.resize(kept);
+}
+
 // A game that is named twice appears once.
 std::vector<Instance> ExpandEntries(const std::vector<GameEntry>& entries,
                                     std::string_view layout) {
   // Seeds pass by the games that take none. If that is every game, ExpandInstances refuses them.
   const bool seeds_are_used = std::ranges::any_of(entries, TakesSeeds);
   std::vector<Instance> instances;
-  std::unordered_set<std::string> seen;
-  uint64_t expanded = 0;
   for (const GameEntry& entry : entries) {
     Blaming(entry.origin, [&] {
       const bool seeded = entry.seeds && (!seeds_are_used || TakesSeeds(entry));
       const auto seeds = seeded ? ParseSeeds(*entry.seeds) : std::vector<uint64_t>();
-      for (Instance& instance : ExpandInstances({&entry.game, 1}, seeds, layout)) {
-        CheckLimit(++expanded, kMaxInstances, "instances");
+      std::vector<Instance> own = ExpandInstances({&entry.game, 1}, seeds, layout);
+      CheckLimit(instances.size() + own.size(), kMaxInstances, "instances");
+      for (Instance& instance : own) {
         if (entry.text) instance.text = entry.text;
-        if (seen.insert(instance.game + '\0' + instance.params).second) {
-          instances.push_back(std::move(instance));
-        }
       }
+      MoveToEnd(instances, std::move(own));
     });
   }
+  DropRepeats(
+      instances,
+      [](const Instance& one) { return store::HashText(store::HashText(0, one.game), one.params); },
+      [](const Instance& a, const Instance& b) {
+        return a.game == b.game && a.params == b.params;
+      });
   return instances;
 }
 
@@ -141,7 +160,6 @@ std::string ReadText(const std::string& path) {
 
 std::vector<uint64_t> ParseSeeds(std::string_view list) {
   std::vector<uint64_t> seeds;
-  std::unordered_set<uint64_t> seen;
   uint64_t named = 0;
   std::istringstream parts{std::string(list)};
   for (std::string part; std::getline(parts, part, ',');) {
@@ -152,10 +170,10 @@ std::vector<uint64_t> ParseSeeds(std::string_view list) {
     if (last < first) throw InputError(fmt::format("the seeds {}-{} run backwards", first, last));
     named += std::min(last - first, kMaxInstances) + 1;
     CheckLimit(named, kMaxInstances, "seeds");
-    for (uint64_t step = 0; step <= last - first; ++step) {
-      if (seen.insert(first + step).second) seeds.push_back(first + step);
-    }
+    for (uint64_t step = 0; step <= last - first; ++step) seeds.push_back(first + step);
   }
+  DropRepeats(
+      seeds, [](uint64_t seed) { return Mix(0, seed); }, std::equal_to());
   if (seeds.empty()) throw InputError("the list of seeds is empty; write them as 0-63,70");
   return seeds;
 }

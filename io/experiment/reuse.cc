@@ -47,7 +47,6 @@ Reuse::Reuse(const Header* stored, std::span<const std::filesystem::path> others
 }
 
 std::vector<uint32_t> Reuse::Owners(uint32_t shard, uint32_t shards) const {
-  if (shards == 1) return {};
   // A shard keeps the pairs that it began with, however they would be split now.
   if (stored_ != nullptr) {
     std::vector<uint32_t> owners(prepared_.pairs(), shards);
@@ -67,8 +66,9 @@ std::vector<uint32_t> Reuse::Owners(uint32_t shard, uint32_t shards) const {
   return AssignShards(prepared_, shards, reused);
 }
 
-Header Reuse::MakeHeader(uint32_t shard, uint32_t shards) const {
-  Header header = store::MakeHeader(prepared_, shard, shards, Owners(shard, shards));
+Header Reuse::BorrowHeader(uint32_t shard, uint32_t shards) const {
+  Header header = shards == 1 ? store::BorrowHeader(prepared_)
+                              : store::MakeHeader(prepared_, shard, shards, Owners(shard, shards));
   header.continued_from = continued_from_;
   for (const Header& other : others_) header.build = store::JoinBuilds(header.build, other.build);
   return header;

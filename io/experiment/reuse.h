@@ -19,7 +19,8 @@ class Reuse {
   Reuse(const store::Header* stored, std::span<const std::filesystem::path> others,
         PreparedGrid& prepared);
 
-  store::Header MakeHeader(uint32_t shard, uint32_t shards) const;
+  // The grid may lack its instances from then on, until store::ReturnHeader.
+  store::Header BorrowHeader(uint32_t shard, uint32_t shards) const;
   // The other files.
   std::vector<store::Source> SourcesFor(const store::Header& header) const;
   // Messages on the stored iterations that must be run again to go further.
@@ -31,7 +32,7 @@ class Reuse {
   const store::Header* stored_;
   std::vector<std::filesystem::path> paths_;
   std::vector<store::Header> others_;
-  const PreparedGrid& prepared_;
+  PreparedGrid& prepared_;
   uint64_t continued_from_ = 0;
 };
 

@@ -19,6 +19,7 @@
 #include "io/experiment/reuse.h"
 #include "io/store/block.h"
 #include "io/store/create.h"
+#include "io/store/failure_note.h"
 #include "io/store/file_sink.h"
 #include "io/store/reader.h"
 #include "io/store/saved_states.h"
@@ -106,11 +107,18 @@ bool ServesAsIs(const store::Reader& stored, const Header& header) {
          stored.Offsets();
 }
 
+enum class FileState { kReady, kFinished, kStopped };
+
 // Leaves a file with this header at the path, holding all that is of use in the `stored` one and
-// in the `sources`.
-bool PrepareFile(const store::WorkFolder& folder, const store::Reader* stored, Header header,
-                 std::vector<store::Source> sources, const RunOptions& options) {
-  if (stored == nullptr) return CreateResults(folder, header, store::kSlots, sources, options.stop);
+// in the `sources`. A stored one that is finished is left as it is.
+FileState PrepareFile(const store::WorkFolder& folder, const store::Reader* stored, Header& header,
+                      std::vector<store::Source> sources, const RunOptions& options) {
+  const auto create = [&] {
+    return CreateResults(folder, header, store::kSlots, sources, options.stop)
+               ? FileState::kReady
+               : FileState::kStopped;
+  };
+  if (stored == nullptr) return create();
 
   const Header& old = stored->header();
   const std::string name = stored->path().string();
@@ -123,7 +131,7 @@ bool PrepareFile(const store::WorkFolder& folder, const store::Reader* stored, H
   const size_t finished = CountFinished(*stored);
   const size_t pairs = std::ranges::count(header.assigned, 1);
   const bool further = header.grid.iterations() > old.grid.iterations();
-  if (finished == pairs && !further && header.report == old.report) return true;
+  if (finished == pairs && !further && header.report == old.report) return FileState::kFinished;
   if (access(folder.results().c_str(), W_OK) != 0) {
     throw InputError(
         fmt::format("{}: cannot be written: {}", name, std::generic_category().message(errno)));
@@ -136,7 +144,8 @@ bool PrepareFile(const store::WorkFolder& folder, const store::Reader* stored, H
          fmt::format("{}: continuing, with {} of {} pairs finished{}", name, finished, pairs,
                      header.pairs() > old.pairs() ? " in the larger grid" : ""));
   }
-  if (sources.empty() && !folder.taken_over() && ServesAsIs(*stored, header)) return true;
+  if (sources.empty() && !folder.taken_over() && ServesAsIs(*stored, header))
+    return FileState::kReady;
 
   if (!same_arithmetic && std::cmp_less(finished, std::ranges::count(old.assigned, 1))) {
     Tell(options.note, fmt::format("its unfinished runs start again, because they were computed by "
@@ -145,7 +154,7 @@ bool PrepareFile(const store::WorkFolder& folder, const store::Reader* stored, H
   }
   header.build = store::JoinBuilds(old.build, header.build);
   sources.insert(sources.begin(), {folder.results(), Place(old, header.grid, header.facts), runs});
-  return CreateResults(folder, header, store::kSlots, sources, options.stop);
+  return create();
 }
 
 // By pair of the whole grid.
@@ -161,9 +170,9 @@ std::vector<bool> UnfinishedPairs(const store::Reader& reader) {
   return wanted;
 }
 
-RunSummary RunUnfinished(const PreparedGrid& prepared, const store::WorkFolder& folder,
+RunSummary RunUnfinished(PreparedGrid& prepared, Header header, const store::WorkFolder& folder,
                          store::SavedStates& states, const RunOptions& options) {
-  std::optional<store::Reader> reader(folder.results());
+  std::optional<store::Reader> reader(std::in_place, folder.results(), std::move(header));
   RunSummary summary{.refusals = prepared.refusals};
   summary.pairs = std::ranges::count(reader->header().assigned, 1);
   summary.finished = summary.reused = CountFinished(*reader);
@@ -174,6 +183,7 @@ RunSummary RunUnfinished(const PreparedGrid& prepared, const store::WorkFolder& 
                                 .stop = options.stop};
     store::FileSink sink(*reader, states,
                          std::min(store::FileSink::kCommitSeconds, options.save_every_seconds));
+    ReturnHeader(std::move(*reader).TakeHeader(), prepared);
     reader.reset();
     if (options.progress) {
       scheduling.progress = [&](const GridProgress& progress) {
@@ -191,6 +201,7 @@ RunSummary RunUnfinished(const PreparedGrid& prepared, const store::WorkFolder& 
   }
   summary.complete = summary.finished == summary.pairs;
   if (summary.complete) states.Clear();
+  if (summary.complete || !summary.failures.empty()) NoteFailures(folder, summary.failures);
   return summary;
 }
 
@@ -264,7 +275,7 @@ RunSummary RunToFile(Experiment experiment, const fs::path& path, const RunOptio
   CheckOptions(options);
   CheckNotInput(path, experiment);
   const store::WorkFolder folder(path, options.stop);
-  std::unique_ptr<const store::Reader> stored;
+  std::unique_ptr<store::Reader> stored;
   if (!options.force && fs::exists(folder.results())) {
     stored = Advising([&] { return std::make_unique<store::Reader>(path); });
   }
@@ -275,22 +286,24 @@ RunSummary RunToFile(Experiment experiment, const fs::path& path, const RunOptio
   std::optional<PreparedGrid> prepared = PrepareRun(std::move(experiment.grid), options, memory);
   if (!prepared) return {};
 
+  Header header;
+  FileState file = FileState::kReady;
   {
     const Reuse reuse(stored ? &stored->header() : nullptr, options.reuse, *prepared);
     if (stored) CheckEnlarges(stored->header(), *prepared, shard.index, shard.count, path.string());
-    Header header = reuse.MakeHeader(shard.index, shard.count);
+    for (const std::string& warning : reuse.RepeatedWork()) Tell(options.warn, warning);
+    header = reuse.BorrowHeader(shard.index, shard.count);
     header.experiment = std::move(experiment.name);
     header.report = std::move(experiment.report);
-    for (const std::string& warning : reuse.RepeatedWork()) Tell(options.warn, warning);
-    std::vector<store::Source> sources = reuse.SourcesFor(header);
-    if (!PrepareFile(folder, stored.get(), std::move(header), std::move(sources), options)) {
-      return {.refusals = prepared->refusals};
-    }
+    file = PrepareFile(folder, stored.get(), header, reuse.SourcesFor(header), options);
   }
+  if (file == FileState::kStopped) return {.refusals = prepared->refusals};
+  // It may be of an older format, or have its pairs in another order.
+  if (file == FileState::kFinished) header = std::move(*stored).TakeHeader();
   store::SavedStates states(folder.path());
   if (!std::exchange(stored, nullptr)) states.Clear();
   try {
-    return RunUnfinished(*prepared, folder, states, options);
+    return RunUnfinished(*prepared, std::move(header), folder, states, options);
   } catch (const std::system_error& error) {
     throw std::runtime_error(fmt::format(
         "{}\nWhat {} holds is safe; run the same again to continue.", error.what(), path.string()));

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "engine/base/append.h"
 #include "engine/families/builtin.h"
 #include "engine/game/stakes.h"
 #include "engine/holdem/expand.h"
@@ -149,9 +150,9 @@ std::vector<Instance> ExpandInstances(std::span<const std::string> games,
   std::vector<Instance> instances;
   for (const std::string& game : games) {
     if (!seeds.empty() && takes_seeds(game)) {
-      std::ranges::move(ParseBuiltin(game, seeds), std::back_inserter(instances));
+      MoveToEnd(instances, ParseBuiltin(game, seeds));
     } else if (IsSpotName(game)) {
-      std::ranges::move(ParseSpotSweep(game), std::back_inserter(instances));
+      MoveToEnd(instances, ParseSpotSweep(game));
     } else if (!IsBuiltin(game) && IsFolder(game)) {
       for (const std::string& path : GameFilesIn(game))
         instances.push_back(FileInstance(path, layout));

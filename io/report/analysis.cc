@@ -10,6 +10,7 @@
 #include "engine/families/builtin.h"
 #include "io/experiment/experiment.h"
 #include "io/formats/spot_file.h"
+#include "io/store/file_set.h"
 #include "nearnash/error.h"
 
 namespace nearnash::reports {
@@ -251,17 +252,20 @@ void Scope::ForEachInstance(const std::function<void(Readings)>& visit) const {
 
 std::optional<std::string> Scope::Unfinished(const Completion& completion) const {
   const std::string path = results.files > 1 ? "the grid" : Printable(results.path.string());
+  const std::string failures = results.reader ? results.reader->Failures() : "";
   if (results.missing_shards > 0) {
-    return fmt::format("the grid is unfinished: it lacks {} of its shards", results.missing_shards);
+    return fmt::format("the grid is unfinished: it lacks {} of its shards{}",
+                       results.missing_shards, failures);
   }
   if (results.shards > 1) {
     return fmt::format(
-        "{} is shard {}/{}, so its grid is unfinished: {} of its own {} runs are done", path,
-        results.shard, results.shards, completion.finished, completion.runs - completion.elsewhere);
+        "{} is shard {}/{}, so its grid is unfinished: {} of its own {} runs are done{}", path,
+        results.shard, results.shards, completion.finished, completion.runs - completion.elsewhere,
+        failures);
   }
   if (completion.finished == completion.runs) return std::nullopt;
-  return fmt::format("{} is unfinished: {} of {} runs are done", path, completion.finished,
-                     completion.runs);
+  return fmt::format("{} is unfinished: {} of {} runs are done{}", path, completion.finished,
+                     completion.runs, failures);
 }
 
 Analysis::Analysis(const Results& file, const ReportOptions& options)

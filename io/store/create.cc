@@ -8,6 +8,7 @@
 #include "engine/grid/selection_score.h"
 #include "io/store/block.h"
 #include "io/store/empty_file.h"
+#include "io/store/failure_note.h"
 
 namespace nearnash::store {
 namespace {
@@ -125,6 +126,7 @@ bool CreateResults(const WorkFolder& folder, const Header& header, size_t slots,
     }
   }
   RenameDurably(folder.draft(), folder.results());
+  NoteFailures(folder, {});
   return true;
 }
 

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "io/store/block.h"
+#include "io/store/failure_note.h"
 #include "io/store/format_1.h"
 #include "nearnash/error.h"
 
@@ -160,6 +161,13 @@ FileSet::FileSet(std::span<const std::filesystem::path> paths, Header& whole) {
     present[{part.header.grid_id, part.header.shards}].insert(part.header.shard);
   }
   for (const auto& [split, shards] : present) missing_shards_ += split.second - shards.size();
+}
+
+std::string FileSet::Failures() const {
+  for (const Part& part : parts_) {
+    if (std::string noted = NotedFailures(part.path); !noted.empty()) return noted;
+  }
+  return {};
 }
 
 Records FileSet::ReadRecords(size_t first_instance, size_t instances) const {

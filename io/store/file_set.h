@@ -39,6 +39,8 @@ class FileSet {
   FileSet(std::span<const std::filesystem::path> paths, Header& whole);
 
   size_t missing_shards() const { return missing_shards_; }
+  // NotedFailures of the first file that has any.
+  std::string Failures() const;
   // Where several files have a run, it comes from the one that has got furthest.
   Records ReadRecords(size_t first_instance, size_t instances) const;
   Instance ReadInstance(size_t instance) const;

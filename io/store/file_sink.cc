@@ -32,6 +32,7 @@ FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_ever
   const Header& header = reader.header();
   const uint64_t settings =
       HashText(HashText(0, header.grid.measures.ToString()), header.arithmetic);
+  instance_keys_.reserve(header.instances());
   for (size_t i = 0; i < header.instances(); ++i) {
     instance_keys_.push_back(HashInstance(settings, header.grid.instances[i], header.facts[i]));
     has_nothing_to_choose_.push_back(header.facts[i].packed_size == 0);

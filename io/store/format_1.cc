@@ -20,7 +20,7 @@ std::vector<InstanceFacts> WithStakes(const Reader& reader) {
     const Instance instance = reader.ReadInstance(i);
     try {
       const Game game = LoadGame(instance);
-      if (Fingerprint(game) == facts[i].fingerprint) facts[i].stakes = Stakes(game);
+      if (Fingerprint(game) == facts[i].fingerprint) facts[i].stakes = PlayerNumbers(Stakes(game));
     } catch (const InputError&) {
       continue;  // A table that is now in doubt must not shut the whole file; it keeps its ranges.
     }

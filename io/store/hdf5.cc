@@ -98,6 +98,7 @@ Id NativeType(Type type) {
     case Type::kShortName:
       return StringType(sizeof(ShortName), H5T_CSET_ASCII, H5T_STR_NULLPAD);
     case Type::kString:
+    case Type::kCString:
       break;
   }
   return StringType(H5T_VARIABLE, H5T_CSET_UTF8, H5T_STR_NULLTERM);
@@ -179,12 +180,19 @@ File::File(const std::filesystem::path& path, Mode mode) {
 
 File::~File() {
   const Guard guard;
+  CloseDatasets();
   if (id_ >= 0) H5Fclose(id_);
 }
 
 void File::Close() {
   const Guard guard;
+  CloseDatasets();
   Check(H5Fclose(std::exchange(id_, H5I_INVALID_HID)));
+}
+
+void File::CloseDatasets() {
+  for (const auto& [name, dataset] : opened_) H5Dclose(dataset.id);
+  opened_.clear();
 }
 
 void File::AddGroup(const std::string& name) {
@@ -197,7 +205,8 @@ Extent File::Reserve(const std::string& name, Type type, const Shape& shape) {
   const Guard guard;
   const Id creation = Untimed(H5P_DATASET_CREATE);
   Check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
-  if (type != Type::kString) Check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  if (type != Type::kString && type != Type::kCString)
+    Check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
   const Id dataset(H5Dcreate2(id_, name.c_str(), NativeType(type), Space(shape), H5P_DEFAULT,
                               creation, H5P_DEFAULT));
   return {H5Dget_offset(dataset), H5Dget_storage_size(dataset)};
@@ -234,13 +243,20 @@ void File::AttachAxes(const std::string& name, std::span<const std::string> axes
   }
 }
 
-Shape File::ShapeOf(const std::string& name) const {
-  const Guard guard;
-  const Id space(H5Dget_space(OpenDataset(id_, name)));
+const File::Opened& File::Open(const std::string& name) const {
+  if (const auto found = opened_.find(name); found != opened_.end()) return found->second;
+  const Id dataset = OpenDataset(id_, name);
+  const Id space(H5Dget_space(dataset));
   std::vector<hsize_t> sizes(Check(H5Sget_simple_extent_ndims(space)));
   if (sizes.empty()) throw Error("'" + name + "' is not an array");
   Check(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
-  return {sizes.begin(), sizes.end()};
+  Check(H5Iinc_ref(dataset));
+  return opened_[name] = {dataset, {sizes.begin(), sizes.end()}};
+}
+
+Shape File::ShapeOf(const std::string& name) const {
+  const Guard guard;
+  return Open(name).shape;
 }
 
 std::optional<Extent> File::ExtentOf(const std::string& name, Type type) const {
@@ -258,9 +274,9 @@ std::optional<Extent> File::ExtentOf(const std::string& name, Type type) const {
 void File::ReadSlab(const std::string& name, Type type, uint64_t first, uint64_t count,
                     void* values, size_t size) const {
   const Guard guard;
-  const Id dataset = OpenDataset(id_, name);
+  const hid_t dataset = Open(name).id;
   const Id selection(H5Dget_space(dataset));
-  Shape shape = ShapeOf(name);
+  Shape shape = Open(name).shape;
   shape[0] = count;
   const std::vector<hsize_t> counts(shape.begin(), shape.end());
   std::vector<hsize_t> start(shape.size(), 0);

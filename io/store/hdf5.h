@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -22,7 +23,7 @@ using Shape = std::vector<uint64_t>;
 // A string of fixed length, padded with zeros. Unlike std::string it can be overwritten in place.
 using ShortName = std::array<char, 16>;
 
-enum class Type { kU8, kI32, kI64, kU64, kDouble, kChar, kShortName, kString };
+enum class Type { kU8, kI32, kI64, kU64, kDouble, kChar, kShortName, kString, kCString };
 
 template <class T>
 consteval Type TypeOf() {
@@ -34,6 +35,7 @@ consteval Type TypeOf() {
   if (std::is_same_v<T, char>) return Type::kChar;
   if (std::is_same_v<T, ShortName>) return Type::kShortName;
   if (std::is_same_v<T, std::string>) return Type::kString;
+  if (std::is_same_v<T, const char*>) return Type::kCString;  // Written as a kString.
   throw std::logic_error("no HDF5 type");
 }
 
@@ -109,6 +111,14 @@ class File {
   }
 
  private:
+  // Opening a dataset takes longer than reading a little of it, so each stays open.
+  struct Opened {
+    int64_t id;
+    Shape shape;
+  };
+  const Opened& Open(const std::string& name) const;
+  void CloseDatasets();
+
   void WriteAll(const std::string& name, Type type, const void* values, size_t size);
   void WriteAttribute(const std::string& object, const std::string& name, Type type,
                       const void* value);
@@ -117,6 +127,7 @@ class File {
   void ReadAttribute(const std::string& name, Type type, void* value) const;
 
   int64_t id_ = -1;
+  mutable std::map<std::string, Opened> opened_;
 };
 
 }  // namespace nearnash::h5

@@ -11,9 +11,11 @@
 #include "kernels/targets.h"
 
 namespace nearnash::store {
+namespace {
 
-Header MakeHeader(const PreparedGrid& prepared, uint32_t shard, uint32_t shards,
-                  std::span<const uint32_t> owners) {
+// Without the instances and their facts.
+Header OutlineHeader(const PreparedGrid& prepared, uint32_t shard, uint32_t shards,
+                     std::span<const uint32_t> owners) {
   const Grid& grid = prepared.grid;
   Header header{.build = std::string(BuildDescription()),
                 .arithmetic = Arithmetic(),
@@ -28,11 +30,9 @@ Header MakeHeader(const PreparedGrid& prepared, uint32_t shard, uint32_t shards,
                          .stop_at = grid.stop_at}};
   const auto owns = [&](Pair pair) { return owners.empty() || owners[grid.index(pair)] == shard; };
   const std::vector<size_t> instances = InstancesWith(grid, owns);
-  header.grid.instances.reserve(instances.size());
-  header.facts.reserve(instances.size());
+  header.places.reserve(instances.size());
+  header.state_sizes.reserve(instances.size() * header.solvers());
   for (const size_t i : instances) {
-    header.grid.instances.push_back(grid.instances[i]);
-    header.facts.push_back(prepared.facts[i]);
     header.places.push_back(static_cast<int64_t>(i));
     for (Pair pair{i, 0}; pair.solver < header.solvers(); ++pair.solver) {
       const uint64_t state = owns(pair) ? prepared.state_sizes[grid.index(pair)] : 0;
@@ -41,6 +41,33 @@ Header MakeHeader(const PreparedGrid& prepared, uint32_t shard, uint32_t shards,
     }
   }
   return header;
+}
+
+}  // namespace
+
+Header MakeHeader(const PreparedGrid& prepared, uint32_t shard, uint32_t shards,
+                  std::span<const uint32_t> owners) {
+  Header header = OutlineHeader(prepared, shard, shards, owners);
+  header.grid.instances.reserve(header.places.size());
+  header.facts.reserve(header.places.size());
+  for (const int64_t i : header.places) {
+    header.grid.instances.push_back(prepared.grid.instances[i]);
+    header.facts.push_back(prepared.facts[i]);
+  }
+  return header;
+}
+
+Header BorrowHeader(PreparedGrid& prepared) {
+  Header header = OutlineHeader(prepared, 0, 1, {});
+  header.grid.instances = std::move(prepared.grid.instances);
+  header.facts = std::move(prepared.facts);
+  return header;
+}
+
+void ReturnHeader(Header header, PreparedGrid& prepared) {
+  if (header.shards > 1) return;
+  prepared.grid.instances = std::move(header.grid.instances);
+  prepared.facts = std::move(header.facts);
 }
 
 std::string Arithmetic() {

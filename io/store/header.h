@@ -44,6 +44,10 @@ struct Header {
 // `owners` gives each pair's shard, and may be empty for a whole grid.
 Header MakeHeader(const PreparedGrid& prepared, uint32_t shard = 0, uint32_t shards = 1,
                   std::span<const uint32_t> owners = {});
+// The header of a whole grid, which takes the instances and their facts over rather than copy them.
+Header BorrowHeader(PreparedGrid& prepared);
+// Gives them back. It does nothing with a shard's header, which has copies.
+void ReturnHeader(Header header, PreparedGrid& prepared);
 
 // Programs with the same arithmetic compute the same bits, so one may finish the other's run.
 std::string Arithmetic();

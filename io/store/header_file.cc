@@ -24,12 +24,23 @@ std::vector<T> Collect(const Range& range, Get get) {
   return values;
 }
 
+// Calls visit(index, text) for a dataset's texts, of which few are in memory at once.
+template <class Visit>
+void ForEachText(const h5::File& file, const std::string& name, Visit visit) {
+  constexpr uint64_t kAtOnce = 4096;
+  const uint64_t count = file.ShapeOf(name)[0];
+  for (uint64_t at = 0; at < count;) {
+    for (std::string& text : file.Read<std::string>(name, at, std::min(kAtOnce, count - at)))
+      visit(at++, text);
+  }
+}
+
 // Of the values as they are in the file, so that it does not depend on how a release reads them.
 uint64_t HeaderChecksum(const h5::File& file) {
   uint64_t hash = HashText(0, file.Attribute<std::string>("measures"));
   hash = HashText(hash, file.Attribute<std::string>("grid_id"));
   for (const char* name : {"solver", "solvers/rule", "solvers/source", "game", "params"}) {
-    for (const std::string& text : file.Read<std::string>(name)) hash = HashText(hash, text);
+    ForEachText(file, name, [&](size_t, const std::string& text) { hash = HashText(hash, text); });
   }
   for (const char* name : {"payoff_range", "stakes", "weight"}) {
     hash = Mix(hash, ChecksumOf(hash, file.Read<double>(name)));
@@ -84,7 +95,7 @@ void WriteAxes(h5::File& file, const Header& header) {
 }
 
 void AddByPlayer(h5::File& file, const Header& header, const std::string& name,
-                 std::vector<double> InstanceFacts::*member, const std::string& description) {
+                 PlayerNumbers InstanceFacts::*member, const std::string& description) {
   std::vector<double> values(header.instances() * header.players, NAN);
   for (size_t i = 0; i < header.instances(); ++i) {
     std::ranges::copy(header.facts[i].*member, &values[i * header.players]);
@@ -95,9 +106,11 @@ void AddByPlayer(h5::File& file, const Header& header, const std::string& name,
 
 void WriteInstances(h5::File& file, const Header& header) {
   const std::vector<Instance>& instances = header.grid.instances;
-  file.Add("game", Collect<std::string>(instances, &Instance::game));
+  file.Add("game",
+           Collect<const char*>(instances, [](const Instance& one) { return one.game.c_str(); }));
   LabelDataset(file, "game", {"instance"}, "a built-in family or a file's path");
-  file.Add("params", Collect<std::string>(instances, &Instance::params));
+  file.Add("params",
+           Collect<const char*>(instances, [](const Instance& one) { return one.params.c_str(); }));
   LabelDataset(file, "params", {"instance"}, "the game's parameters");
   file.Add("weight", Collect<double>(header.facts, &InstanceFacts::weight));
   LabelDataset(file, "weight", {"instance"}, "the instance's weight in a mean");
@@ -140,8 +153,12 @@ void ReadInstances(const h5::File& file, Header& header) {
   const bool old = header.format == 1;
   const h5::Shape by_player = {count, header.players};
   const h5::Shape by_pair = {count, header.solvers()};
-  auto games = ReadShaped<std::string>(file, "game", {count});
-  auto params = ReadShaped<std::string>(file, "params", {count});
+  std::vector<Instance>& instances = header.grid.instances;
+  for (const char* name : {"game", "params"})
+    RequireFit(file.ShapeOf(name) == h5::Shape{count}, name);
+  instances.resize(count);
+  ForEachText(file, "game", [&](size_t i, std::string& text) { instances[i].game.swap(text); });
+  ForEachText(file, "params", [&](size_t i, std::string& text) { instances[i].params.swap(text); });
   const auto ranges = ReadShaped<double>(file, "payoff_range", by_player);
   const auto stakes = old ? ranges : ReadShaped<double>(file, "stakes", by_player);
   const auto weights =
@@ -149,7 +166,6 @@ void ReadInstances(const h5::File& file, Header& header) {
   const auto fingerprints = ReadShaped<uint64_t>(file, "games/fingerprint", {count});
   const auto terminals = ReadShaped<uint64_t>(file, "games/terminals", {count});
   const auto sizes = ReadShaped<uint64_t>(file, "profiles/size", {count});
-  header.grid.instances.reserve(count);
   header.facts.reserve(count);
   for (size_t i = 0; i < count; ++i) {
     RequireFit(static_cast<uint64_t>(header.places[i]) < header.grid_instances, "instance");
@@ -158,10 +174,9 @@ void ReadInstances(const h5::File& file, Header& header) {
     size_t players = 0;
     while (players < header.players && !std::isnan(own_ranges[players])) ++players;
     RequireFit(players > 0, "payoff_range");
-    header.grid.instances.push_back({std::move(games[i]), std::move(params[i])});
-    header.facts.push_back({.payoff_ranges = {own_ranges, own_ranges + players},
-                            .stakes = {own_stakes, own_stakes + players},
-                            .in_payoff_units = InPayoffUnits(header.grid.instances.back()),
+    header.facts.push_back({.payoff_ranges = PlayerNumbers(std::span(own_ranges, players)),
+                            .stakes = PlayerNumbers(std::span(own_stakes, players)),
+                            .in_payoff_units = InPayoffUnits(instances[i]),
                             .weight = weights[i],
                             .fingerprint = fingerprints[i],
                             .terminals = terminals[i],

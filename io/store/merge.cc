@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/store/create.h"
+#include "io/store/failure_note.h"
 #include "io/store/file_set.h"
 #include "io/text/output_file.h"
 #include "nearnash/error.h"
@@ -56,8 +57,8 @@ void CheckShards(const SameGrid& grid, const Part& typical, const MergeOptions& 
     } else if (part->finished < pairs && !options.unfinished) {
       problems.push_back(
           fmt::format("{}: is unfinished, with {} of {} pairs; run it again, or take it as it is "
-                      "with --unfinished",
-                      part->path, part->finished, pairs));
+                      "with --unfinished{}",
+                      part->path, part->finished, pairs, store::NotedFailures(part->path)));
     }
   }
   const size_t missing = shards - seen.size();

@@ -22,6 +22,10 @@ Reader::Reader(fs::path path, Extent extent) : path_(std::move(path)) {
   Checked([&] { Open(extent); });
 }
 
+Reader::Reader(fs::path path, Header header) : path_(std::move(path)), header_(std::move(header)) {
+  Checked([&] { Open(Extent::kWhole); });
+}
+
 void Reader::Refuse(const std::string& reason) const {
   throw InputError(fmt::format("{}: {}", path_.string(), reason));
 }
@@ -51,7 +55,7 @@ void Reader::Open(Extent extent) {
                        *version, kFormatVersion));
   }
   try {
-    header_ = ReadHeader(*file_);
+    if (!header_) header_ = ReadHeader(*file_);
   } catch (const InputError& error) {
     Refuse(error.what());  // A solver or a measure that this release does not know.
   }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/grid/records.h"
@@ -32,9 +33,12 @@ class Reader {
 
   // With Extent::kHeader, only header() and ReadInstance may be used.
   explicit Reader(std::filesystem::path path, Extent extent = Extent::kWhole);
+  // For the file's writer, who has the header at hand.
+  Reader(std::filesystem::path path, Header header);
 
   const std::filesystem::path& path() const { return path_; }
   const Header& header() const { return *header_; }
+  Header TakeHeader() && { return *std::move(header_); }
   const Schema& schema() const { return *schema_; }
 
   Counters ReadCounters(size_t first_instance, size_t instances) const;

@@ -62,6 +62,8 @@ Schema::Schema(const Header& header, size_t slots)
       iterates_{Iterate::kAverage},
       profile_starts_{0},
       state_starts_{0} {
+  profile_starts_.reserve(header.instances() + 1);
+  state_starts_.reserve(header.pairs() + 1);
   for (const InstanceFacts& facts : header.facts) {
     profile_starts_.push_back(profile_starts_.back() + solvers_ * slots * facts.packed_size);
   }

@@ -43,7 +43,16 @@ HostName SignatureOf(const RawFile& lock) {
   return name;
 }
 
+// Not fs::canonical, since a link may point to where the file is yet to be made.
+fs::path FollowLinks(const fs::path& given) {
+  fs::path path = fs::absolute(given);
+  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+  return path;
+}
+
 }  // namespace
+
+fs::path WorkFolder::PathFor(const fs::path& results) { return FollowLinks(results) += ".work"; }
 
 WorkFolder::WorkFolder(const fs::path& results, const std::atomic<bool>* stop) {
   if (results.empty()) throw InputError("the output file's name is empty");
@@ -51,10 +60,8 @@ WorkFolder::WorkFolder(const fs::path& results, const std::atomic<bool>* stop) {
   if (fs::exists(results) && !fs::is_regular_file(results)) {
     throw InputError(fmt::format("{}: is not a regular file", results.string()));
   }
-  // Not fs::canonical, since a link may point to where the file is yet to be made.
-  results_ = fs::absolute(results);
-  while (fs::is_symlink(results_)) results_ = results_.parent_path() / fs::read_symlink(results_);
-  path_ = results_.string() + ".work";
+  results_ = FollowLinks(results);
+  path_ = PathFor(results_);
   if (!Acquire(stop)) {
     throw InputError(fmt::format("{}: another process is writing it", results.string()));
   }

@@ -21,8 +21,10 @@ class WorkFolder {
   // another host it waits, unless `stop` is raised, until that shows life or is taken for dead.
   explicit WorkFolder(const std::filesystem::path& results,
                       const std::atomic<bool>* stop = nullptr);
-  // Removes the folder, unless saved states are left in it.
+  // Removes the folder, unless saved states or a note of failures are left in it.
   ~WorkFolder();
+
+  static std::filesystem::path PathFor(const std::filesystem::path& results);
 
   const std::filesystem::path& path() const { return path_; }
   // The results file with links followed, so that all of its names share one lock.

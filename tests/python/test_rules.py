@@ -120,6 +120,11 @@ def test_a_bad_weight_fails_only_its_own_runs(nearnash, tmp_path):
     assert "the rule 'fragile' played a weight that is NaN in iteration 26" in done.stderr
     found = curves(nearnash, output)
     assert len(found["fragile_alt_w2_last99"]) == len(found["rm+_alt_w1"]) == 5
+    (link := tmp_path / "link.h5").symlink_to(output)
+    assert "fragile_alt_w2_last25 on kuhn" in nearnash("report", link).stdout
+    assert "NaN in iteration 26" in nearnash("export", output).stderr
+    nearnash("run", "--game", "kuhn", "--solvers", "cfr+", *SHORT, "-o", output, "--force")
+    assert not list(tmp_path.glob("*.work"))
 
 
 def test_shards_with_a_failed_run_merge_into_the_unsharded_file(nearnash, tmp_path):
@@ -130,7 +135,8 @@ def test_shards_with_a_failed_run_merge_into_the_unsharded_file(nearnash, tmp_pa
     nearnash(*grid, "-o", whole, status=1)
     for i, part in enumerate(parts):
         subprocess.run([nearnash.path, *map(str, grid), f"--shard={i}/2", "-o", part], check=False)
-    assert "--unfinished" in nearnash("merge", *parts, "-o", merged, status=2).stderr
+    refusal = nearnash("merge", *parts, "-o", merged, status=2).stderr
+    assert "--unfinished" in refusal and "iteration 26" in refusal
     assert "1 more pairs" in nearnash("merge", *parts, "--unfinished", "-o", merged).stderr
     with pytest.warns(UserWarning, match="1 pairs"):
         nn.merge(*parts, output=again, unfinished=True)
