@@ -100,11 +100,11 @@ def threads(bench: Bench, findings: Findings) -> None:
 def memory(bench: Bench, findings: Findings) -> None:
     findings.columns = ["Work", "CPU", "Memory", "File"]
 
-    def grid(instances: int, solvers: str, count: int) -> Figure:
+    def grid(instances: int, solvers: str, count: int, threads: int = 1) -> Figure:
         games = ["random_matrix:actions=3x3", "--seeds", f"1-{instances}"]
-        ran = bench.run(games, solvers, 8, 8)
+        ran = bench.run(games, solvers, 8, 8, threads=threads)
         file = size((bench.folder / "run.h5").stat().st_size)
-        name = f"`run`: {instances:,} 3x3 games x {count}, with 8 checkpoints"
+        name = f"`run`: {instances:,} 3x3 games x {count} x 8 checkpoints, `--threads {threads}`"
         findings.add(name, seconds(ran.cpu), size(ran.peak_bytes), file)
         return size(ran.peak_bytes)
 
@@ -112,7 +112,7 @@ def memory(bench: Bench, findings: Findings) -> None:
     findings.target("Memory for ten times the instances, one solver", ratio(many, few), most=2)
 
     instances = bench.sized(62_500, 100)
-    grid(instances, "pool16", 16)
+    grid(instances, "pool16", 16, threads=2)
     ran = bench.nearnash("report", "run.h5")
     findings.add("`report` on that file", seconds(ran.cpu), size(ran.peak_bytes))
     what = f"Memory of `report` on {16 * instances:,} pairs"
