@@ -46,7 +46,7 @@ def gambit(bench: Bench, findings: Findings) -> None:
             label = "Leduc without suits" if "(" in name else f"`{name}`"
             findings.add(label, median(ours), median(theirs), listed, gains[-1], lowest(ratios))
     if gains:
-        findings.target("`solve` against Gambit, worst median", lowest(gains), least=2)
+        findings.target("`solve` against Gambit, worst median", lowest(gains), least=10)
 
 
 def kinds(bench: Bench, findings: Findings) -> None:

@@ -124,7 +124,10 @@ def rules(bench: Bench, findings: Findings) -> None:
 
 def kernels(bench: Bench, findings: Findings) -> None:
     findings.columns = ["Kernel", "Time", "Share of the limit"]
+    shares = []
     for entry in entries(bench, "^kernel/"):
         if "share_of_limit" in entry:
-            share = Figure(100 * entry["share_of_limit"], "%")
-            findings.add(f"`{entry['name'].removeprefix('kernel/')}`", entry_time(entry), share)
+            shares.append(Figure(100 * entry["share_of_limit"], "%"))
+            name = entry["name"].removeprefix("kernel/")
+            findings.add(f"`{name}`", entry_time(entry), shares[-1])
+    findings.target("A kernel's share of the hardware's limit, worst", lowest(shares), least=50)

@@ -101,11 +101,11 @@ def _learn(bench: Bench, game: str, targets: list[float], solved: list[Solved]) 
     """The best learner's time to each target. It runs for as long as the slowest `solve` took."""
     rate = iteration_rate(bench, [game], "cfr+")
     # What `solve` also pays: preparing the loaded game, and verifying an answer.
-    start_up = min(bench.run(["kuhn"], "cfr+", 1).cpu for _ in range(3))
-    fixed = max(rate.fixed, rate.shortest.cpu - start_up - solved[0].loading)
+    start_up, whole = (min(bench.run([g], "cfr+", 1).cpu for _ in range(3)) for g in ("kuhn", game))
+    fixed = max(rate.fixed, whole - start_up - solved[0].loading)
     horizon = max(16, round(max(one.time.value for one in solved) / rate.iteration.value))
     looks = min(horizon, round(LOOKS_IN_A_DOUBLING * math.log2(horizon)))
-    bench.run([game], LEARNERS, horizon, looks, "--spacing", "log", "--measures", "gap")
+    bench.run([game], LEARNERS, horizon, looks, "--spacing", "log", "--stop-at", min(targets))
     gaps = [(int(row["iteration"]), float(row["gap"])) for row in bench.exported()]
     times = []
     for target in targets:
