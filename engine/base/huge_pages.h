@@ -18,12 +18,12 @@ void ReserveHuge(Items& items, size_t count) {
   AdviseHugePages(items.data(), count * sizeof(typename Items::value_type));
 }
 
-// As std::vector<T>(count, value).
-template <class T>
-std::vector<T> HugeVector(size_t count, const T& value = {}) {
+// As std::vector<T>(count), or (count, value).
+template <class T, class... Value>
+std::vector<T> HugeVector(size_t count, const Value&... value) {
   std::vector<T> items;
   ReserveHuge(items, count);
-  items.assign(count, value);
+  items.resize(count, value...);
   return items;
 }
 

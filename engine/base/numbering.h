@@ -30,11 +30,10 @@ class Numbering {
 
  private:
   static constexpr size_t kFewestSlots = 16;
-  static constexpr uint32_t kFree = ~uint32_t{0};
 
   struct Slot {
-    uint32_t hash = 0;
-    uint32_t number = kFree;
+    uint32_t hash;
+    uint32_t place;  // The number plus 1, or 0 for a free slot.
   };
 
   // The first slot from the hash's own that is free or passes the test.
@@ -42,7 +41,7 @@ class Numbering {
   Slot& Probe(uint32_t hash, Test&& test) {
     for (size_t at = hash;; ++at) {
       Slot& slot = slots_[at & (slots_.size() - 1)];
-      if (slot.number == kFree || (slot.hash == hash && test(slot.number))) return slot;
+      if (slot.place == 0 || (slot.hash == hash && test(slot.place - 1))) return slot;
     }
   }
 
@@ -51,14 +50,14 @@ class Numbering {
     if (2 * size_t{size_} >= slots_.size()) Grow();
     const auto hash = static_cast<uint32_t>(wide_hash);
     Slot& slot = Probe(hash, same);
-    if (slot.number == kFree) slot = {hash, size_++};
-    return slot.number;
+    if (slot.place == 0) slot = {hash, ++size_};
+    return slot.place - 1;
   }
 
   void Grow() {
     const std::vector<Slot> old = std::exchange(slots_, HugeVector<Slot>(2 * slots_.size()));
     for (const Slot slot : old) {
-      if (slot.number != kFree) Probe(slot.hash, [](uint32_t) { return false; }) = slot;
+      if (slot.place != 0) Probe(slot.hash, [](uint32_t) { return false; }) = slot;
     }
   }
 

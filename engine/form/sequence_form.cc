@@ -74,21 +74,21 @@ SequenceForm Compile(const Game& game, Symmetries symmetries) {
   SequenceForm form;
   form.sides.reserve(n);
   const size_t terminals = game.terminals();
-  for (size_t i = 0; i < n; ++i) {
-    Side& side = form.sides.emplace_back(FoldForcedMoves(game.players[i]));
-    side.last = HugeVector<Index>(terminals);
-    side.payoffs = HugeVector<double>(terminals);
+  for (const Player& player : game.players) {
+    form.sides.emplace_back(FoldForcedMoves(player)).last = HugeVector<Index>(terminals);
   }
   form.reach = HugeVector<double>(terminals);
-  form.members = HugeVector<Index>(terminals, 1);
   ForEachTerminal(game, [&](size_t z, double reach, std::span<const Index> last) {
     form.reach[z] = reach;
-    for (size_t i = 0; i < n; ++i) {
-      form.sides[i].last[z] = form.sides[i].class_of[last[i]];
-      form.sides[i].payoffs[z] = game.payoffs[z * n + i];
-    }
+    for (size_t i = 0; i < n; ++i) form.sides[i].last[z] = form.sides[i].class_of[last[i]];
   });
-  if (symmetries == Symmetries::kMerge) MergeSymmetries(form);
+  if (symmetries == Symmetries::kKeep || !MergeSymmetries(game, form)) {
+    form.members = HugeVector<Index>(terminals, 1);
+    for (size_t i = 0; i < n; ++i) {
+      std::vector<double>& own = form.sides[i].payoffs = HugeVector<double>(terminals);
+      for (size_t z = 0; z < terminals; ++z) own[z] = game.payoffs[z * n + i];
+    }
+  }
   CountRoundings(form);
   return form;
 }

@@ -33,20 +33,26 @@ struct Partition {
 };
 
 // [player][sequence]: the sum of the colours of the terminals that it ends.
-BySequence<uint64_t> SumColours(const SequenceForm& form,
+BySequence<uint64_t> SumColours(const Game& game, const SequenceForm& form,
                                 const std::vector<Partition>& partitions) {
+  const size_t n = form.players();
   BySequence<uint64_t> sums;
   for (const Side& side : form.sides) sums.push_back(HugeVector<uint64_t>(side.sequences()));
   std::array<uint64_t, kColouredAtOnce> colours;
   for (size_t first = 0; first < form.terminals(); first += colours.size()) {
     const size_t count = std::min(colours.size(), form.terminals() - first);
-    for (size_t k = 0; k < count; ++k) colours[k] = MixReal(0, form.reach[first + k]);
+    const double* reach = &form.reach[first];
+    uint64_t of_reach = 0;
+    for (size_t k = 0; k < count; ++k) {
+      if (k == 0 || reach[k] != reach[k - 1]) of_reach = MixReal(0, reach[k]);
+      colours[k] = of_reach;
+    }
     for (size_t i = 0; i < form.players(); ++i) {
       const Index* class_of = partitions[i].class_of.data();
       const Index* last = &form.sides[i].last[first];
-      const double* payoffs = &form.sides[i].payoffs[first];
+      const double* payoffs = &game.payoffs[first * n + i];
       for (size_t k = 0; k < count; ++k)
-        colours[k] = MixReal(colours[k] + class_of[last[k]], payoffs[k]);
+        colours[k] = MixReal(colours[k] + class_of[last[k]], payoffs[k * n]);
     }
     for (size_t i = 0; i < form.players(); ++i) {
       uint64_t* own = sums[i].data();
@@ -94,7 +100,7 @@ Partition Split(const Side& side, const Partition& old, std::vector<uint64_t>& b
 }
 
 // The coarsest stable partition, or nothing if it merges nothing.
-std::vector<Partition> Refine(const SequenceForm& form) {
+std::vector<Partition> Refine(const Game& game, const SequenceForm& form) {
   std::vector<Partition> partitions;
   size_t infosets = 0;
   for (const Side& side : form.sides) {
@@ -103,7 +109,7 @@ std::vector<Partition> Refine(const SequenceForm& form) {
   }
   size_t previous = 0;
   for (int round = 0; round < kMostRounds && infosets > form.players(); ++round) {
-    BySequence<uint64_t> below = SumColours(form, partitions);
+    BySequence<uint64_t> below = SumColours(game, form, partitions);
     size_t classes = 0;
     for (size_t i = 0; i < form.players(); ++i) {
       partitions[i] = Split(form.sides[i], partitions[i], below[i]);
@@ -117,41 +123,46 @@ std::vector<Partition> Refine(const SequenceForm& form) {
 
 template <class T>
 void KeepFirst(std::vector<T>& values, size_t count) {
-  std::vector<T> kept;
-  ReserveHuge(kept, count);
-  kept.assign(values.data(), values.data() + count);
-  values = std::move(kept);
+  values.resize(count);
+  values.shrink_to_fit();
 }
 
 // The sequences are merged already. The first member of each class moves to the front.
-void MergeTerminals(SequenceForm& form) {
-  Numbering numbering;
-  Index classes = 0;
+void MergeTerminals(const Game& game, SequenceForm& form) {
+  const size_t n = form.players();
   const size_t terminals = form.terminals();
+  // Only the part that is written takes memory.
+  form.members.reserve(terminals);
+  for (Side& side : form.sides) side.payoffs.reserve(terminals);
+  Numbering numbering;
   for (size_t z = 0; z < terminals; ++z) {
+    const double* payoffs = &game.payoffs[z * n];
     const auto hash = [&] {
       uint64_t colour = MixReal(0, form.reach[z]);
-      for (const Side& side : form.sides) colour = MixReal(colour + side.last[z], side.payoffs[z]);
+      for (size_t i = 0; i < n; ++i) colour = MixReal(colour + form.sides[i].last[z], payoffs[i]);
       return colour;
     };
     const auto same = [&](Index c) {
-      for (const Side& side : form.sides) {
-        if (side.last[c] != side.last[z] || side.payoffs[c] != side.payoffs[z]) return false;
+      for (size_t i = 0; i < n; ++i) {
+        const Side& side = form.sides[i];
+        if (side.last[c] != side.last[z] || side.payoffs[c] != payoffs[i]) return false;
       }
       return form.reach[c] == form.reach[z];
     };
     const Index number = numbering.Find(hash, same);
-    if (number < classes) {
+    if (number < form.members.size()) {
       ++form.members[number];
       continue;
     }
-    form.reach[classes] = form.reach[z];
-    for (Side& side : form.sides) {
-      side.last[classes] = side.last[z];
-      side.payoffs[classes] = side.payoffs[z];
+    form.members.push_back(1);
+    form.reach[number] = form.reach[z];
+    for (size_t i = 0; i < n; ++i) {
+      form.sides[i].last[number] = form.sides[i].last[z];
+      form.sides[i].payoffs.push_back(payoffs[i]);
     }
-    ++classes;
   }
+  numbering = Numbering();
+  const size_t classes = form.members.size();
   KeepFirst(form.members, classes);
   KeepFirst(form.reach, classes);
   for (Side& side : form.sides) {
@@ -174,12 +185,13 @@ void MergeSequences(Side& side, Partition partition) {
 
 }  // namespace
 
-void MergeSymmetries(SequenceForm& form) {
-  std::vector<Partition> partitions = Refine(form);
-  if (partitions.empty()) return;
+bool MergeSymmetries(const Game& game, SequenceForm& form) {
+  std::vector<Partition> partitions = Refine(game, form);
+  if (partitions.empty()) return false;
   for (size_t i = 0; i < form.players(); ++i)
     MergeSequences(form.sides[i], std::move(partitions[i]));
-  MergeTerminals(form);
+  MergeTerminals(game, form);
+  return true;
 }
 
 }  // namespace nearnash

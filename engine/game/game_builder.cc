@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "engine/base/huge_pages.h"
@@ -142,7 +143,8 @@ void GameBuilder::Reserve(size_t nodes, size_t terminals) {
 inline void GameBuilder::AddNode(Index mover, Index infoset) {
   CheckLimit(game_.nodes.size() + 1, kMaxNodes, "nodes");
   const Node node{mover, infoset};
-  game_.nodes.push_back(node);
+  // push_back writes the bit fields one by one, and the second then waits for the first.
+  std::memcpy(&game_.nodes.emplace_back(), &node, sizeof(node));
   if (mover != Node::kTerminal) {
     const Infoset& entered = game_.mover(node).infosets[infoset];
     open_.emplace_back() = {mover, entered.first, entered.first + entered.actions, entered.parent};
@@ -202,7 +204,7 @@ Game MatrixGame(std::string title, const std::vector<std::string>& player_names,
 
   // The first play comes first. From the last player up, the subtree of the first action is then
   // copied for each of the others.
-  game.nodes = HugeVector<Node>(nodes, {Node::kTerminal, 0});
+  game.nodes = HugeVector<Node>(nodes, Node{Node::kTerminal, 0});
   size_t subtree = 1;
   for (size_t i = n; i-- > 0;) {
     game.nodes[i] = {static_cast<Index>(i), 0};

@@ -119,6 +119,15 @@ Id Untimed(hid_t property_class) {
   return properties;
 }
 
+// The instances' names pass through the cache once, in order, and take four times their size there.
+void LimitCache(hid_t access) {
+  constexpr size_t kCacheBytes = 256 << 10;
+  H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+  Check(H5Pget_mdc_config(access, &cache));
+  cache.initial_size = cache.min_size = cache.max_size = kCacheBytes;
+  Check(H5Pset_mdc_config(access, &cache));
+}
+
 // HDF5 takes and gives strings as arrays of C strings. These two convert around a call.
 template <class Write>
 void WriteValues(Type type, const void* values, size_t size, Write write) {
@@ -164,6 +173,7 @@ File::File(const std::filesystem::path& path, Mode mode) {
   // A reader must neither wait for the writer nor see values from a cache.
   Check(H5Pset_file_locking(access, false, true));
   Check(H5Pset_sieve_buf_size(access, 0));
+  LimitCache(access);
   if (mode == Mode::kRead) {
     // HDF5 shares a file between opens with one driver, and refuses if their settings differ, as
     // h5py's do in the same process. With no flags, the log driver is the plain one by another
