@@ -41,9 +41,14 @@ auto ReadTable(Read read, const ProfileInput& input, const Game& game) {
   return read(formats::Source(name.string(), text ? *text : formats::ReadBytes(name)), game);
 }
 
-// The fields of a Score.
-inline nb::tuple ScoreTuple(const Score& score) {
-  return nb::make_tuple(score.gap(), score.nashconv(), score.gains, score.values);
+// The fields of the package's Score.
+inline nb::dict ScoreFields(const Score& score) {
+  nb::dict fields;
+  fields["gap"] = score.gap();
+  fields["nashconv"] = score.nashconv();
+  fields["gains"] = score.gains;
+  fields["values"] = score.values;
+  return fields;
 }
 
 inline Instance InMemory(std::string name, const nb::bytes& text) {

@@ -14,7 +14,7 @@ using namespace nb::literals;
 
 // The profile, the fields of its Score, and the other fields of a LogitPoint.
 nb::tuple PointTuple(QrePoint point) {
-  return nb::make_tuple(HeldProfile{std::move(point.profile)}, ScoreTuple(point.score),
+  return nb::make_tuple(HeldProfile{std::move(point.profile)}, ScoreFields(point.score),
                         point.lambda, point.residual, point.log_likelihood);
 }
 

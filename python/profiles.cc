@@ -60,7 +60,7 @@ nb::list ListResponses(const Game& game, const HeldProfile& held) {
 std::string VerifyWithDominated(const Game& game, const HeldProfile& held,
                                 const std::vector<double>& stakes) {
   Verdict verdict = Verify(game, held.profile);
-  verdict.dominated = FindDominatedPlay(game, held.profile);
+  verdict.dominated = FindDominatedPlay(game, held.profile, stakes);
   return VerdictJson(game, stakes, {&verdict, 1});
 }
 

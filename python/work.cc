@@ -87,7 +87,7 @@ nb::tuple ListingTuple(const Game& game, const Listing& listing) {
   for (const ExactEquilibrium& one : listing.exact) json["exact"].push_back(ExactJson(game, one));
   nb::list perfect;
   if (const auto& solution = listing.subgame_perfect) {
-    perfect.append(nb::make_tuple(HeldProfile{solution->profile}, ScoreTuple(solution->score)));
+    perfect.append(nb::make_tuple(HeldProfile{solution->profile}, ScoreFields(solution->score)));
   }
   return nb::make_tuple(Dump(json), perfect);
 }
@@ -106,7 +106,7 @@ nb::dict ToPython(const Game& game, EquilibriumResult result) {
   }
   nb::list solutions;
   for (auto& [profile, score] : result.solutions) {
-    solutions.append(nb::make_tuple(HeldProfile{std::move(profile)}, ScoreTuple(score)));
+    solutions.append(nb::make_tuple(HeldProfile{std::move(profile)}, ScoreFields(score)));
   }
   nb::dict found;
   found["solutions"] = solutions;

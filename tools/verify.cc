@@ -19,11 +19,13 @@ namespace nearnash::cli {
 namespace {
 
 template <class AnyProfile>
-std::vector<Verdict> VerifyAll(const Game& game, const std::vector<AnyProfile>& profiles) {
+std::vector<Verdict> VerifyAll(const Game& game, std::span<const double> stakes,
+                               const std::vector<AnyProfile>& profiles) {
   std::vector<Verdict> verdicts;
   verdicts.reserve(profiles.size());
   for (const AnyProfile& profile : profiles) {
-    verdicts.emplace_back(Verify(game, profile)).dominated = FindDominatedPlay(game, profile);
+    verdicts.emplace_back(Verify(game, profile)).dominated =
+        FindDominatedPlay(game, profile, stakes);
   }
   return verdicts;
 }
@@ -90,16 +92,18 @@ int RunVerify(const Arguments& arguments) {
   const std::string text = input ? formats::ReadBytes(*input) : "";
   const auto profiles =
       input ? ParseProfiles(text, *input, game) : std::vector(1, UniformProfile(game));
+  const std::vector<double> stakes = Stakes(game);
   const std::vector<Verdict> verdicts =
-      !exact ? VerifyAll(game, profiles)
-             : VerifyAll(game, input ? ReadProfileText(formats::Source(*input, text), game)
-                                     : std::vector(1, ExactUniformProfile(game)));
+      !exact ? VerifyAll(game, stakes, profiles)
+             : VerifyAll(game, stakes,
+                         input ? ReadProfileText(formats::Source(*input, text), game)
+                               : std::vector(1, ExactUniformProfile(game)));
   const auto gap = [](const Verdict& verdict) { return verdict.gap.value; };
   const Profile& worst = profiles[std::ranges::max_element(verdicts, {}, gap) - verdicts.begin()];
   if (responses) WriteBestResponses(*responses, force, game, worst);
   if (values) WriteActionValues(*values, force, game, worst);
-  std::cout << (parsed->options.count("json") != 0 ? VerdictJson(game, Stakes(game), verdicts)
-                                                   : VerdictText(game, verdicts));
+  std::cout << (parsed->options.count("json") != 0 ? VerdictJson(game, stakes, verdicts)
+                                                   : VerdictText(game, stakes, verdicts));
   return kDone;
 }
 

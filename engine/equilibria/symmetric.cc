@@ -11,6 +11,7 @@
 #include <string>
 
 #include "engine/equilibria/strategic_form.h"
+#include "engine/game/names.h"
 #include "nearnash/error.h"
 
 namespace nearnash {
@@ -82,11 +83,6 @@ class Plays {
   std::vector<double> magnitudes_;  // Of their absolute values.
 };
 
-std::string NameOf(const Game& game, size_t i) {
-  const std::string& name = game.players[i].name;
-  return name.empty() ? fmt::format("player {}", i + 1) : name;
-}
-
 // Such as "(yield, press)": each player's last action, with its infoset if it has several.
 std::string DescribePlay(const Game& game, std::span<const Index> last) {
   std::vector<std::string> moves;
@@ -108,8 +104,9 @@ std::string DescribePlay(const Game& game, std::span<const Index> last) {
 // Why the two players cannot swap places, unless they can.
 std::optional<std::string> Asymmetry(const Game& game, const Plays& plays, size_t a, size_t b) {
   if (game.players[a].infosets != game.players[b].infosets) {
-    return fmt::format("{} and {} do not have the same infosets and actions in the same order",
-                       NameOf(game, a), NameOf(game, b));
+    return fmt::format(
+        "players {} and {} do not have the same infosets and actions in the same order",
+        PlayerName(game, a), PlayerName(game, b));
   }
   std::vector<Index> swapped;
   for (size_t k = 0; k < plays.size(); ++k) {
@@ -128,9 +125,9 @@ std::optional<std::string> Asymmetry(const Game& game, const Plays& plays, size_
       const double scale = plays.magnitude(k, i) + plays.magnitude(*twin, j);
       const double range = std::max(game.players[i].payoff_range(), game.players[j].payoff_range());
       if (difference <= kSymmetryTolerance * std::min(scale, range)) continue;
-      return fmt::format("{} gets {} at {}, but {} gets {} at {}", NameOf(game, i),
-                         plays.payoff(k, i), DescribePlay(game, plays.last(k)), NameOf(game, j),
-                         plays.payoff(*twin, j), DescribePlay(game, swapped));
+      return fmt::format("player {} gets {} at {}, but player {} gets {} at {}",
+                         PlayerName(game, i), plays.payoff(k, i), DescribePlay(game, plays.last(k)),
+                         PlayerName(game, j), plays.payoff(*twin, j), DescribePlay(game, swapped));
     }
   }
   return std::nullopt;

@@ -7,9 +7,9 @@
 #include <limits>
 #include <numeric>
 #include <optional>
+#include <utility>
 
-#include "engine/game/stakes.h"
-#include "engine/game/tree_walk.h"
+#include "engine/base/huge_pages.h"
 #include "engine/game/treeplex.h"
 
 namespace nearnash {
@@ -30,20 +30,70 @@ struct LeadingTerm {
 
 // Sets the nodes' shares in the limit, and returns the leading term of their sum.
 LeadingTerm ShareOut(std::span<const LeadingTerm> nodes, std::span<double> shares) {
-  LeadingTerm sum = *std::ranges::min_element(
-      nodes, {}, [](const LeadingTerm& node) { return std::pair(node.order, -node.log); });
+  LeadingTerm sum = nodes[0];
+  for (const LeadingTerm& node : nodes) {
+    if (node.order < sum.order || (node.order == sum.order && node.log > sum.log)) sum = node;
+  }
   long double total = 0;
   for (size_t h = 0; h < nodes.size(); ++h) {
-    shares[h] =
-        nodes[h].order > sum.order ? 0 : std::exp(static_cast<double>(nodes[h].log - sum.log));
+    const auto below = static_cast<double>(nodes[h].log - sum.log);
+    shares[h] = nodes[h].order > sum.order ? 0 : below == 0 ? 1 : std::exp(below);
     total += shares[h];
   }
+  if (total == 1) return sum;
   for (double& share : shares) share = static_cast<double>(share / total);
   sum.log += std::log(static_cast<double>(total));
   return sum;
 }
 
 bool IsDecision(Node node) { return node.mover < Node::kChance; }
+
+// [player, and last chance][sequence]: the probability of its last move.
+BySequence<LeadingTerm> TermsOfMoves(const Game& game, const Profile& profile,
+                                     const Trembles& trembles) {
+  BySequence<LeadingTerm> moves(profile.size() + 1);
+  for (size_t i = 0; i < profile.size(); ++i) {
+    moves[i].resize(profile[i].size());
+    for (size_t s = 1; s < moves[i].size(); ++s) {
+      // A probability that has lost digits to underflow must be given as a tremble of order 0.
+      const double p = profile[i][s];
+      moves[i][s] = std::isnormal(p) ? LeadingTerm{0, std::log(p)}
+                                     : LeadingTerm{static_cast<int64_t>(trembles.orders[i][s]),
+                                                   trembles.log_coefficients[i][s]};
+    }
+  }
+  moves.back().reserve(game.probabilities.size());
+  for (const double p : game.probabilities) {
+    moves.back().push_back(p > 0 ? LeadingTerm{0, std::log(p)}
+                                 : LeadingTerm{LeadingTerm::kImpossible, 0});
+  }
+  return moves;
+}
+
+// Of each decision node. `next` is where each infoset's nodes begin.
+std::vector<LeadingTerm> ReachesOfNodes(const Game& game, const BySequence<LeadingTerm>& moves,
+                                        ByInfoset<size_t> next) {
+  struct Open {
+    LeadingTerm reach;
+    const LeadingTerm* move;
+    const LeadingTerm* end;
+  };
+  auto reaches = HugeVector<LeadingTerm>(next.back().back());
+  const LeadingTerm certain;
+  std::vector<Open> open = {{certain, &certain, &certain + 1}};
+  for (const Node node : game.nodes) {
+    while (open.back().move == open.back().end) open.pop_back();
+    const LeadingTerm& move = *open.back().move++;
+    if (node.mover == Node::kTerminal) continue;
+    const LeadingTerm reach = open.back().reach * move;
+    if (IsDecision(node)) reaches[next[node.mover][node.infoset]++] = reach;
+    const Infoset& infoset = game.mover(node).infosets[node.infoset];
+    const LeadingTerm* first =
+        &(IsDecision(node) ? moves[node.mover] : moves.back())[infoset.first];
+    open.emplace_back() = {reach, first, first + infoset.actions};
+  }
+  return reaches;
+}
 
 }  // namespace
 
@@ -73,26 +123,65 @@ NodeValues::NodeValues(const Game& game, const Profile& profile) : game_(game), 
       values += Nodes(i, k) * game.players[i].infosets[k].actions;
     }
   }
-  values_.resize(values);
+  values_ = HugeVector<Wide>(values);
+  if (game.nodes.size() > 1) BackUp();
+}
 
-  // No node lies below another of its infoset, so each infoset's values come in order.
+void NodeValues::BackUp() {
+  struct Open {
+    const double* played;  // The probabilities of the actions that are left.
+    const double* end;
+    Wide* values;  // Where the mover's values of those go; null for chance.
+    Index mover;
+  };
+  const size_t n = game_.players.size();
   ByInfoset<size_t> next = value_starts_;
-  std::vector<Wide> open;  // The players' values so far, for each node on the way down.
-  size_t top = 0;
-  const double* payoffs = game.payoffs.data();
-  const auto visit = [&](Node node) {
-    top += n;
-    if (open.size() < top) open.resize(2 * top);
-    for (size_t i = top - n; i < top; ++i) open[i] = node.mover == Node::kTerminal ? *payoffs++ : 0;
+  std::vector<Open> open;
+  std::vector<Wide> sums;  // [node on the way down][player]: its value so far.
+  const double* payoffs = game_.payoffs.data();
+  // Adds the next actions of the deepest node, given what they are worth by [action][player].
+  const auto add = [&](const auto* worth, size_t actions) {
+    Open& top = open.back();
+    Wide* const own = &sums[(open.size() - 1) * n];
+    for (size_t i = 0; i < n; ++i) {
+      Wide sum = own[i];
+      for (size_t a = 0; a < actions; ++a) sum += Wide{top.played[a]} * worth[a * n + i];
+      own[i] = sum;
+    }
+    top.played += actions;
+    if (top.values == nullptr) return;
+    for (size_t a = 0; a < actions; ++a) *top.values++ = worth[a * n + top.mover];
   };
-  const auto up = [&](Node node, Index s) {
-    top -= n;
-    const double p = IsDecision(node) ? profile[node.mover][s] : game.probabilities[s];
-    for (size_t i = top; i < top + n; ++i) open[i - n] += p * open[i];
-    if (IsDecision(node)) values_[next[node.mover][node.infoset]++] = open[top + node.mover];
-  };
-  WalkTree(
-      game, visit, [](Node, Index) {}, up);
+  for (const Node* node = game_.nodes.data();;) {
+    if (node->mover != Node::kTerminal) {
+      const Infoset& infoset = game_.mover(*node).infosets[node->infoset];
+      const bool decision = IsDecision(*node);
+      const double* played =
+          &(decision ? profile_[node->mover] : game_.probabilities)[infoset.first];
+      Wide* values = nullptr;
+      if (decision) {
+        // No node lies below another of its infoset, so each infoset's values come in order.
+        size_t& at = next[node->mover][node->infoset];
+        values = &values_[std::exchange(at, at + infoset.actions)];
+      }
+      open.emplace_back() = {played, played + infoset.actions, values, node->mover};
+      if (sums.size() < open.size() * n) sums.resize(2 * open.size() * n);
+      std::fill_n(&sums[(open.size() - 1) * n], n, 0);
+      ++node;
+      continue;
+    }
+    const auto left = static_cast<size_t>(open.back().end - open.back().played);
+    size_t terminals = 1;
+    while (terminals < left && node[terminals].mover == Node::kTerminal) ++terminals;
+    add(payoffs, terminals);
+    payoffs += terminals * n;
+    node += terminals;
+    while (open.back().played == open.back().end) {
+      open.pop_back();
+      if (open.empty()) return;
+      add(&sums[open.size() * n], 1);
+    }
+  }
 }
 
 std::vector<DominatedPlay> NodeValues::FindDominated(std::span<const double> tolerances) const {
@@ -102,14 +191,21 @@ std::vector<DominatedPlay> NodeValues::FindDominated(std::span<const double> tol
   for (Index i = 0; i < game_.players.size(); ++i) {
     for (Index k = 0; k < game_.players[i].infosets.size(); ++k) {
       const auto [parent, first, actions] = game_.players[i].infosets[k];
+      if (actions == 1) continue;
       const size_t nodes = Nodes(i, k);
       const Wide* const values = Values(i, k);
       // A margin is at most the difference of the means, which rules out most pairs unseen.
-      means.assign(actions, 0);
-      for (size_t h = 0; h < nodes; ++h) {
-        for (Index a = 0; a < actions; ++a) means[a] += values[h * actions + a];
+      means.resize(actions);
+      for (Index a = 0; a < actions; ++a) {
+        Wide sum = 0;
+        for (size_t h = 0; h < nodes; ++h) sum += values[h * actions + a];
+        means[a] = sum / nodes;
       }
-      for (Wide& mean : means) mean /= nodes;
+      const Wide best = std::ranges::max(means);
+      bool suspect = false;
+      for (Index a = 0; a < actions; ++a)
+        suspect = suspect || profile_[i][first + a] * (best - means[a]) > tolerances[i];
+      if (!suspect) continue;
       best_first.resize(actions);
       std::iota(best_first.begin(), best_first.end(), 0);
       std::ranges::sort(best_first, {}, [&](Index a) { return std::pair(-means[a], a); });
@@ -137,36 +233,8 @@ std::vector<DominatedPlay> NodeValues::FindDominated(std::span<const double> tol
 }
 
 Assessment NodeValues::Assess(const Trembles& trembles) const {
-  std::vector<std::vector<LeadingTerm>> moves(profile_.size());
-  for (size_t i = 0; i < moves.size(); ++i) {
-    moves[i].resize(profile_[i].size());
-    for (size_t s = 1; s < moves[i].size(); ++s) {
-      // A probability that has lost digits to underflow must be given as a tremble of order 0.
-      const double p = profile_[i][s];
-      moves[i][s] = std::isnormal(p) ? LeadingTerm{0, std::log(p)}
-                                     : LeadingTerm{static_cast<int64_t>(trembles.orders[i][s]),
-                                                   trembles.log_coefficients[i][s]};
-    }
-  }
-  std::vector<LeadingTerm> reaches(node_starts_.back().back());
-  ByInfoset<size_t> next = node_starts_;
-  std::vector<LeadingTerm> open(1);
-  const auto visit = [&](Node node) {
-    if (IsDecision(node)) reaches[next[node.mover][node.infoset]++] = open.back();
-  };
-  const auto down = [&](Node node, Index s) {
-    LeadingTerm reach = open.back();
-    if (IsDecision(node)) {
-      reach = reach * moves[node.mover][s];
-    } else if (game_.probabilities[s] > 0) {
-      reach.log += std::log(game_.probabilities[s]);
-    } else {
-      reach.order += LeadingTerm::kImpossible;
-    }
-    open.push_back(reach);
-  };
-  WalkTree(game_, visit, down, [&](Node, Index) { open.pop_back(); });
-
+  const BySequence<LeadingTerm> moves = TermsOfMoves(game_, profile_, trembles);
+  const std::vector<LeadingTerm> reaches = ReachesOfNodes(game_, moves, node_starts_);
   Assessment assessment{.beliefs = std::vector<double>(reaches.size()), .starts = node_starts_};
   for (size_t i = 0; i < game_.players.size(); ++i) {
     const Player& player = game_.players[i];
@@ -179,9 +247,11 @@ Assessment NodeValues::Assess(const Trembles& trembles) const {
       infoset_reach[k] =
           ShareOut(std::span(reaches).subspan(node_starts_[i][k], Nodes(i, k)), beliefs);
       for (Index s = first; s < first + actions; ++s) own_reach[s] = infoset_reach[k] * moves[i][s];
-      const Wide* value = Values(i, k);
-      for (const double belief : beliefs) {
-        for (Index s = first; s < first + actions; ++s) values[s] += belief * *value++;
+      const Wide* const by_node = Values(i, k);
+      for (Index a = 0; a < actions; ++a) {
+        Wide value = 0;
+        for (size_t h = 0; h < beliefs.size(); ++h) value += beliefs[h] * by_node[h * actions + a];
+        values[first + a] = value;
       }
     }
     assessment.action_values.emplace_back(values.begin(), values.end());
@@ -196,7 +266,7 @@ Assessment NodeValues::Assess(const Trembles& trembles) const {
       Wide loss = 0;
       for (Index s = first; s < first + actions; ++s) loss += profile_[i][s] * (best - values[s]);
       losses[k] = static_cast<double>(loss);
-      if (parent != 0 && infoset_reach[k].order == own_reach[parent].order) {
+      if (parent != 0 && loss != 0 && infoset_reach[k].order == own_reach[parent].order) {
         later[parent] +=
             loss * std::exp(static_cast<double>(infoset_reach[k].log - own_reach[parent].log));
       }
@@ -222,23 +292,25 @@ std::vector<double> Assessment::LargestLosses() const {
 }
 
 std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game,
-                                                            const Profile& profile) {
+                                                            const Profile& profile,
+                                                            std::span<const double> stakes) {
   constexpr double kNegligibleCost = 1e-9;
   if (game.nodes.size() > kMostAssessedNodes) return std::nullopt;
-  std::vector<double> tolerances = Stakes(game);
+  std::vector<double> tolerances(stakes.begin(), stakes.end());
   for (double& tolerance : tolerances)
     tolerance = tolerance > 0 ? kNegligibleCost * tolerance : HUGE_VAL;
   return NodeValues(game, profile).FindDominated(tolerances);
 }
 
 std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game,
-                                                            const ExactProfile& profile) {
+                                                            const ExactProfile& profile,
+                                                            std::span<const double> stakes) {
   Profile rounded(profile.size());
   for (size_t i = 0; i < profile.size(); ++i) {
     for (const Rational& p : Normalised(game.players[i].infosets, profile[i]))
       rounded[i].push_back(p.ToDouble());
   }
-  return FindDominatedPlay(game, rounded);
+  return FindDominatedPlay(game, rounded, stakes);
 }
 
 }  // namespace nearnash

@@ -63,6 +63,7 @@ class NodeValues {
  private:
   using Wide = long double;  // Keeps small differences beside a large penalty.
 
+  void BackUp();  // Fills in values_.
   size_t Nodes(size_t i, size_t k) const { return node_starts_[i][k + 1] - node_starts_[i][k]; }
   const Wide* Values(size_t i, size_t k) const { return &values_[value_starts_[i][k]]; }
 
@@ -81,9 +82,11 @@ inline constexpr size_t kMostAssessedNodes = 4'000'000;
 // The play that is worse under every belief by more than rounding: a cost of over 1e-9 of its
 // player's stakes. Nothing if the tree is larger than the above.
 std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game,
-                                                            const Profile& profile);
+                                                            const Profile& profile,
+                                                            std::span<const double> stakes);
 // The same, on the nearest doubles.
 std::optional<std::vector<DominatedPlay>> FindDominatedPlay(const Game& game,
-                                                            const ExactProfile& profile);
+                                                            const ExactProfile& profile,
+                                                            std::span<const double> stakes);
 
 }  // namespace nearnash

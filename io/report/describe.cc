@@ -252,8 +252,8 @@ std::string GameJson(const Game& game, std::string_view format, const SequenceFo
   return Dump(json);
 }
 
-std::string VerdictText(const Game& game, std::span<const Verdict> verdicts) {
-  const std::vector<double> stakes = Stakes(game);
+std::string VerdictText(const Game& game, const std::vector<double>& stakes,
+                        std::span<const Verdict> verdicts) {
   if (verdicts.size() == 1) return OneVerdictText(game, stakes, verdicts[0]);
   std::string text;
   for (size_t k = 0; k < verdicts.size(); ++k) {

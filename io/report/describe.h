@@ -29,7 +29,8 @@ nlohmann::ordered_json DominatedJson(const Game& game, std::span<const Dominated
 
 // There is at least one verdict. With several, the JSON object is that of the one with the largest
 // gap, and lists them all under "profiles".
-std::string VerdictText(const Game& game, std::span<const Verdict> verdicts);
+std::string VerdictText(const Game& game, const std::vector<double>& stakes,
+                        std::span<const Verdict> verdicts);
 // A caller that scores many profiles finds the game's stakes once.
 std::string VerdictJson(const Game& game, const std::vector<double>& stakes,
                         std::span<const Verdict> verdicts);

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/game/verify.h"
+#include "io/report/solve_fields.h"
 
 namespace nearnash {
 namespace {
@@ -199,14 +200,9 @@ std::vector<Table> SolveTables(const Game& game, const SolveResult& result,
 
 Json SolveJson(const SolveResult& result, const SolveOptions& options) {
   Json json = ScoreJson(result.solutions[0].score);
-  json["subgame_gap"] = result.subgame_gap;
-  json["reached"] = result.reached;
-  json["stakes"] = result.stakes;
-  json["targets"] = result.targets;
-  json["stop"] = Name(result.stop);
+  ForEachSolveField(result, [&](const char* key, const auto& value) { json[key] = value; });
   json["limited_by_rounding"] = result.limited_by_rounding;
   json["method"] = Name(options.method);
-  json["seconds"] = result.seconds;
   json["factorisations"] = result.work.factorisations;
   json["iterations"] = result.work.iterations;
   json["paths"] = result.work.paths;

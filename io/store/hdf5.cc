@@ -3,6 +3,7 @@
 #include <hdf5.h>
 #include <hdf5_hl.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <mutex>
 #include <system_error>
@@ -128,6 +129,15 @@ void LimitCache(hid_t access) {
   Check(H5Pset_mdc_config(access, &cache));
 }
 
+// To convert even one value, HDF5 would by default clear two buffers of a megabyte.
+Id Transfer(size_t values) {
+  constexpr size_t kBytesByValue = 64;  // More than any type here takes.
+  constexpr size_t kMostAtOnce = 1024;
+  Id properties(H5Pcreate(H5P_DATASET_XFER));
+  Check(H5Pset_buffer(properties, kBytesByValue * std::min(values, kMostAtOnce), nullptr, nullptr));
+  return properties;
+}
+
 // HDF5 takes and gives strings as arrays of C strings. These two convert around a call.
 template <class Write>
 void WriteValues(Type type, const void* values, size_t size, Write write) {
@@ -226,7 +236,7 @@ void File::WriteAll(const std::string& name, Type type, const void* values, size
   const Guard guard;
   if (size == 0) return;
   WriteValues(type, values, size, [&](hid_t native, const void* data) {
-    return Check(H5Dwrite(OpenDataset(id_, name), native, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
+    return Check(H5Dwrite(OpenDataset(id_, name), native, H5S_ALL, H5S_ALL, Transfer(size), data));
   });
 }
 
@@ -294,7 +304,7 @@ void File::ReadSlab(const std::string& name, Type type, uint64_t first, uint64_t
   Check(H5Sselect_hyperslab(selection, H5S_SELECT_SET, start.data(), nullptr, counts.data(),
                             nullptr));
   ReadValues(type, values, size, [&](hid_t native, void* data) {
-    return Check(H5Dread(dataset, native, Space(shape), selection, H5P_DEFAULT, data));
+    return Check(H5Dread(dataset, native, Space(shape), selection, Transfer(size), data));
   });
 }
 

@@ -96,5 +96,5 @@ def qre(
     return Branch(**found)
 
 
-def _fields(game: Game, profile: _core.Profile, score: Iterable[Any], *rest: Any) -> list[Any]:
-    return [*score, Strategy(game, profile), *rest]
+def _fields(game: Game, profile: _core.Profile, score: dict[str, Any], *rest: Any) -> list[Any]:
+    return [*score.values(), Strategy(game, profile), *rest]

@@ -21,6 +21,7 @@ from .strategy import (
 )
 
 Number = TypeVar("Number", float, Fraction)
+_Record = TypeVar("_Record")
 
 
 @dataclass(frozen=True)
@@ -124,21 +125,35 @@ def _listing(
         scored[k] = replace(scored[k], fractions=fractions, exact_values=values)
     for profile, score in perfect:
         listing["subgame_perfect_component"] = listing["subgame_perfect"]["component"]
-        listing["subgame_perfect"] = ScoredStrategy(game, profile, *score)
+        listing["subgame_perfect"] = ScoredStrategy(game, profile, **score)
     return listing
+
+
+def _filled(kind: type[_Record], **values: Any) -> _Record:
+    """A frozen dataclass's own __init__ takes longer than solving a small game does.
+
+    Fields that are left out read as the class's plain defaults.
+    """
+    record = object.__new__(kind)
+    object.__setattr__(record, "__dict__", values)
+    return record
 
 
 def _solution(game: Game, found: dict[str, Any]) -> Solution:
     solutions = found.pop("solutions")
-    scored = [ScoredStrategy(game, profile, *score) for profile, score in solutions]
+    scored = [
+        _filled(ScoredStrategy, game=game, _profile=profile, **score)
+        for profile, score in solutions
+    ]
+    found["components"] = []
     if "listing" in found:
         found |= _listing(game, scored, *found.pop("listing"))
-    found |= {"strategy": scored[0], "equilibria": scored if found["reached"] else []}
+    found["strategy"], found["equilibria"] = scored[0], scored if found["reached"] else []
     found["refinements"] = [
-        Refinement(**json.loads(text)) if text else Refinement(kind)
+        Refinement(**json.loads(text)) if text else _filled(Refinement, verified=kind, dominated=[])
         for kind, text in found["refinements"]
     ]
-    return Solution(*solutions[0][1], **found)
+    return _filled(Solution, **found, **solutions[0][1])
 
 
 def solve(

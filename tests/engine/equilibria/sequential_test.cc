@@ -9,6 +9,7 @@
 #include "engine/base/random.h"
 #include "engine/equilibria/equilibria.h"
 #include "engine/families/builtin.h"
+#include "engine/game/stakes.h"
 #include "engine/game/treeplex.h"
 #include "nearnash/load.h"
 #include "tests/support/penalties.h"
@@ -148,7 +149,8 @@ TEST_CASE("the verifier finds just the play that is worse under every belief") {
       profile[i] = Normalised<double>(game.players[i].infosets, profile[i]);
     }
     std::set<std::tuple<size_t, size_t, size_t>> found;
-    const std::vector<DominatedPlay> dominated = FindDominatedPlay(game, profile).value();
+    const std::vector<DominatedPlay> dominated =
+        FindDominatedPlay(game, profile, Stakes(game)).value();
     for (const DominatedPlay& play : dominated)
       found.emplace(play.player, play.infoset, play.action);
     CHECK(found == SlowDominated(game, profile));
