@@ -1,7 +1,7 @@
 """Runs the manual. A page's blocks go in order, in one empty folder, each as its tag says.
 
 sh, python           are run as they stand.
-console              is run too, and must print what it shows, where `...` stands for any text.
+console              is run too, and must print what it shows, but for decimals. `...` is any text.
 bash                 is for what takes minutes; see `run_long_command`.
 efg, nfg, csv, ...   are files, which the command must accept; see `READERS`.
 cpp, cmake           are compiled: those of install.md by tests/CMakeLists.txt, the others here.
@@ -21,6 +21,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 MANUAL = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+NUMBER = r"\d+\.\d+(e-\d+)?"
 BRIEFLY = "--iterations 2 --checkpoints 1"
 READERS = {
     "efg": "nearnash check block.efg",
@@ -41,7 +42,11 @@ def shell(code):
 
 def run_console(code):
     for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", code, re.M):
-        pattern = ".*".join(map(re.escape, shown.rstrip("\n").split("...")))
+        # Rounding moves a learner's decimals, and with them the columns.
+        words = [
+            NUMBER if re.fullmatch(NUMBER, word) else re.escape(word) for word in shown.split()
+        ]
+        pattern = r"\s+".join(words).replace(re.escape("..."), ".*")
         yield shell(f"({command}) > printed.txt")
         yield "printed = open('printed.txt').read()"
         yield f"assert re.match({pattern!r}, printed, re.S), printed"
