@@ -60,9 +60,13 @@ void RunGradient(const Layout& layout, size_t i, Arrays& a) {
 }
 
 void RunSteering(const Layout& layout, size_t i, Arrays& a) {
-  const Steering steering{
-      a.plans.data(), i == 0 ? nullptr : a.played.data(), a.means.data(), a.joint.data(), 1, 1e-6,
-      1e-18};
+  const Steering steering{a.plans.data(),
+                          i == 0 ? a.plans.data() : a.played.data(),
+                          a.means.data(),
+                          a.joint.data(),
+                          1,
+                          1e-6,
+                          1e-18};
   SumSteering(AllTiles(layout, i), steering, a.rows.data());
 }
 

@@ -8,52 +8,73 @@
 HWY_BEFORE_NAMESPACE();
 namespace nearnash::HWY_NAMESPACE {
 
-template <class Lanes, bool kTallies>
-struct GradientSum {
-  using Row = typename Lanes::V;
-
-  HWY_INLINE Row Open(const Offset* /*owners*/) const { return hn::Zero(typename Lanes::D()); }
-  template <class S>
-  HWY_INLINE void Add(Row& row, const S& slot) const {
-    const auto product = slot.Opponents(plans);
-    row = hn::MulAdd(slot.Coefficient(payoffs), product, row);
-    if constexpr (kTallies) AddTo(typename Lanes::D(), products, slot.term, product);
-  }
-  HWY_INLINE void Close(Row row, const Offset* at) const { Lanes::Put(row, rows, at); }
-
-  const double* payoffs;
+struct GradientArguments {
+  const TermLayout* terms;
   const double* plans;
   double* rows;
   WeightedSums products;
 };
 
-template <class Lanes>
-struct JointSum {
-  using Row = typename Lanes::V;
-
-  HWY_INLINE Row Open(const Offset* owners) const { return Lanes::Fetch(plans, owners); }
-  template <class S>
-  HWY_INLINE void Add(Row own, const S& slot) const {
-    AddTo(typename Lanes::D(), joint, slot.term, own * slot.Opponents(plans));
+// Tries each number of lines from kLines up, so that a panel's sums are in registers.
+template <class Lanes, size_t kLines, class Step>
+HWY_INLINE void SumPanels(const GradientArguments& in, const Tile& tile, Step step) {
+  if constexpr (kLines < kMostLines && !Step::kGathers) {
+    if (tile.lines > kLines) return SumPanels<Lanes, kLines + 1>(in, tile, step);
   }
-  HWY_INLINE void Close(Row /*own*/, const Offset* /*at*/) const {}
+  using D = typename Lanes::D;
+  const double* const payoffs = in.terms->payoffs.data();
+  const double* const plans = in.plans;
+  double* const rows = in.rows;
+  const Offset* list = in.terms->rows.data() + tile.line * Lanes::kSpan;
+  const size_t steps = tile.steps;
+  size_t tallied = tile.product;
+  for (size_t panels = tile.panels; panels > 0; --panels) {
+    typename Lanes::V sums[kLines];
+    for (auto& sum : sums) sum = hn::Zero(D());
+    for (const Offset* end = step.After(steps).at; step.at != end; step = step.After(1)) {
+      const auto product = step.Opponents(plans);
+      const double* coefficients = payoffs + step.entry();
+      for (size_t line = 0; line < kLines; ++line) {
+        const auto coefficient = hn::Load(D(), coefficients + line * kWidth<D>);
+        sums[line] = hn::MulAdd(coefficient, product, sums[line]);
+      }
+      if constexpr (Step::kMultiplies) {
+        AddTo(D(), in.products, tallied, product);
+        tallied += kWidth<D>;
+      }
+    }
+    for (size_t line = 0; line < kLines; ++line, list += Lanes::kSpan)
+      Lanes::Put(sums[line], rows, list);
+  }
+}
 
-  const double* plans;
-  WeightedSums joint;
-};
+// Compiled apart, each kind of step has all the registers to itself.
+template <class Lanes, class Step>
+HWY_NOINLINE void SumTile(const GradientArguments& in, const Tile& tile, Step first) {
+  SumPanels<Lanes, 1>(in, tile, first);
+}
 
 void GradientPass(const Part& part, const double* plans, double* rows, WeightedSums products) {
-  const double* payoffs = part.layout->terms[part.player].payoffs.data();
+  const GradientArguments in{&part.layout->terms[part.player], plans, rows, products};
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
-    if (products.empty())
-      return SumTiles<Lanes>(part, GradientSum<Lanes, false>{payoffs, plans, rows});
-    SumTiles<Lanes>(part, GradientSum<Lanes, true>{payoffs, plans, rows, products});
+    ForEachTile<Lanes>(
+        part, [&](const Tile& tile, auto first) HWY_ATTR { SumTile<Lanes>(in, tile, first); });
   });
 }
 
 void JointPass(const Part& part, const double* plans, WeightedSums joint) {
+  const Offset* owners = part.layout->terms[part.player].owners.data();
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
-    SumTiles<Lanes>(part, JointSum<Lanes>{plans, joint});
+    const typename Lanes::D d;
+    ForEachTile<Lanes>(part, [&](const Tile& tile, auto first) HWY_ATTR {
+      size_t term = tile.term;
+      for (size_t line = 0; line < size_t{tile.panels} * tile.lines; ++line) {
+        const auto own = Lanes::Fetch(plans, owners + (tile.line + line) * Lanes::kSpan);
+        const auto panel = first.After(line / tile.lines * tile.steps);
+        for (size_t s = 0; s < tile.steps; ++s, term += hn::Lanes(d))
+          AddTo(d, joint, term, own * panel.After(s).Opponents(plans));
+      }
+    });
   });
 }
 

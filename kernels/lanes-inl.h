@@ -9,8 +9,6 @@
 #include <hwy/highway.h>
 
 #include <array>
-#include <bit>
-#include <cstring>
 
 #include "kernels/passes.h"
 
@@ -33,24 +31,12 @@ HWY_INLINE void AddTo(D d, const AnySums& tallies, size_t at, hn::Vec<D> v) {
   }
 }
 
-// Reads two offsets with one load. Sparse sums are bound by loads, and half of those are offsets.
-HWY_INLINE std::array<Offset, 2> TwoOffsets(const Offset* at) {
-  static_assert(std::endian::native == std::endian::little);
-  uint64_t both = 0;
-  std::memcpy(&both, at, sizeof both);
-  asm("" : "+r"(both));  // Keeps the compiler from splitting the load again.
-  return {static_cast<Offset>(both), static_cast<Offset>(both >> 32)};
-}
-
 // Built from single loads: gather instructions are slower than that on AMD processors, and on Intel
 // ones with the Downfall microcode.
 template <class D>
 HWY_INLINE hn::Vec<D> Gather(D d, const double* base, const Offset* at) {
   if constexpr (kWidth<D> == 1) {
     return hn::Load(d, base + at[0]);
-  } else if constexpr (kWidth<D> == 2) {
-    const auto [lower, upper] = TwoOffsets(at);
-    return Combine(d, hn::Load(hn::Half<D>(), base + upper), hn::Load(hn::Half<D>(), base + lower));
   } else {
     const hn::Half<D> half;
     const auto lower = Gather(half, base, at);
@@ -66,14 +52,17 @@ struct WholeVectors {
   using V = hn::Vec<D>;
   static constexpr size_t kSpan = 1;
 
-  static HWY_INLINE V Fetch(const double* base, const Offset* at) {
-    return hn::Load(D(), base + *at);
+  // What all the lanes read at one offset.
+  static HWY_INLINE V Shared(const double* at) { return hn::Load(D(), at); }
+  // Numbers that depend on the games' shape alone, kSpan for each vector.
+  static HWY_INLINE V Factors(const double* at) { return hn::Set(D(), *at); }
+
+  static HWY_INLINE V Fetch(const double* base, const Offset* list) { return Shared(base + *list); }
+  static HWY_INLINE void Put(V v, double* base, const Offset* list) {
+    hn::Store(v, D(), base + *list);
   }
-  static HWY_INLINE void Put(V v, double* base, const Offset* at) { hn::Store(v, D(), base + *at); }
-  // Adds v times the factors to the places, of which the first `used` are real.
-  static HWY_INLINE void AddEach(V v, const double* factors, double* base, const Offset* at,
-                                 size_t /*used*/) {
-    Put(Fetch(base, at) + v * hn::Set(D(), *factors), base, at);
+  static HWY_INLINE void Add(V v, double* base, const Offset* list) {
+    Put(Fetch(base, list) + v, base, list);
   }
 };
 
@@ -83,18 +72,25 @@ struct SingleLanes {
   using V = hn::Vec<D>;
   static constexpr size_t kSpan = kWidth<D>;
 
-  static HWY_INLINE V Fetch(const double* base, const Offset* at) { return Gather(D(), base, at); }
-  static HWY_INLINE void Put(V v, double* base, const Offset* at) {
+  static HWY_INLINE V Shared(const double* at) { return hn::Set(D(), *at); }
+  static HWY_INLINE V Factors(const double* at) { return hn::Load(D(), at); }
+
+  static HWY_INLINE V Fetch(const double* base, const Offset* list) {
+    if (HWY_LIKELY(list[1] == kWholeVector)) return WholeVectors<D>::Fetch(base, list);
+    return Gather(D(), base, list);
+  }
+  static HWY_INLINE void Put(V v, double* base, const Offset* list) {
+    if (HWY_LIKELY(list[1] == kWholeVector)) return WholeVectors<D>::Put(v, base, list);
     HWY_ALIGN double lanes[kSpan];
     hn::Store(v, D(), lanes);
-    for (size_t lane = 0; lane < kSpan; ++lane) base[at[lane]] = lanes[lane];
+    for (size_t lane = 0; lane < kSpan; ++lane) base[list[lane]] = lanes[lane];
   }
   // Lanes may name one place, so they add in turn, as whole vectors do.
-  static HWY_INLINE void AddEach(V v, const double* factors, double* base, const Offset* at,
-                                 size_t used) {
+  static HWY_INLINE void Add(V v, double* base, const Offset* list) {
+    if (HWY_LIKELY(list[1] == kWholeVector)) return WholeVectors<D>::Add(v, base, list);
     HWY_ALIGN double lanes[kSpan];
-    hn::Store(v * hn::Load(D(), factors), D(), lanes);
-    for (size_t lane = 0; lane < used; ++lane) base[at[lane]] += lanes[lane];
+    hn::Store(v, D(), lanes);
+    for (size_t lane = 0; lane < kSpan; ++lane) base[list[lane]] += lanes[lane];
   }
 };
 

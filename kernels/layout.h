@@ -36,11 +36,15 @@ enum class Spread : uint8_t {
   kOneLane,
 };
 
+// The lanes of a vector are found by a list of Layout::span() offsets. Where the second is this,
+// the first names a whole vector, lane for lane, and nothing need be gathered or scattered.
+inline constexpr Offset kWholeVector = ~Offset{0};
+
 // Consecutive blocks with the same number of actions, none an ancestor of another. A block is one
 // vector of infosets, and has one vector of sequences for each action.
 struct Stretch {
   uint32_t actions;
-  uint32_t infosets;
+  uint32_t blocks;
   uint32_t block;   // The first one.
   Offset sequence;  // Of the first block's first action.
   bool top;         // The parent is the empty sequence, whose value nothing needs.
@@ -51,23 +55,31 @@ struct TreeLayout {
   std::vector<Stretch> stretches;  // Children before parents.
   // Stretches waves[w] to waves[w + 1] have no parent in common, so they can run at the same time.
   std::vector<uint32_t> waves;
-  std::vector<Offset> parents;  // By infoset, padded to whole blocks.
-  Vectors copies;               // Likewise.
+  std::vector<Offset> parents;  // A list for each block.
+  Vectors copies;               // Likewise. A lane of padding has 0.
   size_t first_sequence = 0;    // Where the player's part of an array by sequence starts.
   size_t sequences = 0;         // Its length.
   size_t first_infoset = 0;     // Where its part of an array by infoset starts.
 };
 
-// A tile sums this many vectors of rows side by side, which hides the latency of the additions.
-inline constexpr size_t kSlices = 4;
+// A line is one vector of the gradient's rows. A panel is a few lines with the same columns, and
+// each of its steps multiplies one column into all of them. Six sums hide an addition's latency.
+inline constexpr size_t kMostLines = 6;
+inline constexpr size_t kMostSteps = 640;
 
-// Rows of the gradient, padded to one length. Its slots go step by step, and within a step slice by
-// slice. A slot is one vector of terms.
+// Consecutive panels of one size.
 struct Tile {
-  uint32_t steps;
-  bool dense;     // All rows have the same columns, which are listed once for each step.
-  size_t slot;    // The first one.
-  size_t column;  // Where its columns start.
+  uint32_t panels;
+  uint32_t lines;  // In each panel.
+  uint32_t steps;  // Likewise.
+  bool gathers;    // Each lane has a column of its own, and a panel has one line.
+  uint32_t line;   // The first one.
+  size_t index;    // Where its steps start in `indices`.
+  size_t term;     // Where it starts in an array by term, which goes by panel, line and step.
+  size_t product;  // Where it starts in an array by product, which goes by panel and step.
+
+  // In vectors of terms. Writing a line costs about one.
+  size_t work() const { return size_t{panels} * lines * (steps + 1); }
 };
 
 // A long row is summed in parts, which are added up in this order afterwards.
@@ -76,22 +88,23 @@ struct Carry {
   Offset from;
 };
 
+inline constexpr double kSteeringEpsilon = 1e-12;
+
 // One player's gradient as a sparse matrix, with one term for each terminal.
 struct TermLayout {
   std::vector<Tile> tiles;
-  std::vector<Offset> rows;    // By row: where its sum goes.
-  std::vector<Offset> owners;  // By row: its sequence, in an array of all players.
-  std::vector<Offset>
-      columns;  // By slot, opponent and row: a sequence, in an array of all players.
-  std::vector<Offset>
-      entries;  // By slot: where its coefficients are. Equal ones are mostly shared.
+  std::vector<Offset> rows;    // A list for each line: where its sums go.
+  std::vector<Offset> owners;  // Likewise: its sequences, in an array of all players.
+  // For each step, where its coefficients are, a vector for each line; equal ones are mostly
+  // shared. Then for each opponent its sequence or, if the tile gathers, those of all the lanes.
+  std::vector<Offset> indices;
   std::vector<Carry> carries;
-  size_t first_term = 0;  // Where the player's part of an array by term starts.
+  size_t terms = 0;  // The length of the player's part of an array by term.
 
   // Coefficients. The last two are filled only for a rule that steers.
   Vectors payoffs;  // Payoff times weight.
   Vectors weights;  // Chance reach times the terminal's multiplicity in the row.
-  Vectors reaches;  // Chance reach.
+  Vectors floors;   // kSteeringEpsilon over the chance reach.
 };
 
 struct Layout {
@@ -105,7 +118,8 @@ struct Layout {
   size_t by_sequence = 0;
   size_t by_infoset = 0;
   size_t by_term = 0;
-  size_t by_row = 0;  // Any one player's sequences, followed by the parts of long rows.
+  size_t by_product = 0;  // Of the opponents' plans, which the lines of a panel share.
+  size_t by_row = 0;      // Any one player's sequences, followed by the parts of long rows.
 
   size_t span() const { return spread == Spread::kInfosets ? width : 1; }  // Offsets in a vector.
   size_t runs() const { return width / span(); }

@@ -26,24 +26,23 @@ struct WeightedSum {
 };
 using WeightedSums = std::span<const WeightedSum>;
 
-// Over tiles. Writes the gradient at `plans` to `rows`, and tallies each term's product of the
-// opponents' plans.
+// Over tiles. Writes the gradient at `plans` to `rows`, and with several opponents tallies the
+// products of their plans.
 void SumGradient(Part part, const double* plans, double* rows, WeightedSums products);
-// Over tiles. WeightedSums each term's product of all the plans.
+// Over tiles. Tallies each term's product of all the plans.
 void TallyJoint(Part part, const double* plans, WeightedSums joint);
 // Once all tiles have written their rows, completes the long ones.
 void AddCarries(const Layout& layout, size_t player, double* rows);
 
 struct Steering {
   const double* plans;   // The profile y that the player sees.
-  const double* played;  // The round's profile x, or null if that is y.
+  const double* played;  // The round's profile x.
   const double* means;   // m / (W + w).
   double* joint;         // J without the chance reach, by term; the pass adds this round to it.
   double weight;         // w.
   double inverse_total;  // 1 / (W + w).
   double floor;          // e / (W + w), on the weights' true scale.
 };
-inline constexpr double kSteeringEpsilon = 1e-12;
 
 // Over tiles. Writes the steering's terminal weights, summed by sequence, to `rows`.
 void SumSteering(Part part, const Steering& steering, double* rows);

@@ -17,8 +17,8 @@ HWY_INLINE void PlanStretch(const TreeLayout& tree, const Stretch stretch, const
   const Offset* parents = tree.parents.data() + stretch.block * Lanes::kSpan;
   const double* own_plans = plans + tree.first_sequence;
   size_t at = tree.first_sequence + stretch.sequence;
-  for (size_t infoset = 0; infoset < stretch.infosets; infoset += Lanes::kSpan) {
-    const auto parent = Lanes::Fetch(own_plans, parents + infoset);
+  for (size_t b = 0; b < stretch.blocks; ++b) {
+    const auto parent = Lanes::Fetch(own_plans, parents + b * Lanes::kSpan);
     for (size_t a = 0; a < actions; ++a, at += hn::Lanes(d)) {
       const auto plan = parent * hn::Load(d, strategies + at);
       AddTo(d, before, at, hn::Load(d, plans + at));

@@ -29,7 +29,8 @@ struct Frame {
   T* values;
   T* strategy;
   T* states;
-  size_t state_stride;  // From one state's array to the next.
+  size_t state_stride;        // From one state's array to the next.
+  const T* copies = nullptr;  // By block and lane, if given. Those with 0 are padding too.
 };
 
 // A thread has one at a time.
@@ -85,7 +86,7 @@ class Interpreter {
       const V total = block.Sum(block.next);
       if (HWY_UNLIKELY(
               !hn::AllTrue(d, hn::And(lowest >= hn::Zero(d), total < Constant(kTooLarge)))))
-        NoteFaults(lowest, total, frame.infosets - std::min(frame.infosets, b * kLanes));
+        NoteFaults(lowest, total, b * kLanes, frame.infosets, frame.copies);
       block.strategy = {frame.strategy + at, stride};
       block.Normalise();
       finish(b, hn::Load(d, expected + b * kLanes), hn::Load(d, passed + b * kLanes));
@@ -251,12 +252,13 @@ class Interpreter {
 #undef NEARNASH_REDUCE
   }
 
-  HWY_NOINLINE void NoteFaults(V lowest, V total, size_t used_lanes) {
+  HWY_NOINLINE void NoteFaults(V lowest, V total, size_t first, size_t infosets, const T* copies) {
     HWY_ALIGN T lows[kLanes];
     HWY_ALIGN T totals[kLanes];
     hn::Store(lowest, D(), lows);
     hn::Store(total, D(), totals);
-    for (size_t lane = 0; lane < std::min(kLanes, used_lanes); ++lane) {
+    for (size_t lane = 0; lane < kLanes && first + lane < infosets; ++lane) {
+      if (copies != nullptr && copies[first + lane] == 0) continue;
       if (lows[lane] < 0) faults_[lane] |= kNegativeWeight;
       if (totals[lane] >= kTooLarge) faults_[lane] |= kHugeWeight;
       if (std::isnan(totals[lane])) faults_[lane] |= kNaNWeight;

@@ -21,27 +21,29 @@ HWY_INLINE void InterpretStretch(Interpreter<typename Lanes::D>& interpreter, co
   const TreeLayout& tree = part.layout->trees[part.player];
   const size_t actions = kActions == 0 ? stretch.actions : kActions;
   const size_t length = actions * kWidth<D>;
-  const size_t blocks = (stretch.infosets + kSpan - 1) / kSpan;
+  const size_t blocks = stretch.blocks;
   const size_t most = std::max<size_t>(kFrameDoubles / length, 1);
   for (size_t first = 0; first < blocks; first += most) {
-    const size_t infosets = stretch.infosets - first * kSpan;
+    const double* copies = tree.copies.data() + (stretch.block + first) * kSpan;
     const size_t own = stretch.sequence + first * length;
     const Frame<double> frame{.actions = actions,
                               .blocks = std::min(most, blocks - first),
                               .action_stride = kWidth<D>,
                               .block_stride = length,
-                              .infosets = infosets * (kWidth<D> / kSpan),
+                              .infosets = (blocks - first) * kWidth<D>,
                               .values = rows + own,
                               .strategy = learning.strategies + tree.first_sequence + own,
                               .states = learning.states + tree.first_sequence + own,
-                              .state_stride = part.layout->by_sequence};
+                              .state_stride = part.layout->by_sequence,
+                              .copies = kSpan > 1 ? copies : nullptr};
     const Offset* parents = tree.parents.data() + (stretch.block + first) * kSpan;
-    const double* copies = tree.copies.data() + (stretch.block + first) * kSpan;
     const size_t first_value = tree.first_infoset + (stretch.block + first) * kWidth<D>;
     interpreter.template Update<kActions>(frame, [=](size_t b, V expected, V passed) HWY_ATTR {
       if (!stretch.top) {
-        Lanes::AddEach(passed, copies + b * kSpan, rows, parents + b * kSpan,
-                       std::min(kSpan, infosets - b * kSpan));
+        // A user's rule may make anything of the padding.
+        const V factors = Lanes::Factors(copies + b * kSpan);
+        Lanes::Add(hn::IfThenElseZero(factors > hn::Zero(D()), passed * factors), rows,
+                   parents + b * kSpan);
       }
       AddTo(D(), values, first_value + b * kWidth<D>, expected);
     });

@@ -41,8 +41,11 @@ HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch stretch) 
     block.next.data = Scratch(2 * length + block.count);
     block.spare.data = block.next.data + length;
   }
-  for (size_t b = 0; b * kSpan < stretch.infosets; ++b) {
-    block.used_lanes = kSpan == 1 ? kWidth<D> : std::min(kSpan, stretch.infosets - b * kSpan);
+  for (size_t b = 0; b < stretch.blocks; ++b) {
+    block.used_lanes = kWidth<D>;
+    if constexpr (kActions == 0 && kSpan > 1) {
+      while (copies[b * kSpan + block.used_lanes - 1] == 0) --block.used_lanes;
+    }
     block.strategy.data = in.learning.strategies + first + b * length;
     const Row<D> values{in.rows + stretch.sequence + b * length};
     if constexpr (kActions == 0) {
@@ -51,10 +54,8 @@ HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch stretch) 
       for (size_t a = 0; a < kActions; ++a) block.values.Set(a, values[a]);
     }
     block.expected = block.Dot(block.strategy, block.values);
-    if (!stretch.top) {
-      Lanes::AddEach(block.expected, copies + b * kSpan, in.rows, parents + b * kSpan,
-                     block.used_lanes);
-    }
+    if (!stretch.top)
+      Lanes::Add(block.expected * Lanes::Factors(copies + b * kSpan), in.rows, parents + b * kSpan);
     if constexpr (kPhase != Phase::kEvaluate) {
       block.regrets.data = in.learning.states + first + b * length;
       block.predictions.data = block.regrets.data + in.second_state;

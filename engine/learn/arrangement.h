@@ -10,8 +10,9 @@ namespace nearnash {
 
 // What the layout must provide beyond the gradient.
 struct Extras {
-  bool term_places = false;  // Some sum is kept by terminal.
-  bool steering = false;     // Some rule steers; it needs term_places too.
+  bool products = false;  // The products of the opponents' plans are summed.
+  bool joint = false;     // Those of all the plans are.
+  bool steering = false;  // Some rule steers; it needs `joint` too.
 };
 
 // By player, then by the form's own index: the offset, in an array of all players, for lane 0.
@@ -22,7 +23,8 @@ struct Arrangement {
   std::vector<const SequenceForm*> forms;  // By lane.
   Places sequences;
   Places infosets;
-  Places terms;
+  Places terms;     // By terminal, with Extras::joint.
+  Places products;  // By terminal, with Extras::products. Terminals may share one.
 };
 
 // The forms have one shape, and must outlive the result. Only Spread::kRuns takes more than one.

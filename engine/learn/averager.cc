@@ -42,12 +42,12 @@ Averager::Averager(const Layout& layout, const Solver& solver, const Measures& m
   const Kept kept(solver, measures, layout.trees.size());
   const auto sums = [&](bool products) {
     return Sums{Vectors(layout.by_infoset), Vectors(kept.gradients ? layout.by_sequence : 0),
-                Vectors(products ? layout.by_term : 0)};
+                Vectors(products ? layout.by_product : 0)};
   };
   seen = sums(kept.seen_products);
   if (kept.aligned) aligned = sums(kept.aligned_products);
   if (kept.moved_plans) moved_plans.resize(layout.trees[0].sequences);
-  if (kept.joint) joint.resize(layout.terms[0].entries.size() * layout.width);
+  if (kept.joint) joint.resize(layout.terms[0].terms);
 }
 
 size_t Averager::StateSize(const SequenceForm& form, const Solver& solver,
@@ -82,7 +82,7 @@ void Averager::Read(const Arrangement& arrangement, size_t lane, RunMeans& means
     return Ledger{.values = ReadLane(sums.values, arrangement.infosets, lane, weights.total),
                   .plans = Profile(form.players()),
                   .gradients = ReadLane(sums.gradients, arrangement.sequences, lane, weights.total),
-                  .products = ReadLane(sums.products, arrangement.terms, lane, weights.total)};
+                  .products = ReadLane(sums.products, arrangement.products, lane, weights.total)};
   };
   means.average = ReadLane(plans, arrangement.sequences, lane);
   for (size_t i = 0; i < form.players(); ++i) {

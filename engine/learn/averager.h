@@ -39,7 +39,7 @@ struct Averager {
     for (auto* sums : {&self.seen, &self.aligned}) {
       visit(sums->values, &Arrangement::infosets);
       visit(sums->gradients, &Arrangement::sequences);
-      visit(sums->products, &Arrangement::terms);
+      visit(sums->products, &Arrangement::products);
     }
   }
 

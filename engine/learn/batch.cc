@@ -214,7 +214,7 @@ void Batch::Steer(size_t player) {
   const double inverse_total = 1 / (weights.total + weights.weight);
   const Steering steering{
       .plans = plans_.data(),
-      .played = others_moved ? steering_.played.data() : nullptr,
+      .played = others_moved ? steering_.played.data() : plans_.data(),
       .means = steering_.means.data(),
       .joint = steering_.joint.data(),
       .weight = weights.weight,

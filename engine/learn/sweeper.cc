@@ -29,10 +29,10 @@ Sweeper::Sweeper(const Layout& layout) : layout_(layout) {
   const bool alone = tbb::this_task_arena::max_concurrency() == 1 || layout.spread == Spread::kRuns;
   for (const TermLayout& terms : layout.terms) {
     std::vector<size_t>& cuts = tile_cuts_.emplace_back(1, 0);
-    if (!alone && terms.entries.size() >= kLeastSharedSlots) {
+    if (!alone && terms.terms >= kLeastSharedSlots * layout.width) {
       for (size_t t = 0, slots = 0; t < terms.tiles.size(); ++t) {
         if (slots >= kSlotsInPart * cuts.size()) cuts.push_back(t);
-        slots += kSlices * (terms.tiles[t].steps + 1);  // Writing a row costs about one term.
+        slots += terms.tiles[t].work();
       }
     }
     cuts.push_back(terms.tiles.size());

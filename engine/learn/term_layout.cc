@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
 #include <span>
 #include <tuple>
 
@@ -12,189 +11,219 @@
 namespace nearnash {
 namespace {
 
-// Equal coefficients are looked for among about this many recent ones, which stay in cache.
-constexpr size_t kRecentCoefficients = 2048;
-constexpr size_t kMostLanes = 8;
-
-struct RowPart {
-  Index sequence;
-  Index begin;  // In the terminals sorted by sequence.
-  Index length;
-  Index number;  // Among the parts of its row.
-  Offset target;
-};
+// Equal coefficients are looked for among about this many recent steps, which stay in cache.
+constexpr size_t kRecentSteps = 2048;
+// A tile ends after about this much of Tile::work, for threads to share.
+constexpr size_t kTileWork = 1024;
+// A terminal of less reach weighs nothing in the steering, but its floor must be finite.
+constexpr double kLeastReach = 1e-290;
 
 class TermArranger {
  public:
-  TermArranger(size_t player, Extras extras, Arrangement& arrangement)
+  using Panel = Panels::Panel;
+
+  TermArranger(size_t player, Panels found, Extras extras, Arrangement& arrangement)
       : player_(player),
+        found_(std::move(found)),
         extras_(extras),
         arrangement_(arrangement),
         layout_(arrangement.layout),
+        span_(layout_.span()),
         form_(*arrangement.forms[0]),
         terms_(layout_.terms.emplace_back()),
-        recent_(std::bit_ceil(std::min<size_t>(form_.terminals(), kRecentCoefficients)) * 2,
-                kNone) {}
+        recent_(std::bit_ceil(std::min<size_t>(form_.terminals(), kRecentSteps)) * 2, kNone) {}
 
   void Run() {
-    terms_.first_term = layout_.by_term;
-    if (extras_.term_places) arrangement_.terms.emplace_back(form_.terminals());
-    std::vector<RowPart> parts = CutRows();
-    // Equal lengths save padding, and equal part numbers keep a dense matrix's tiles dense.
-    std::ranges::sort(parts, {}, [](const RowPart& part) {
-      return std::tuple(kLongestPart - part.length, part.number, part.target);
-    });
-    const size_t tile_rows = kSlices * layout_.span();
-    std::vector<std::span<const RowPart>> tiles;
-    size_t slots = 0;
-    for (size_t row = 0; row < parts.size(); row += tile_rows) {
-      tiles.emplace_back(&parts[row], std::min(tile_rows, parts.size() - row));
-      slots += parts[row].length * kSlices;
-    }
-    // Threads take runs of tiles, and in this order seldom write to the same cache line.
-    if (layout_.span() > 1) {
-      std::ranges::sort(tiles, {}, [](auto rows) { return rows[rows.size() / 2].target; });
+    if (extras_.joint) arrangement_.terms.emplace_back(form_.terminals());
+    if (extras_.products) arrangement_.products.emplace_back(form_.terminals());
+    terms_.carries = std::move(found_.carries);
+    layout_.by_row = std::max(layout_.by_row, found_.spare + layout_.width);
+
+    size_t indices = 0;
+    for (const Panel& panel : found_.panels) {
+      indices += panel.steps.size * IndicesInStep(panel);
+      terms_.terms += size_t{panel.steps.size} * panel.lines * layout_.width;
     }
     // Pages that are never touched cost nothing, whereas growing would hold two copies.
-    terms_.entries.reserve(slots);
-    terms_.columns.reserve(slots * layout_.span() * layout_.opponents);
-    terms_.payoffs.reserve(slots * layout_.width);
-    for (const std::span<const RowPart> rows : tiles) AddTile(rows);
-    layout_.by_term += slots * layout_.width;
+    terms_.indices.reserve(indices);
+    terms_.rows.reserve(found_.lanes.size());
+    terms_.owners.reserve(found_.lanes.size());
+    for (Vectors* table : Tables()) table->reserve(terms_.terms);
+    for (const std::span<const Panel> panels : CutTiles()) AddTile(panels);
   }
 
  private:
   static constexpr Index kNone = ~Index{0};
 
-  std::vector<RowPart> CutRows() {
-    const SequenceForm::Side& side = form_.sides[player_];
-    std::vector<Index> starts(side.sequences() + 2, 0);
-    for (const Index s : side.last) ++starts[s + 2];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    terminals_.resize(form_.terminals());
-    for (Index z = 0; z < form_.terminals(); ++z) terminals_[starts[side.last[z] + 1]++] = z;
+  std::span<Vectors* const> Tables() const { return {tables_.data(), extras_.steering ? 3U : 1U}; }
+  size_t IndicesInStep(const Panel& panel) const {
+    return 1 + layout_.opponents * (panel.gathers ? span_ : 1);
+  }
 
-    const TreeLayout& tree = layout_.trees[player_];
-    auto spare = static_cast<Offset>(tree.sequences);
-    std::vector<RowPart> parts;
-    for (Index s = 0; s < side.sequences(); ++s) {
-      const Offset home = arrangement_.sequences[player_][s] - tree.first_sequence;
-      const Index end = starts[s + 1];
-      for (Index begin = starts[s], number = 0; number == 0 || begin < end; begin += kLongestPart) {
-        parts.push_back({s, begin, std::min(end - begin, kLongestPart), number, home});
-        if (number++ == 0) continue;
-        parts.back().target = spare;
-        terms_.carries.push_back({home, spare});
-        spare += layout_.runs();
+  std::vector<std::span<const Panel>> CutTiles() {
+    const auto shape = [](const Panel& panel) {
+      return panel.steps.size << 8 | panel.lines << 1 | (panel.gathers ? 1 : 0);
+    };
+    std::ranges::sort(found_.panels, {}, [&](const Panel& panel) {
+      return uint64_t{shape(panel)} << 32 | panel.target;
+    });
+    std::vector<std::span<const Panel>> tiles;
+    for (std::span<const Panel> rest = found_.panels; !rest.empty();) {
+      const size_t most = kTileWork / (size_t{rest[0].lines} * (rest[0].steps.size + 1));
+      size_t size = 1;
+      while (size < std::min(most, rest.size()) && shape(rest[size]) == shape(rest[0])) ++size;
+      tiles.push_back(rest.first(size));
+      rest = rest.subspan(size);
+    }
+    // In this order, tiles that write to the same cache lines run close in time, and on one thread.
+    std::ranges::sort(tiles, {}, [](auto panels) { return panels[panels.size() / 2].target; });
+    return tiles;
+  }
+
+  void AddTile(std::span<const Panel> panels) {
+    terms_.tiles.push_back({.panels = static_cast<uint32_t>(panels.size()),
+                            .lines = panels[0].lines,
+                            .steps = panels[0].steps.size,
+                            .gathers = panels[0].gathers,
+                            .line = static_cast<uint32_t>(terms_.rows.size() / span_),
+                            .index = terms_.indices.size(),
+                            .term = layout_.by_term,
+                            .product = layout_.by_product});
+    for (const Panel& panel : panels) AddPanel(panel);
+  }
+
+  // The places of a column's sequences, `stride` apart.
+  void WriteColumn(Index column, Offset* to, size_t stride) const {
+    if (form_.players() == 2) {
+      *to = arrangement_.sequences[1 - player_][column];
+      return;
+    }
+    for (size_t j = 0; j < form_.players(); ++j) {
+      if (j == player_) continue;
+      *to = arrangement_.sequences[j][form_.sides[j].last[column]];
+      to += stride;
+    }
+  }
+
+  void AddPanel(const Panel& panel) {
+    const size_t steps = panel.steps.size;
+    const size_t stride = IndicesInStep(panel);
+    const size_t first_index = terms_.indices.size();
+    const size_t first_entry = terms_.payoffs.size();
+    // Padding, and a lone player, read the player's own empty sequence, which is 1.
+    terms_.indices.resize(first_index + steps * stride, arrangement_.sequences[player_][0]);
+    Offset* const indices = terms_.indices.data() + first_index;
+    for (Vectors* table : Tables())
+      table->resize(first_entry + steps * panel.lines * layout_.width,
+                    table == &terms_.floors ? 1 : 0);
+    for (size_t step = 0; step < steps && !panel.gathers; ++step)
+      WriteColumn(found_.columns[panel.steps.begin + step], indices + step * stride + 1, 1);
+
+    for (size_t line = 0; line < panel.lines; ++line) {
+      const Panels::Line own = found_.lines[panel.line + line];
+      AddLists(own);
+      for (size_t lane = 0; lane < span_; ++lane) {
+        if (const Index part = found_.lanes[own.lanes + lane]; part != Panels::kPadding)
+          AddRow(panel, found_.parts[part], lane, first_entry + line * layout_.width, indices);
       }
+      layout_.by_term += steps * layout_.width;
     }
-    dump_ = spare;
-    layout_.by_row = std::max(layout_.by_row, spare + layout_.width);
-    return parts;
+    layout_.by_product += steps * layout_.width;
+    ShareCoefficients(panel, first_entry, indices);
   }
 
-  Index Terminal(std::span<const RowPart> rows, size_t row, size_t step) const {
-    return row < rows.size() && step < rows[row].length ? terminals_[rows[row].begin + step]
-                                                        : kNone;
-  }
-
-  // Padding reads the player's own empty sequence, which is 1.
-  Offset Column(Index z, size_t opponent) const {
-    if (z == kNone || form_.players() == 1) return arrangement_.sequences[player_][0];
-    const size_t j = opponent + (opponent >= player_ ? 1 : 0);
-    return arrangement_.sequences[j][form_.sides[j].last[z]];
-  }
-
-  bool IsDense(std::span<const RowPart> rows) const {
-    if (layout_.span() == 1 || rows.back().length != rows[0].length) return false;
-    for (size_t row = 1; row < rows.size(); ++row) {
-      for (size_t step = 0; step < rows[0].length; ++step) {
-        for (size_t j = 0; j < layout_.opponents; ++j) {
-          if (Column(Terminal(rows, row, step), j) != Column(Terminal(rows, 0, step), j))
-            return false;
-        }
-      }
+  void AddLists(Panels::Line line) {
+    const Offset home = layout_.trees[player_].first_sequence;
+    const size_t first = terms_.rows.size();
+    for (size_t lane = 0; lane < span_; ++lane) {
+      terms_.rows.push_back(found_.spare);  // Where rows of padding go.
+      terms_.owners.push_back(home);
     }
-    return true;
+    for (size_t lane = 0; lane < span_; ++lane) {
+      const Index index = found_.lanes[line.lanes + lane];
+      if (index == Panels::kPadding) continue;
+      const Panels::RowPart& part = found_.parts[index];
+      const size_t shift = line.whole ? lane : 0;
+      terms_.rows[first + lane - shift] = part.target - shift;
+      terms_.owners[first + lane - shift] = arrangement_.sequences[player_][part.sequence] - shift;
+    }
+    if (line.whole && span_ > 1) terms_.rows[first + 1] = terms_.owners[first + 1] = kWholeVector;
   }
 
-  void AddTile(std::span<const RowPart> rows) {
-    const size_t span = layout_.span();
-    const Tile tile{rows[0].length, IsDense(rows), terms_.entries.size(), terms_.columns.size()};
-    terms_.tiles.push_back(tile);
-    for (size_t row = 0; row < kSlices * span; ++row) {
-      const bool real = row < rows.size();
-      terms_.rows.push_back(real ? rows[row].target : dump_);
-      terms_.owners.push_back(arrangement_.sequences[player_][real ? rows[row].sequence : 0]);
-    }
-    for (size_t step = 0; step < tile.steps; ++step) {
-      for (size_t slice = 0; slice < kSlices; ++slice) {
-        std::array<Index, kMostLanes> slot{};
-        for (size_t k = 0; k < span; ++k) slot[k] = Terminal(rows, slice * span + k, step);
-        const size_t listed = !tile.dense ? span : slice == 0 ? 1 : 0;
-        for (size_t j = 0; j < layout_.opponents; ++j) {
-          for (size_t k = 0; k < listed; ++k) terms_.columns.push_back(Column(slot[k], j));
-        }
-        AddCoefficients(std::span(slot).first(span));
-      }
-    }
-  }
-
-  void AddCoefficients(std::span<const Index> slot) {
+  // `entry` is where the coefficients of the row's line start.
+  void AddRow(const Panel& panel, Panels::RowPart part, size_t lane, size_t entry,
+              Offset* indices) {
     const size_t width = layout_.width;
-    const size_t size = terms_.payoffs.size();
-    const size_t term = terms_.first_term + terms_.entries.size() * width;
-    const std::array tables = {&terms_.payoffs, &terms_.weights, &terms_.reaches};
-    const auto used = std::span(tables).first(extras_.steering ? 3 : 1);
-    for (Vectors* table : used) table->resize(size + width, 0);
-
-    uint64_t hash = 0;
-    for (size_t lane = 0; lane < width; ++lane) {
-      const size_t k = slot.size() == 1 ? 0 : lane;
-      const Index z = slot[k];
-      if (z == kNone) continue;
+    const Index* const steps = found_.columns.data() + panel.steps.begin;
+    const double count = form_.sides[player_].counts[part.sequence];
+    for (size_t run = 0; run < layout_.runs(); ++run) {
       // Lanes without a game of their own repeat the first.
-      const SequenceForm& form = *arrangement_.forms[lane < arrangement_.forms.size() ? lane : 0];
-      const double weight = form.weight(player_, z);
-      const double payoff = terms_.payoffs[size + lane] = weight * form.sides[player_].payoffs[z];
-      hash = std::rotl(hash, 7) + std::bit_cast<uint64_t>(payoff);
-      if (extras_.term_places) arrangement_.terms.back()[z] = term + k;
-      if (extras_.steering) {
-        terms_.weights[size + lane] = weight;
-        terms_.reaches[size + lane] = form.reach[z];
-        hash += std::bit_cast<uint64_t>(weight) * 3 + std::bit_cast<uint64_t>(form.reach[z]) * 5;
+      const SequenceForm& form = *arrangement_.forms[run < arrangement_.forms.size() ? run : 0];
+      const double* const payoffs = form.sides[player_].payoffs.data();
+      for (size_t t = part.terms.begin, step = 0; t < part.terms.begin + part.terms.size;
+           ++t, ++step) {
+        if (panel.gathers) {
+          WriteColumn(found_.columns[t], indices + step * IndicesInStep(panel) + 1 + lane, span_);
+        } else {
+          while (steps[step] != found_.columns[t]) ++step;
+        }
+        const Index z = found_.terminals[t];
+        const size_t at = entry + step * panel.lines * width + lane + run;
+        const double weight = form.reach[z] * (form.members[z] / count);
+        terms_.payoffs[at] = weight * payoffs[z];
+        if (extras_.steering) {
+          terms_.weights[at] = weight;
+          terms_.floors[at] = kSteeringEpsilon / std::max(form.reach[z], kLeastReach);
+        }
+        if (extras_.joint) arrangement_.terms.back()[z] = layout_.by_term + step * width + lane;
+        if (extras_.products)
+          arrangement_.products.back()[z] = layout_.by_product + step * width + lane;
       }
     }
+  }
 
-    // Most games have few distinct coefficients, and sharing them keeps the gradient in cache.
-    Index& seen = recent_[Mix(0, hash) & (recent_.size() - 1)];
-    const bool repeated = seen != kNone && std::ranges::all_of(used, [&](const Vectors* table) {
-                            return std::equal(table->data() + size, table->data() + size + width,
-                                              table->data() + seen);
-                          });
-    if (repeated) {
-      for (Vectors* table : used) table->resize(size);
-    } else {
-      seen = static_cast<Index>(size);
+  // Most games have few distinct coefficients, and sharing them keeps the gradient in cache.
+  void ShareCoefficients(const Panel& panel, size_t first, Offset* indices) {
+    const size_t size = panel.lines * layout_.width;
+    size_t kept = first;
+    for (size_t step = 0, at = first; step < panel.steps.size; ++step, at += size) {
+      uint64_t hash = 0;
+      for (const Vectors* table : Tables()) {
+        for (size_t k = at; k < at + size; ++k)
+          hash = std::rotl(hash, 7) + std::bit_cast<uint64_t>((*table)[k]);
+      }
+      Index& seen = recent_[Mix(size, hash) & (recent_.size() - 1)];
+      const auto repeats = [&](const Vectors* table) {
+        return std::equal(table->data() + at, table->data() + at + size, table->data() + seen);
+      };
+      if (seen == kNone || seen + size > kept || !std::ranges::all_of(Tables(), repeats)) {
+        for (Vectors* table : Tables()) {
+          if (kept != at) std::copy_n(table->data() + at, size, table->data() + kept);
+        }
+        seen = kept;
+        kept += size;
+      }
+      indices[step * IndicesInStep(panel)] = seen;
     }
-    terms_.entries.push_back(seen);
+    for (Vectors* table : Tables()) table->resize(kept);
   }
 
   size_t player_;
+  Panels found_;
   Extras extras_;
   Arrangement& arrangement_;
   Layout& layout_;
+  size_t span_;
   const SequenceForm& form_;
   TermLayout& terms_;
-  std::vector<Index> terminals_;  // Sorted by the player's last sequence.
-  std::vector<Index> recent_;     // By hash: the latest coefficients that had it.
-  Offset dump_ = 0;               // Where rows of padding go.
+  std::array<Vectors*, 3> tables_ = {&terms_.payoffs, &terms_.weights, &terms_.floors};
+  std::vector<Index> recent_;  // By hash: the latest coefficients that had it.
 };
 
 }  // namespace
 
-void ArrangeTerms(size_t player, Extras extras, Arrangement& arrangement) {
-  TermArranger(player, extras, arrangement).Run();
+void ArrangeTerms(size_t player, Panels found, Extras extras, Arrangement& arrangement) {
+  TermArranger(player, std::move(found), extras, arrangement).Run();
 }
 
 }  // namespace nearnash

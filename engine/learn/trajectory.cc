@@ -70,8 +70,8 @@ bool NeedsSeenProducts(const Measures& measures, size_t players, bool alternatin
 
 Extras ExtrasFor(const std::vector<Solver>& solvers, const Measures& measures, size_t players) {
   const bool steering = std::ranges::any_of(solvers, Steers);
-  return {.term_places = steering || measures.Has(Measure::kPinsker) ||
-                         NeedsSeenProducts(measures, players, false),
+  return {.products = NeedsSeenProducts(measures, players, false),
+          .joint = steering || measures.Has(Measure::kPinsker),
           .steering = steering};
 }
 

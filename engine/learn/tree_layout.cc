@@ -1,119 +1,207 @@
+// Infosets are placed from the top down. Where the children of a vector of sequences fill a block,
+// each keeps its parent's lane, and a pass moves whole vectors between them. The rest are pooled by
+// their public labels, so that a block's lanes are the types at one history.
 #include "engine/learn/tree_layout.h"
 
 #include <algorithm>
-#include <span>
 #include <tuple>
+#include <utility>
+
+#include "engine/learn/public_labels.h"
 
 namespace nearnash {
 namespace {
 
 // A wave is cut into stretches of about this many doubles, for threads to share.
 constexpr size_t kStretchDoubles = 4096;
+// Padding one lane in so many costs less than gathering and scattering.
+constexpr size_t kLanesForPadding = 4;
 
-// The order of the bottom-up pass. It decides the order in which values are added to a parent, so
-// it must depend on the form alone.
+// A parent adds up its children wave by wave, and within a wave by label and number. That order
+// depends on the form alone, so every spread gives the same bits.
 struct Entry {
-  Index height;
-  bool top;
-  Index actions;
-  Index parent;
+  uint64_t wave;  // The height, whether it is at the top, and the number of actions.
+  Index label;
   Index infoset;
-  Index elders = 0;  // Siblings before it in its stretch.
-
-  auto wave() const { return std::tie(height, top, actions); }
-  auto operator<=>(const Entry&) const = default;  // NOLINT(modernize-use-nullptr)
+  Offset parent = 0;
+  Index elders = 0;  // Siblings before it in its wave.
 };
 
-std::vector<Entry> BottomUp(const SequenceForm::Side& side) {
-  std::vector<Index> heights(side.sequences(), 0);
+std::vector<Entry> TopDown(const SequenceForm::Side& side, std::span<const Index> labels) {
+  struct Below {
+    Index height = 0;
+    Index label = kNoLabel;
+  };
+  std::vector<Below> below(side.sequences());
   std::vector<Entry> entries(side.infosets.size());
   for (auto i = static_cast<Index>(entries.size()); i-- > 0;) {
     const Infoset& infoset = side.infosets[i];
-    const auto own = heights.begin() + infoset.first;
-    const Index height = *std::max_element(own, own + infoset.actions);
-    heights[infoset.parent] = std::max(heights[infoset.parent], height + 1);
-    entries[i] = {height, infoset.parent == 0, infoset.actions, infoset.parent, i};
+    Below own;
+    Index label = kNoLabel;
+    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
+      own = {std::max(own.height, below[s].height), std::min(own.label, below[s].label)};
+      if (!labels.empty()) label = std::min(label, labels[s]);
+    }
+    if (label == kNoLabel) label = own.label;
+    Below& parent = below[infoset.parent];
+    parent = {std::max(parent.height, own.height + 1), std::min(parent.label, label)};
+    const uint64_t level = uint64_t{own.height} * 2 + (infoset.parent == 0 ? 1 : 0);
+    entries[i] = {level << 32 | infoset.actions, label, i};
   }
-  std::ranges::sort(entries);
+  std::ranges::sort(entries, std::greater<>(), &Entry::wave);
   return entries;
 }
 
-// Siblings stay in one stretch, so that no two threads add to one parent.
-std::span<Entry> FirstStretch(std::span<Entry> entries, size_t runs) {
-  const size_t enough = kStretchDoubles / (entries[0].actions * runs);
+// Removes the first entries, for which key(entry) is the same, and returns them.
+template <class Key>
+std::span<Entry> TakeAlike(std::span<Entry>& entries, const Key& key) {
   size_t size = 1;
-  while (size < entries.size() && entries[size].wave() == entries[0].wave() &&
-         (size < enough || (!entries[0].top && entries[size].parent == entries[size - 1].parent))) {
-    ++size;
-  }
-  return entries.first(size);
+  while (size < entries.size() && key(entries[size]) == key(entries[0])) ++size;
+  return std::exchange(entries, entries.subspan(size)).first(size);
 }
 
-// Puts every parent's first child before any second one, and so on. An addition to a parent then
-// need not wait for the one just before it, and each parent's additions keep their order.
-void SeparateSiblings(std::span<Entry> stretch) {
-  for (size_t e = 1; e < stretch.size(); ++e) {
-    if (stretch[e].parent == stretch[e - 1].parent) stretch[e].elders = stretch[e - 1].elders + 1;
+uint64_t WaveOf(const Entry& entry) { return entry.wave; }
+
+class TreeArranger {
+ public:
+  TreeArranger(const SequenceForm::Side& side, Arrangement& arrangement)
+      : side_(side),
+        layout_(arrangement.layout),
+        span_(layout_.span()),
+        tree_(layout_.trees.emplace_back()),
+        sequences_(arrangement.sequences.emplace_back(side.sequences(), layout_.by_sequence)),
+        infosets_(arrangement.infosets.emplace_back(side.infosets.size())) {}
+
+  void Run(std::span<const Index> labels) {
+    tree_.first_sequence = layout_.by_sequence;
+    tree_.first_infoset = layout_.by_infoset;
+    tree_.sequences = layout_.width;  // The empty sequence has a vector to itself.
+    tree_.parents.reserve(side_.infosets.size() + span_);
+    tree_.copies.reserve(side_.infosets.size() + span_);
+    std::vector<Entry> entries = TopDown(side_, labels);
+    tree_.waves.push_back(0);
+    for (std::span rest(entries); !rest.empty();) AddWave(TakeAlike(rest, WaveOf));
+
+    std::ranges::reverse(tree_.stretches);
+    std::ranges::reverse(tree_.waves);
+    for (uint32_t& wave : tree_.waves) wave = tree_.stretches.size() - wave;
+    layout_.by_sequence += tree_.sequences;
+    layout_.by_infoset += blocks_ * layout_.width;
   }
-  std::ranges::stable_sort(stretch, {}, &Entry::elders);
-}
+
+ private:
+  Offset VectorOf(const Entry& entry) const { return entry.parent & ~(layout_.width - 1); }
+
+  void AddWave(std::span<Entry> wave) {
+    for (Entry& entry : wave)
+      entry.parent = sequences_[side_.infosets[entry.infoset].parent] - tree_.first_sequence;
+    std::ranges::sort(wave, {},
+                      [](const Entry& e) { return std::tie(e.parent, e.label, e.infoset); });
+    const Infoset& first = side_.infosets[wave[0].infoset];
+    const bool top = first.parent == 0;
+    for (size_t e = 1; e < wave.size() && !top; ++e) {
+      if (wave[e].parent == wave[e - 1].parent) wave[e].elders = wave[e - 1].elders + 1;
+    }
+
+    const size_t enough =
+        std::max<size_t>(kStretchDoubles / (first.actions * layout_.runs()), span_);
+    while (!wave.empty()) {
+      // The children of one vector stay in one stretch, so that no two threads add to it.
+      size_t size = std::min(enough, wave.size());
+      while (!top && size < wave.size() && VectorOf(wave[size]) == VectorOf(wave[size - 1])) ++size;
+      tree_.stretches.push_back(
+          {first.actions, 0, blocks_, static_cast<Offset>(tree_.sequences), top});
+      const std::span stretch = std::exchange(wave, wave.subspan(size)).first(size);
+      Pool(top || span_ == 1 ? stretch : KeepLanes(stretch));
+    }
+    tree_.waves.push_back(tree_.stretches.size());
+  }
+
+  // Places the infosets that can keep their parents' lanes, and returns the others.
+  std::span<Entry> KeepLanes(std::span<Entry> stretch) {
+    size_t pooled = 0;
+    for (std::span rest = stretch; !rest.empty();) {
+      std::span family = TakeAlike(rest, [&](const Entry& entry) { return VectorOf(entry); });
+      std::ranges::sort(family, {}, [](const Entry& e) { return std::tie(e.elders, e.parent); });
+      while (!family.empty()) {
+        // Later siblings are no more numerous, so none is placed before an elder that is pooled.
+        const std::span block = TakeAlike(family, [](const Entry& entry) { return entry.elders; });
+        if ((span_ - block.size()) * kLanesForPadding > span_) {
+          for (const Entry& entry : block) stretch[pooled++] = entry;
+          continue;
+        }
+        OpenBlock(VectorOf(block[0]));
+        for (const Entry& entry : block) Place(entry, entry.parent - VectorOf(entry));
+        LastParents()[1] = kWholeVector;
+      }
+    }
+    std::ranges::sort(stretch.first(pooled), {},
+                      [](const Entry& e) { return std::tie(e.elders, e.label, e.parent); });
+    return stretch.first(pooled);
+  }
+
+  void Pool(std::span<Entry> entries) {
+    for (size_t free = 0; !entries.empty();) {
+      const std::span alike = TakeAlike(entries, [](const Entry& entry) { return entry.label; });
+      if (alike.size() > free && free * kLanesForPadding <= std::max(span_, alike.size())) free = 0;
+      for (const Entry& entry : alike) {
+        if (free == 0) {
+          OpenBlock(entry.parent);
+          free = span_;
+        }
+        const size_t lane = span_ - free--;
+        Place(entry, lane);
+        LastParents()[lane] = entry.parent;
+        // Every lane of the empty sequence has the plan 1.
+        if (entry.parent == 0 && span_ > 1) LastParents()[1] = kWholeVector;
+      }
+    }
+  }
+
+  // Its padding adds 0 to that parent.
+  void OpenBlock(Offset parent) {
+    ++blocks_;
+    ++tree_.stretches.back().blocks;
+    tree_.sequences += tree_.stretches.back().actions * layout_.width;
+    for (size_t lane = 0; lane < span_; ++lane) {
+      tree_.parents.push_back(parent);
+      tree_.copies.push_back(0);
+    }
+  }
+
+  Offset* LastParents() { return &tree_.parents[(blocks_ - 1) * span_]; }
+
+  void Place(const Entry& entry, size_t lane) {
+    const Infoset& infoset = side_.infosets[entry.infoset];
+    const size_t end = tree_.first_sequence + tree_.sequences;
+    for (Index a = 0; a < infoset.actions; ++a)
+      sequences_[infoset.first + a] = end - (infoset.actions - a) * layout_.width + lane;
+    infosets_[entry.infoset] = tree_.first_infoset + (blocks_ - 1) * layout_.width + lane;
+    tree_.copies[(blocks_ - 1) * span_ + lane] = side_.copies[entry.infoset];
+  }
+
+  const SequenceForm::Side& side_;
+  Layout& layout_;
+  size_t span_;
+  TreeLayout& tree_;
+  std::vector<Offset>& sequences_;
+  std::vector<Offset>& infosets_;
+  uint32_t blocks_ = 0;
+};
 
 }  // namespace
 
 size_t CountBlocks(const SequenceForm::Side& side, size_t span) {
-  const std::vector<Entry> entries = BottomUp(side);
+  std::vector<Entry> entries = TopDown(side, {});
   size_t blocks = 0;
-  for (size_t e = 0, in_wave = 0; e < entries.size(); ++e) {
-    if (e > 0 && entries[e].wave() != entries[e - 1].wave()) in_wave = 0;
-    if (in_wave++ % span == 0) ++blocks;
-  }
+  for (std::span rest(entries); !rest.empty();)
+    blocks += (TakeAlike(rest, WaveOf).size() + span - 1) / span;
   return blocks;
 }
 
-void ArrangeTree(const SequenceForm::Side& side, Arrangement& arrangement) {
-  Layout& layout = arrangement.layout;
-  const size_t span = layout.span();
-  TreeLayout& tree = layout.trees.emplace_back();
-  tree.first_sequence = layout.by_sequence;
-  tree.first_infoset = layout.by_infoset;
-  tree.sequences = layout.width;  // The empty sequence has a vector to itself.
-  auto& sequences = arrangement.sequences.emplace_back(side.sequences(), tree.first_sequence);
-  auto& infosets = arrangement.infosets.emplace_back(side.infosets.size());
-
-  std::vector<Entry> entries = BottomUp(side);
-  uint32_t blocks = 0;
-  for (size_t first = 0; first < entries.size();) {
-    const std::span stretch = FirstStretch(std::span(entries).subspan(first), layout.runs());
-    if (first == 0 || entries[first].wave() != entries[first - 1].wave()) {
-      tree.waves.push_back(tree.stretches.size());
-    }
-    first += stretch.size();
-    tree.stretches.push_back({stretch[0].actions, static_cast<uint32_t>(stretch.size()), blocks,
-                              static_cast<Offset>(tree.sequences), stretch[0].top});
-    SeparateSiblings(stretch);
-    for (size_t e = 0; e < stretch.size(); ++e) {
-      const Entry& entry = stretch[e];
-      const size_t lane = e % span;
-      if (lane == 0) {
-        ++blocks;
-        tree.sequences += entry.actions * layout.width;
-        tree.parents.resize(blocks * span, 0);
-        tree.copies.resize(blocks * span, 0);
-      }
-      for (Index a = 0; a < entry.actions; ++a) {
-        sequences[side.infosets[entry.infoset].first + a] =
-            tree.first_sequence + tree.sequences - (entry.actions - a) * layout.width + lane;
-      }
-      infosets[entry.infoset] = tree.first_infoset + (blocks - 1) * layout.width + lane;
-      tree.parents[(blocks - 1) * span + lane] = entry.parent;
-      tree.copies[(blocks - 1) * span + lane] = side.copies[entry.infoset];
-    }
-  }
-  tree.waves.push_back(tree.stretches.size());
-  for (Offset& parent : tree.parents) parent = sequences[parent] - tree.first_sequence;
-
-  layout.by_sequence += tree.sequences;
-  layout.by_infoset += blocks * layout.width;
+void ArrangeTree(const SequenceForm::Side& side, std::span<const Index> labels,
+                 Arrangement& arrangement) {
+  TreeArranger(side, arrangement).Run(labels);
 }
 
 }  // namespace nearnash

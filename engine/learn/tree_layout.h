@@ -1,13 +1,17 @@
 #pragma once
 
+#include <span>
+
 #include "engine/learn/arrangement.h"
 
 namespace nearnash {
 
-// Appends a player's tree to the layout, and its places to the arrangement.
-void ArrangeTree(const SequenceForm::Side& side, Arrangement& arrangement);
+// Appends a player's tree to the layout, and its places to the arrangement. `labels` are the
+// player's PublicLabels.
+void ArrangeTree(const SequenceForm::Side& side, std::span<const Index> labels,
+                 Arrangement& arrangement);
 
-// The blocks that a player's infosets would fill, at `span` infosets a block.
+// The fewest blocks that a player's infosets could fill, at `span` infosets a block.
 size_t CountBlocks(const SequenceForm::Side& side, size_t span);
 
 }  // namespace nearnash

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pytest
 
-# As version 0.1.0 gives them, on any processor that fuses a multiply and an add.
+# On any processor that fuses a multiply and an add.
 SIGNATURES = {
-    "biased_leduc/rm+/runs": "3cd37d5eee65a4a0",
-    "biased_leduc/pcfr+/runs": "e5a63cd6996a4fd5",
-    "biased_leduc/dprm+/runs": "8ae0e68c9b01db62",
-    "biased_leduc/dcfr/runs": "6a77eacad060287c",
-    "biased_leduc/sprm+/runs": "134b21728090838c",
-    "biased_leduc/exrm+/runs": "45d2187338f3141d",
-    "biased_leduc/irprm+/runs": "80c03e9ff0b0f612",
-    "kuhn:players=3/pcfr+/infosets": "f01b5bb6d5ee6c1b",
+    "biased_leduc/rm+/runs": "5b2d363e0e48087a",
+    "biased_leduc/pcfr+/runs": "a8f5f2fc0da0243c",
+    "biased_leduc/dprm+/runs": "13d20cba8aaeaa12",
+    "biased_leduc/dcfr/runs": "5efe6e959efd871b",
+    "biased_leduc/sprm+/runs": "0e0f04f2a9266d00",
+    "biased_leduc/exrm+/runs": "01f3c7200149086c",
+    "biased_leduc/irprm+/runs": "c934e160f1f2c776",
+    "kuhn:players=3/pcfr+/infosets": "971b1ec9e34878ee",
     "sheriff/pcfr+/infosets": "b5e69a15cdcfced1",
     "random_tree/pcfr+/infosets": "7719eda276c8be2c",
 }

@@ -76,7 +76,7 @@ TEST_CASE("every reference checkpoint is matched") {
       for (const Spread spread : {Spread::kRuns, Spread::kInfosets, Spread::kOneLane}) {
         INFO(game, ":", params, " on ", target, ", spread ", static_cast<int>(spread));
         const Arrangement arrangement =
-            Arrange({&form}, spread, {.term_places = true, .steering = true});
+            Arrange({&form}, spread, {.products = true, .joint = true, .steering = true});
         for (const auto& [solver, expected] : runs)
           CheckRun(arrangement, solver, horizon, expected);
       }

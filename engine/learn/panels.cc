@@ -1,0 +1,310 @@
+#include "engine/learn/panels.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <tuple>
+
+#include "engine/base/hash.h"
+
+namespace nearnash {
+namespace {
+
+// A line whose lanes share their columns may take this many lanes for each term, and these more for
+// each row if that spares it from being scattered. Beyond that, gathering is quicker.
+constexpr size_t kLanesByTerm = 2;
+constexpr size_t kLanesByWholeRow = 1;
+constexpr size_t kMostLanes = 8;
+
+// By terminal: the first one with the same sequences of the player's opponents.
+std::vector<Index> FirstAlike(const SequenceForm& form, size_t player) {
+  size_t most = 1;
+  for (size_t j = 0; j < form.players(); ++j) {
+    if (j != player) most = std::min(most * form.sides[j].sequences(), form.terminals());
+  }
+  constexpr Index kFree = ~Index{0};
+  std::vector<Index> table(std::bit_ceil(most + most / 2 + 1), kFree);
+  std::vector<Index> firsts(form.terminals());
+  for (Index z = 0; z < firsts.size(); ++z) {
+    uint64_t hash = 0;
+    for (size_t j = 0; j < form.players(); ++j) {
+      if (j != player) hash = Mix(hash, form.sides[j].last[z]);
+    }
+    const auto differs = [&](Index other) {
+      for (size_t j = 0; j < form.players(); ++j) {
+        if (j != player && form.sides[j].last[other] != form.sides[j].last[z]) return true;
+      }
+      return false;
+    };
+    const auto slot = [&]() -> Index& { return table[hash & (table.size() - 1)]; };
+    while (slot() != kFree && differs(slot())) ++hash;
+    firsts[z] = slot() = std::min(slot(), z);
+  }
+  return firsts;
+}
+
+class PanelFinder : Panels {
+ public:
+  PanelFinder(const Arrangement& arrangement, size_t player, std::span<const Index> labels)
+      : form_(*arrangement.forms[0]),
+        layout_(arrangement.layout),
+        tree_(layout_.trees[player]),
+        span_(layout_.span()),
+        labels_(labels) {
+    CutRows(SortTerms(player), arrangement.sequences[player]);
+  }
+
+  Panels Find() && {
+    lanes.reserve(parts.size() + span_);
+    lines.reserve(parts.size() / span_ + 1);
+    panels.reserve(lines.capacity());
+    std::vector<Candidate> candidates;
+    candidates.reserve(lines.capacity());
+    if (span_ == 1) {
+      for (Index p = 0; p < parts.size(); ++p) {
+        lanes.push_back(p);
+        candidates.push_back(Propose(p, parts[p].terms, {p, true}));
+      }
+    } else {
+      FindLines(candidates);
+    }
+    Stack(candidates);
+    return std::move(*this);
+  }
+
+ private:
+  // A row, or a line whose lanes share their columns. In order, those with like columns adjoin.
+  struct Candidate {
+    std::array<uint64_t, 2> order;
+    Range columns;
+    Index part;  // Of a line, any one.
+    Line line;
+  };
+
+  // Returns where each sequence's terms start.
+  std::vector<Index> SortTerms(size_t player) {
+    const std::vector<Index>& own = form_.sides[player].last;
+    const std::vector<Index> firsts =
+        form_.players() == 2 ? std::vector<Index>() : FirstAlike(form_, player);
+    const std::vector<Index>& column = form_.players() == 2 ? form_.sides[1 - player].last : firsts;
+    std::vector<Index> starts(form_.sides[player].sequences() + 2, 0);
+    for (const Index s : own) ++starts[s + 2];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    terminals.resize(own.size());
+    columns.reserve(2 * own.size());  // Pages that are never touched cost nothing.
+    columns.resize(own.size());
+    for (Index z = 0; z < own.size(); ++z) {
+      const Index at = starts[own[z] + 1]++;
+      terminals[at] = z;
+      columns[at] = column[z];
+    }
+    starts.pop_back();
+
+    std::vector<uint64_t> row;
+    for (size_t s = 0; s + 1 < starts.size(); ++s) {
+      if (std::is_sorted(columns.data() + starts[s], columns.data() + starts[s + 1])) continue;
+      row.clear();
+      for (Index t = starts[s]; t < starts[s + 1]; ++t)
+        row.push_back(uint64_t{columns[t]} << 32 | terminals[t]);
+      std::ranges::sort(row);
+      for (size_t k = 0; k < row.size(); ++k) {
+        columns[starts[s] + k] = row[k] >> 32;
+        terminals[starts[s] + k] = static_cast<Index>(row[k]);
+      }
+    }
+    return starts;
+  }
+
+  // A sequence's first part has the sequence's own number.
+  void CutRows(std::span<const Index> starts, std::span<const Offset> places) {
+    const auto part = [&](Index s, Index begin, Offset target) {
+      return RowPart{{begin, std::min(starts[s + 1] - begin, kLongestPart)}, s, target};
+    };
+    parts.reserve(places.size() + terminals.size() / kLongestPart);
+    for (Index s = 0; s < places.size(); ++s)
+      parts.push_back(part(s, starts[s], places[s] - tree_.first_sequence));
+    spare = tree_.sequences;
+    for (Index s = 0; s < places.size(); ++s) {
+      for (Index begin = starts[s] + kLongestPart; begin < starts[s + 1]; begin += kLongestPart) {
+        parts.push_back(part(s, begin, spare));
+        carries.push_back({parts[s].target, spare});
+        spare += layout_.runs();
+      }
+    }
+  }
+
+  std::span<const Index> Of(Range range) const {
+    return {columns.data() + range.begin, range.size};
+  }
+
+  Range Unite(Range a, Range b) {
+    if (a.size < b.size) std::swap(a, b);
+    if (b.size == 0 || std::ranges::equal(Of(a), Of(b))) return a;
+    const auto begin = static_cast<Index>(columns.size());
+    columns.resize(begin + a.size + b.size);
+    const Index* end = std::ranges::set_union(Of(a), Of(b), &columns[begin]).out;
+    const auto size = static_cast<Index>(end - &columns[begin]);
+    columns.resize(size == a.size ? begin : begin + size);
+    return size == a.size ? a : Range{begin, size};
+  }
+
+  Candidate Propose(Index part, Range range, Line line) const {
+    if (range.size == 0) return {{0, parts[part].target}, range, part, line};
+    const uint64_t label = labels_[parts[part].sequence];
+    return {
+        {label << 32 | Of(range).front(), uint64_t{Of(range).back()} << 32 | parts[part].target},
+        range,
+        part,
+        line};
+  }
+  static Index LabelOf(const Candidate& candidate) { return candidate.order[0] >> 32; }
+
+  Line AddLanes(std::span<const Index> members, bool whole) {
+    const auto first = static_cast<Index>(lanes.size());
+    for (size_t k = 0; k < span_; ++k) lanes.push_back(k < members.size() ? members[k] : kPadding);
+    return {first, whole};
+  }
+
+  struct Size {
+    size_t rows = 0;
+    size_t terms = 0;
+    Index longest = 0;  // The part.
+  };
+  Size SizeOf(std::span<const Index> members) const {
+    Size size;
+    for (const Index p : members) {
+      if (p == kPadding) continue;
+      if (size.rows++ == 0 || parts[p].terms.size > parts[size.longest].terms.size)
+        size.longest = p;
+      size.terms += parts[p].terms.size;
+    }
+    return size;
+  }
+
+  // Makes a line of those parts, if they have enough columns in common.
+  bool Share(std::span<const Index> members, bool whole, std::vector<Candidate>& candidates) {
+    const Size size = SizeOf(members);
+    const size_t most =
+        std::min((kLanesByTerm * size.terms + (whole ? kLanesByWholeRow * size.rows : 0)) / span_,
+                 kMostSteps);
+    const size_t before = columns.size();
+    Range all = parts[size.longest].terms;
+    for (const Index p : members) {
+      if (p != kPadding && p != size.longest && all.size <= most) all = Unite(all, parts[p].terms);
+    }
+    // Long rows that fill only half of a line do better among the loose ones.
+    const bool half_empty = whole && 2 * size.rows <= span_ && all.size > span_;
+    if (all.size > most || half_empty) {
+      columns.resize(before);
+      return false;
+    }
+    candidates.push_back(Propose(size.longest, all, AddLanes(members, whole)));
+    return true;
+  }
+
+  void AddGathering(std::span<const Index> members, bool whole) {
+    const RowPart& longest = parts[SizeOf(members).longest];
+    panels.push_back({longest.terms, static_cast<Index>(lines.size()), 1, longest.target, true});
+    lines.push_back(AddLanes(members, whole));
+  }
+
+  // Best is a whole vector of rows with the same columns, then loose rows with the same columns,
+  // then a whole vector that gathers.
+  void FindLines(std::vector<Candidate>& candidates) {
+    std::vector<Index> homes(tree_.sequences, kPadding);  // By offset: the part.
+    std::vector<Candidate> loose;
+    const auto loosen = [&](Index p) { loose.push_back(Propose(p, parts[p].terms, {})); };
+    for (Index p = 0; p < parts.size(); ++p) {
+      if (parts[p].target < homes.size()) {
+        homes[parts[p].target] = p;
+      } else {
+        loosen(p);
+      }
+    }
+    std::vector<Offset> unshared;
+    for (Offset home = 0; home < homes.size(); home += span_) {
+      const std::span members(&homes[home], span_);
+      if (Share(members, true, candidates)) continue;
+      unshared.push_back(home);
+      for (const Index p : members) {
+        if (p != kPadding) loosen(p);
+      }
+    }
+
+    std::ranges::sort(loose, {}, &Candidate::order);
+    std::vector<bool> placed(parts.size(), false);
+    for (size_t first = 0, size = 0; first < loose.size(); first += size) {
+      std::array<Index, kMostLanes> members{};
+      for (size = 0; size < span_ && first + size < loose.size() &&
+                     LabelOf(loose[first + size]) == LabelOf(loose[first]);
+           ++size) {
+        members[size] = loose[first + size].part;
+      }
+      // Short rows would lose more by being scattered than they gain.
+      const std::span alike(members.data(), size);
+      if (SizeOf(alike).terms <= 2 * span_ || !Share(alike, false, candidates)) continue;
+      for (const Index p : alike) placed[p] = true;
+    }
+
+    for (const Offset home : unshared) {
+      const std::span members(&homes[home], span_);
+      const Size size = SizeOf(members);
+      if (2 * span_ * parts[size.longest].terms.size > 3 * size.terms + 2 * span_ ||
+          std::ranges::any_of(members, [&](Index p) { return p != kPadding && placed[p]; })) {
+        continue;
+      }
+      AddGathering(members, true);
+      for (const Index p : members) {
+        if (p != kPadding) placed[p] = true;
+      }
+    }
+
+    std::vector<Index> rest;
+    for (const Candidate& row : loose) {
+      if (!placed[row.part]) rest.push_back(row.part);
+    }
+    std::ranges::sort(rest, {},
+                      [&](Index p) { return std::pair(parts[p].terms.size, parts[p].target); });
+    for (size_t first = 0; first < rest.size(); first += span_)
+      AddGathering(std::span(rest).subspan(first, std::min(span_, rest.size() - first)), false);
+  }
+
+  // A step costs about one for each line, and one more for its column.
+  void Stack(std::vector<Candidate>& candidates) {
+    std::ranges::sort(candidates, {}, &Candidate::order);
+    for (size_t c = 0; c < candidates.size(); ++c) {
+      const Candidate& next = candidates[c];
+      lines.push_back(next.line);
+      if (c > 0 && LabelOf(next) == LabelOf(candidates[c - 1]) &&
+          panels.back().lines < kMostLines) {
+        Panel& panel = panels.back();
+        const size_t before = columns.size();
+        const Range all = Unite(panel.steps, next.columns);
+        const size_t apart = panel.steps.size * (panel.lines + 1) + 2 * next.columns.size;
+        if (all.size * (panel.lines + 2) <= apart && all.size <= kMostSteps) {
+          panel.steps = all;
+          ++panel.lines;
+          continue;
+        }
+        columns.resize(before);
+      }
+      const auto line = static_cast<Index>(lines.size() - 1);
+      panels.push_back({next.columns, line, 1, parts[next.part].target, false});
+    }
+  }
+
+  const SequenceForm& form_;
+  const Layout& layout_;
+  const TreeLayout& tree_;
+  size_t span_;
+  std::span<const Index> labels_;
+};
+
+}  // namespace
+
+Panels FindPanels(const Arrangement& arrangement, size_t player, std::span<const Index> labels) {
+  return PanelFinder(arrangement, player, labels).Find();
+}
+
+}  // namespace nearnash
