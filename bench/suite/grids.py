@@ -16,17 +16,15 @@ MODELS = ["auction 2 30 30", "auction 3 8 8", "bargaining 8 6 4"]
 def paper(bench: Bench, findings: Findings) -> None:
     """Without --full, a part of the horizon, with checkpoints as far apart as in the whole."""
     findings.columns = ["Version", "Iterations", "CPU", "Memory", "Solved", "Violations"]
-    findings.columns += ["Scaled to the whole grid", "Gaps equal to the baseline's"]
+    findings.columns += ["Scaled to the whole grid"]
     part = 1 if bench.full else bench.sized(32, 128)
     instances, iterations = bench.sized(64, 4), PAPERS_ITERATIONS // part
     games = ["biased_leduc", "--seeds", f"0-{instances - 1}"]
-    times, gaps = [], []
+    times = []
     for side in (bench.baseline, bench):
         ran = side.run(games, "pool16", iterations, PAPERS_CHECKPOINTS // part)
         report = side.ask("report", "run.h5")
         times.append(seconds(ran.cpu))
-        gaps.append([float(row["gap"]) for row in side.exported()])
-        equal = sum(first == own for first, own in zip(gaps[0], gaps[-1], strict=True))
         findings.add(
             side.version,
             iterations,
@@ -35,7 +33,6 @@ def paper(bench: Bench, findings: Findings) -> None:
             report["solved"],
             report["violations"],
             seconds(ran.cpu * part * 64 / instances),
-            f"{equal:,} of {len(gaps[0]):,}" if side is bench else "",
         )
     what = f"The paper's grid at {iterations:,} iterations, against {bench.baseline.version}"
     findings.target(what, ratio(*times), least=1.5)

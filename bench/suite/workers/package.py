@@ -28,7 +28,8 @@ def logit(game: str, lam: float) -> tuple[float, list[float]]:
 
     tracing = partial(nearnash.qre, nearnash.load(game), lam, progress=False)
     seconds, branch = typical(tracing, 0.05, process_time)
-    return seconds, [float(p) for own in branch.points[0].strategy for p in own]
+    point = branch.points[0].strategy
+    return seconds, [float(p) for player in range(len(point)) for p in point[player]]
 
 
 def statement(setup: str, code: str, budget: float) -> float:
