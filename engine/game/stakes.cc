@@ -28,7 +28,13 @@ constexpr double kOddsOfAccident = 256;
 // Where a span is this many times what best responses gain, its width comes from payoffs that no
 // choice in play decides. In random games that happens by accident to a few players in a thousand.
 constexpr double kMostGainsInSpan = 1024;
-// The span then reaches this many gains each way, which in ordinary games is about their range.
+// With finely graded actions, as in an auction, responses nearly settle and gain little. But there
+// both random play's loss and the spread of sensible play are at least this share of the span,
+// whereas a ladder of penalties has only the first and an imposed cost only the second.
+constexpr double kOrdinaryShare = 1.0 / 32;
+// Such a span may hold this many gains, which is enough for a hundred grades.
+constexpr double kMostGainsInOrdinarySpan = 128 * kMostGainsInSpan;
+// A span that holds more reaches this many gains each way, about an ordinary game's range.
 constexpr double kGainsEachWay = 4;
 // Payoffs that differ by less than this share are one number, computed in two ways.
 constexpr double kSamePayoff = 0x1p-48;
@@ -177,6 +183,7 @@ class Responses {
 
 // The most that a player's responses gained.
 struct ResponseGains {
+  double over_uniform = 0;
   double first = 0;               // Over uniform play or the next best actions, whichever is less.
   std::array<double, 2> later{};  // By manner.
 
@@ -213,6 +220,7 @@ std::array<std::vector<Ending>, 2> EndingsOfPlay(const Game& game, std::span<Res
       unchanged = changed ? 0 : unchanged + 1;
       ResponseGains& own = gains[turn % n];
       if (turn < n) {
+        own.over_uniform = responses.gain();
         own.first = std::min(responses.gain(), responses.margin());
       } else {
         double& most = own.later[turn < turns ? 0 : 1];
@@ -288,10 +296,15 @@ double NearestDifference(OwnPayoffs payoffs, double centre, double noise) {
   return weighted > noise ? std::min(nearest, weighted) : nearest;
 }
 
+struct ScaleOfPlay {
+  PayoffSpan span;
+  double deviation = 0;
+};
+
 // `endings` are those of one profile for each player.
-PayoffSpan SpanOfPlay(OwnPayoffs payoffs, std::span<const Ending> endings) {
+ScaleOfPlay MeasurePlay(OwnPayoffs payoffs, std::span<const Ending> endings) {
   const Player& player = payoffs.game.players[payoffs.i];
-  if (endings.empty() || player.payoff_range() == 0) return {player.lowest, player.highest};
+  if (endings.empty() || player.payoff_range() == 0) return {{player.lowest, player.highest}};
   const auto expected = [&](auto function) {
     double sum = 0;
     for (const auto [z, probability] : endings) sum += probability * function(payoffs[z]);
@@ -305,17 +318,20 @@ PayoffSpan SpanOfPlay(OwnPayoffs payoffs, std::span<const Ending> endings) {
   const double noise = kSamePayoff * std::max(std::abs(mean), std::min(player.payoff_range(), 1.0));
   if (deviation <= noise) deviation = NearestDifference(payoffs, mean, noise);
   const PayoffSpan span = Neighbourhood(payoffs, mean, kDeviations * deviation);
-  if (span.width() >= deviation) return span;
+  if (span.width() >= deviation) return {span, deviation};
   // All the deviation comes from large payoffs that are rare.
-  return {std::max(player.lowest, mean - deviation), std::min(player.highest, mean + deviation)};
+  return {{std::max(player.lowest, mean - deviation), std::min(player.highest, mean + deviation)},
+          deviation};
 }
 
 // A ladder of penalties that rises in small steps from the ordinary payoffs passes for ordinary,
 // and so does a large cost that chance or another player imposes. Neither shows in what responses
 // gain.
-PayoffSpan WithinGains(PayoffSpan span, double centre, const ResponseGains& gains) {
+PayoffSpan WithinGains(PayoffSpan span, double centre, double deviation,
+                       const ResponseGains& gains) {
   const double gain = gains.Scale(kSamePayoff * std::max(-span.low, span.high));
-  if (span.width() <= kMostGainsInSpan * gain) return span;
+  const bool ordinary = std::min(deviation, gains.over_uniform) >= kOrdinaryShare * span.width();
+  if (span.width() <= (ordinary ? kMostGainsInOrdinarySpan : kMostGainsInSpan) * gain) return span;
   centre = std::clamp(centre, span.low, span.high);
   return {std::max(span.low, centre - kGainsEachWay * gain),
           std::min(span.high, centre + kGainsEachWay * gain)};
@@ -334,13 +350,15 @@ std::vector<PayoffSpan> PayoffSpans(const Game& game) {
   const std::array<std::vector<Ending>, 2> endings = EndingsOfPlay(game, gains);
   const size_t manners = endings[0] == endings[1] ? 1 : 2;
   for (size_t i = 0; i < n; ++i) {
+    double least_deviation = HUGE_VAL;
     for (const std::vector<Ending>& play : std::span(endings).first(manners)) {
-      const PayoffSpan span = SpanOfPlay({game, i}, play);
+      const auto [span, deviation] = MeasurePlay({game, i}, play);
+      least_deviation = std::min(least_deviation, deviation);
       if (span.width() > 0 && span.width() < spans[i].width()) spans[i] = span;
     }
     if (endings[1].empty()) continue;
     const size_t likeliest = std::ranges::max(endings[1], {}, &Ending::probability).terminal;
-    spans[i] = WithinGains(spans[i], OwnPayoffs{game, i}[likeliest], gains[i]);
+    spans[i] = WithinGains(spans[i], OwnPayoffs{game, i}[likeliest], least_deviation, gains[i]);
   }
   return spans;
 }

@@ -190,9 +190,8 @@ PackedSpot UnpackSpot(size_t players, std::span<const double> packed) {
 InstanceFacts SpotGame::Facts(const Grid& grid) const {
   CheckSpotGrid(grid);
   const size_t n = spot.players();
-  InstanceFacts facts{.payoff_ranges = PlayerNumbers(SpotPayoffRanges(spot.tree)),
-                      .stakes = PlayerNumbers(
-                          std::vector<double>(spot.tree.pots.begin(), spot.tree.pots.begin() + n)),
+  InstanceFacts facts{.payoff_ranges = SpotPayoffRanges(spot.tree),
+                      .stakes = {spot.tree.pots.begin(), spot.tree.pots.begin() + n},
                       .weight = options.weight,
                       .fingerprint = GridFingerprint(spot, options),
                       .terminals = static_cast<uint64_t>(MeasureSpot(spot).terminals),

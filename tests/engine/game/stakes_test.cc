@@ -10,6 +10,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/families/builtin.h"
+#include "engine/families/tree.h"
 #include "nearnash/game_builder.h"
 #include "tests/support/penalties.h"
 
@@ -121,6 +122,36 @@ TEST_CASE("a ladder of doubling penalties, and a cost that no choice avoids") {
     for (const Game* game : {&ladder, &imposed, &settled}) {
       for (const double stakes : Stakes(*game)) CHECK((stakes > 0.1 && stakes <= 20));
     }
+  }
+}
+
+// Two bidders with private values in [0, 1), and as many bids as values. The winner pays its bid.
+Game FirstPriceAuction(size_t grades) {
+  const games::NumberedActions names(grades, 0);
+  games::Tree tree({}, games::NumberedPlayers(2));
+  tree.Chance("", names.all());
+  for (size_t first = 0; first < grades; ++first) {
+    tree.Chance("", names.all());
+    for (size_t second = 0; second < grades; ++second) {
+      tree.Decide(0, names[first], names.all());
+      for (size_t bid = 0; bid < grades; ++bid) {
+        tree.Decide(1, names[second], names.all());
+        for (size_t reply = 0; reply < grades; ++reply) {
+          const double share = bid == reply ? 0.5 : bid > reply ? 1 : 0;
+          const auto profit = [&](double value, double paid) { return (value - paid) / grades; };
+          tree.Pay(Cell{share * profit(first, bid), (1 - share) * profit(second, reply)});
+        }
+      }
+    }
+  }
+  return std::move(tree).Finish();
+}
+
+TEST_CASE("an auction keeps its range though its responses nearly settle") {
+  for (const size_t grades : {15, 18}) {
+    CAPTURE(grades);
+    const Game game = FirstPriceAuction(grades);
+    for (const double stakes : Stakes(game)) CHECK(stakes == game.players[0].payoff_range());
   }
 }
 
