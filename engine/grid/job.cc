@@ -29,10 +29,6 @@ bool TakeRow(const Session& session, Job::Run& run, std::span<const double> row)
   return true;
 }
 
-double ScoreOf(const Session& session, const Job::Run& run, std::span<const double> row) {
-  return SelectionScore(session.prepared.facts[run.pair.instance], session.layout, row);
-}
-
 }  // namespace
 
 std::vector<std::unique_ptr<Job>> Job::Open(Session& session, const Cohort& cohort,
@@ -52,7 +48,8 @@ std::vector<std::unique_ptr<Job>> Job::Open(Session& session, const Cohort& coho
       const Pair pair{cohort.instances[seat], trajectory[member]};
       if (!session.Wanted(pair)) continue;
       RunHistory history = session.sink.Load(pair);
-      Run run = Resume(session, {pair, seat, {lane, member}}, history);
+      Run run = Resume(session, {pair, seat, {lane, member}, session.prepared.facts[pair.instance]},
+                       history);
 
       // A state is of no use if it has passed a checkpoint that the sink lacks.
       const std::span<const double> state = history.state;
@@ -79,7 +76,7 @@ Job::Run Job::Resume(const Session& session, Run run, RunHistory& history) {
   while (run.recorded * width < history.rows.size()) {
     const auto row = std::span(history.rows).subspan(run.recorded * width, width);
     if (run.recorded == history.best_average.checkpoint)
-      run.best_score = ScoreOf(session, run, row);
+      run.best_score = SelectionScore(run.facts, session.layout, row);
     TakeRow(session, run, row);
   }
   run.best_average = std::move(history.best_average.packed);
@@ -206,7 +203,7 @@ void Job::Record(Run& run) {
   std::vector<double> best_current;
   try {
     checkpoint = method_->Read(run.index, session_.layout);
-    const double score = ScoreOf(session_, run, checkpoint.row);
+    const double score = SelectionScore(run.facts, session_.layout, checkpoint.row);
     if (index == 0 || score < run.best_score) {
       run.best_score = score;
       best_average = run.best_average = checkpoint.pack(Iterate::kAverage);

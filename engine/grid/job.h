@@ -20,6 +20,7 @@ class Job {
     Pair pair;
     size_t seat;  // In the cohort.
     RunIndex index;
+    InstanceFacts facts;
     size_t recorded = 0;  // Checkpoints.
     double best_score = NAN;
     double best_current_gap = NAN;

@@ -25,13 +25,14 @@ constexpr double kEquivalentIterations = 20'000;
 // How many games stay built, and how large they may be: a few megabytes in all.
 constexpr size_t kKeptInstances = 64;
 constexpr size_t kKeptTerminals = 20'000;
+// Instances are built so many at a time, and their facts then listed in order.
+constexpr size_t kInstancesAtOnce = 2048;
 
-// Builds an instance, and fills in its entries.
-void Examine(PreparedGrid& prepared, size_t instance, uint64_t available_memory) {
+// Builds an instance, and fills in its other entries.
+InstanceFacts Examine(PreparedGrid& prepared, size_t instance, uint64_t available_memory) {
   const Grid& grid = prepared.grid;
   const std::shared_ptr<const GridGame> game = prepared.load(grid.instances[instance]);
-  InstanceFacts& facts = prepared.facts[instance];
-  facts = game->Facts(grid);
+  InstanceFacts facts = game->Facts(grid);
   facts.in_payoff_units = InPayoffUnits(grid.instances[instance]);
   if (facts.memory > available_memory) {
     throw InputError(fmt::format("{}: {}", Describe(grid.instances[instance]),
@@ -44,6 +45,7 @@ void Examine(PreparedGrid& prepared, size_t instance, uint64_t available_memory)
   }
   const bool small = instance < kKeptInstances && facts.terminals < kKeptTerminals;
   if (small || grid.instances.size() == 1) prepared.kept[instance] = game;
+  return facts;
 }
 
 }  // namespace
@@ -55,7 +57,7 @@ bool InPayoffUnits(const Instance& instance) {
 
 size_t PreparedGrid::players() const {
   size_t most = 0;
-  for (const InstanceFacts& instance : facts) most = std::max(most, instance.players());
+  for (size_t i = 0; i < facts.size(); ++i) most = std::max(most, facts.shared(i).players());
   return most;
 }
 
@@ -72,18 +74,18 @@ std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threa
                                         const std::atomic<bool>* stop, uint64_t memory) {
   PreparedGrid prepared{.grid = std::move(grid), .load = std::move(load)};
   std::vector<Instance>& instances = prepared.grid.instances;
-  prepared.facts.resize(instances.size());
   prepared.state_sizes.resize(prepared.pairs());
   prepared.kept.resize(std::min(instances.size(), kKeptInstances));
 
   std::map<size_t, std::string> refusals;
   std::set<size_t> crowded_out;
   std::mutex mutex;
+  std::vector<InstanceFacts> found(std::min(instances.size(), kInstancesAtOnce));
   const auto stopped = [&] { return stop != nullptr && *stop; };
   const auto build = [&](size_t i) {
     if (stopped()) return;
     try {
-      Examine(prepared, i, memory);
+      found[i % kInstancesAtOnce] = Examine(prepared, i, memory);
     } catch (const InputError& error) {
       const std::scoped_lock lock(mutex);
       refusals.emplace(i, error.what());
@@ -94,9 +96,16 @@ std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threa
     }
   };
   WithThreads(threads, [&] {
-    tbb::parallel_for(size_t{0}, instances.size(), build);
-    // The other threads' games may have taken the room, so each gets a second try alone.
-    for (const size_t i : crowded_out) build(i);
+    for (size_t first = 0; first < instances.size() && !stopped(); first += kInstancesAtOnce) {
+      const size_t end = std::min(first + kInstancesAtOnce, instances.size());
+      tbb::parallel_for(first, end, build);
+      // The other threads' games may have taken the room, so each gets a second try alone.
+      for (const size_t i : crowded_out) build(i);
+      crowded_out.clear();
+      for (size_t i = first; i < end; ++i) {
+        if (!refusals.contains(i)) prepared.facts.Add(found[i - first]);
+      }
+    }
   });
   if (stopped()) return std::nullopt;
 
@@ -105,7 +114,6 @@ std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threa
         items, [&](const auto& item) { return refusals.contains((&item - items.data()) / each); });
   };
   drop_refused(instances, 1);
-  drop_refused(prepared.facts, 1);
   drop_refused(prepared.kept, 1);
   drop_refused(prepared.state_sizes, prepared.grid.solvers.size());
   for (auto& [instance, message] : refusals) prepared.refusals.push_back(std::move(message));
@@ -119,7 +127,8 @@ std::shared_ptr<const GridGame> PreparedGrid::GameOf(size_t instance) const {
 std::vector<std::span<const size_t>> Cohorts(const PreparedGrid& prepared,
                                              std::span<size_t> instances, size_t width) {
   const auto kind = [&](size_t i) {
-    return std::pair(prepared.facts[i].work, prepared.facts[i].shape);
+    const InstanceFacts& facts = prepared.facts.shared(i);
+    return std::pair(facts.work, facts.shape);
   };
   std::ranges::stable_sort(instances, std::greater(), kind);
   std::vector<std::span<const size_t>> cohorts;
@@ -128,7 +137,7 @@ std::vector<std::span<const size_t>> Cohorts(const PreparedGrid& prepared,
     size_t alike = 1;
     while (alike < most && kind(instances[alike]) == kind(instances[0])) ++alike;
     // A vector that is a quarter full is slower than its games one by one.
-    const bool alone = prepared.facts[instances[0]].work > kMostWorkInLanes || 4 * alike <= width;
+    const bool alone = kind(instances[0]).first > kMostWorkInLanes || 4 * alike <= width;
     cohorts.emplace_back(instances.first(alone ? 1 : alike));
   }
   return cohorts;
@@ -138,7 +147,8 @@ double Work(const PreparedGrid& prepared, size_t instance, const Trajectory& tra
   const Solver& solver = prepared.grid.solvers[trajectory[0]];
   const double iterations =
       solver.iterates ? static_cast<double>(prepared.grid.iterations()) : kEquivalentIterations;
-  return prepared.facts[instance].work * iterations * RelativeCost(solver, trajectory.size());
+  return prepared.facts.shared(instance).work * iterations *
+         RelativeCost(solver, trajectory.size());
 }
 
 double ShareAlone(const Solver& solver, size_t members) {

@@ -8,14 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "engine/grid/facts_list.h"
 #include "engine/grid/grid_game.h"
 #include "engine/learn/trajectory.h"
 
 namespace nearnash {
 
 struct PreparedGrid {
-  Grid grid;                          // Without the refused instances.
-  std::vector<InstanceFacts> facts;   // By instance.
+  Grid grid;  // Without the refused instances.
+  FactsList facts;
   std::vector<std::string> refusals;  // One message for each refused instance.
   // By pair: the most numbers in the state that a finished run keeps.
   std::vector<uint64_t> state_sizes;

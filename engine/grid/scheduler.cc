@@ -113,7 +113,7 @@ class Scheduler {
         });
         task.work += Work(session_.prepared, i, trajectory) * static_cast<double>(own) /
                      static_cast<double>(trajectory.size());
-        if (own > 0) task.memory += session_.prepared.facts[i].memory;
+        if (own > 0) task.memory += session_.prepared.facts.shared(i).memory;
         task.pairs += own;
       }
     }

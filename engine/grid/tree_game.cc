@@ -40,7 +40,7 @@ const TreeMethod& MethodOf(const Solver& solver) {
 InstanceFacts TreeGame::Facts(const Grid& /*grid*/) const {
   InstanceFacts facts{.terminals = game.terminals(), .packed_size = PackedSize(game)};
   const auto shape = [&] { facts.shape = Shape(Form(Symmetries::kMerge)); };
-  const auto stakes = [&] { facts.stakes = PlayerNumbers(Stakes(game)); };
+  const auto stakes = [&] { facts.stakes = Stakes(game); };
   const auto fingerprint = [&] { facts.fingerprint = Fingerprint(game); };
   if (game.nodes.size() < kLeastNodesToShare) {
     shape();
@@ -51,16 +51,14 @@ InstanceFacts TreeGame::Facts(const Grid& /*grid*/) const {
     tbb::this_task_arena::isolate([&] { tbb::parallel_invoke(shape, fingerprint, stakes); });
   }
   const SequenceForm& form = Form(Symmetries::kMerge);
-  std::vector<double> ranges;
   const auto opponents = static_cast<double>(std::max<size_t>(form.players() - 1, 1));
   for (size_t i = 0; i < form.players(); ++i) {
-    ranges.push_back(game.players[i].payoff_range());
+    facts.payoff_ranges.push_back(game.players[i].payoff_range());
     facts.work += kPassWork + static_cast<double>(form.sides[i].sequences()) +
                   kFactorWork * opponents * static_cast<double>(form.terminals());
     facts.memory +=
         kBytesBySequence * form.sides[i].sequences() + kBytesByTerminal * form.terminals();
   }
-  facts.payoff_ranges = PlayerNumbers(ranges);
   return facts;
 }
 

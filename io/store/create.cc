@@ -74,10 +74,11 @@ class Copier {
 
   // Format 1 chose the best average in payoff units, and may have dropped the one that is best now.
   bool KeepsItsBest(const RunUpdate& update, size_t instance) const {
+    const InstanceFacts facts = header_.facts[instance];
     std::vector<double> scores;
     for (size_t at = 0; at < update.rows.size(); at += layout_.size()) {
-      scores.push_back(SelectionScore(header_.facts[instance], layout_,
-                                      std::span(update.rows).subspan(at, layout_.size())));
+      scores.push_back(
+          SelectionScore(facts, layout_, std::span(update.rows).subspan(at, layout_.size())));
     }
     const auto& best = update.best[static_cast<size_t>(Iterate::kAverage)];
     return best &&

@@ -64,9 +64,9 @@ void JoinInstances(std::vector<Part>& parts, Header& whole) {
     if (added) {
       whole.places.push_back(grids.size() == 1 ? place : std::ssize(whole.places));
       whole.grid.instances.push_back(instance);
-      whole.facts.push_back(part.header.facts[i]);
+      whole.facts.Add(part.header.facts[i]);
     }
-    if (whole.facts[entry->second].fingerprint != part.header.facts[i].fingerprint) {
+    if (whole.facts.fingerprint(entry->second) != part.header.facts.fingerprint(i)) {
       RefuseNamesake(part, Describe(instance));
     }
     part.placement.instances[i] = entry->second;

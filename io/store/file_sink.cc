@@ -34,8 +34,9 @@ FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_ever
       HashText(HashText(0, header.grid.measures.ToString()), header.arithmetic);
   instance_keys_.reserve(header.instances());
   for (size_t i = 0; i < header.instances(); ++i) {
-    instance_keys_.push_back(HashInstance(settings, header.grid.instances[i], header.facts[i]));
-    has_nothing_to_choose_.push_back(header.facts[i].packed_size == 0);
+    instance_keys_.push_back(
+        HashInstance(settings, header.grid.instances[i], header.facts.fingerprint(i)));
+    has_nothing_to_choose_.push_back(header.facts.shared(i).packed_size == 0);
   }
   for (const Solver& solver : header.grid.solvers) {
     solver_keys_.push_back(

@@ -12,19 +12,28 @@
 
 namespace nearnash::store {
 
-std::vector<InstanceFacts> WithStakes(const Reader& reader) {
-  std::vector<InstanceFacts> facts = reader.header().facts;
-  for (size_t i = 0; i < facts.size(); ++i) {
-    // The families of that time have no penalties, so their stakes are their payoff ranges.
-    if (!IsFile(reader.header().grid.instances[i])) continue;
-    const Instance instance = reader.ReadInstance(i);
-    try {
-      const Game game = LoadGame(instance);
-      if (Fingerprint(game) == facts[i].fingerprint) facts[i].stakes = PlayerNumbers(Stakes(game));
-    } catch (const InputError&) {
-      continue;  // A table that is now in doubt must not shut the whole file; it keeps its ranges.
-    }
+namespace {
+
+InstanceFacts FactsWithStakes(const Reader& reader, size_t i) {
+  InstanceFacts facts = reader.header().facts[i];
+  // The families of that time have no penalties, so their stakes are their payoff ranges.
+  if (!IsFile(reader.header().grid.instances[i])) return facts;
+  const Instance instance = reader.ReadInstance(i);
+  try {
+    const Game game = LoadGame(instance);
+    if (Fingerprint(game) == facts.fingerprint) facts.stakes = Stakes(game);
+  } catch (const InputError&) {
+    return facts;  // A table that is now in doubt must not shut the whole file; it keeps its
+                   // ranges.
   }
+  return facts;
+}
+
+}  // namespace
+
+FactsList WithStakes(const Reader& reader) {
+  FactsList facts;
+  for (size_t i = 0; i < reader.header().instances(); ++i) facts.Add(FactsWithStakes(reader, i));
   return facts;
 }
 
@@ -65,7 +74,7 @@ bool CouldBeRecorded(const Header& header, size_t instance, const Records& recor
   };
   // The best average is the first with the smallest C1.
   const auto c1 = own(Column::kC1);
-  const InstanceFacts& facts = header.facts[instance];
+  const InstanceFacts facts = header.facts[instance];
   if (facts.packed_size > 0 && record.best_checkpoint != std::ranges::min_element(c1) - c1.begin())
     return false;
   if (record.finished && record.target.empty()) return false;

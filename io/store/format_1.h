@@ -12,7 +12,7 @@ namespace nearnash::store {
 class Reader;
 
 // The header's facts with their stakes, from the stored games.
-std::vector<InstanceFacts> WithStakes(const Reader& reader);
+FactsList WithStakes(const Reader& reader);
 
 // Solvers that shared a trajectory split its time. This turns some instances' runs into what each
 // would have cost alone, and spreads that over its checkpoints.

@@ -49,10 +49,9 @@ Header MakeHeader(const PreparedGrid& prepared, uint32_t shard, uint32_t shards,
                   std::span<const uint32_t> owners) {
   Header header = OutlineHeader(prepared, shard, shards, owners);
   header.grid.instances.reserve(header.places.size());
-  header.facts.reserve(header.places.size());
   for (const int64_t i : header.places) {
     header.grid.instances.push_back(prepared.grid.instances[i]);
-    header.facts.push_back(prepared.facts[i]);
+    header.facts.Add(prepared.facts[i]);
   }
   return header;
 }
@@ -88,16 +87,17 @@ uint64_t HashSolver(uint64_t hash, const Solver& solver) {
   return solver.source().empty() ? hash : HashText(hash, solver.source());
 }
 
-uint64_t HashInstance(uint64_t hash, const Instance& instance, const InstanceFacts& facts) {
-  return Mix(HashText(HashText(hash, instance.game), instance.params), facts.fingerprint);
+uint64_t HashInstance(uint64_t hash, const Instance& instance, uint64_t fingerprint) {
+  return Mix(HashText(HashText(hash, instance.game), instance.params), fingerprint);
 }
 
-std::string GridId(const Grid& grid, std::span<const InstanceFacts> facts) {
+std::string GridId(const Grid& grid, const FactsList& facts) {
   uint64_t hash = HashText(0, grid.measures.ToString());
   for (const uint64_t iteration : grid.checkpoints) hash = Mix(hash, iteration);
   if (grid.stop_at) hash = MixReal(hash, *grid.stop_at);
   for (const Solver& solver : grid.solvers) hash = HashSolver(hash, solver);
-  for (size_t i = 0; i < facts.size(); ++i) hash = HashInstance(hash, grid.instances[i], facts[i]);
+  for (size_t i = 0; i < facts.size(); ++i)
+    hash = HashInstance(hash, grid.instances[i], facts.fingerprint(i));
   return fmt::format("{:016x}", hash);
 }
 

@@ -30,7 +30,7 @@ struct Header {
 
   // Only the instances that this shard touches.
   Grid grid;
-  std::vector<InstanceFacts> facts;
+  FactsList facts;
   std::vector<int64_t> places;        // By instance: its index in the whole grid.
   std::vector<uint8_t> assigned;      // By pair.
   std::vector<uint64_t> state_sizes;  // By pair: the room for its final state, once sealed.
@@ -57,7 +57,7 @@ std::string JoinBuilds(const std::string& builds, const std::string& more);
 
 // Hashes of what decides a run's results.
 uint64_t HashSolver(uint64_t hash, const Solver& solver);
-uint64_t HashInstance(uint64_t hash, const Instance& instance, const InstanceFacts& facts);
-std::string GridId(const Grid& grid, std::span<const InstanceFacts> facts);
+uint64_t HashInstance(uint64_t hash, const Instance& instance, uint64_t fingerprint);
+std::string GridId(const Grid& grid, const FactsList& facts);
 
 }  // namespace nearnash::store

@@ -24,6 +24,13 @@ std::vector<T> Collect(const Range& range, Get get) {
   return values;
 }
 
+template <class T, class Member>
+std::vector<T> CollectFact(const FactsList& facts, Member InstanceFacts::*member) {
+  std::vector<T> values(facts.size());
+  for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<T>(facts[i].*member);
+  return values;
+}
+
 // Calls visit(index, text) for a dataset's texts, of which few are in memory at once.
 template <class Visit>
 void ForEachText(const h5::File& file, const std::string& name, Visit visit) {
@@ -95,7 +102,7 @@ void WriteAxes(h5::File& file, const Header& header) {
 }
 
 void AddByPlayer(h5::File& file, const Header& header, const std::string& name,
-                 PlayerNumbers InstanceFacts::*member, const std::string& description) {
+                 std::vector<double> InstanceFacts::*member, const std::string& description) {
   std::vector<double> values(header.instances() * header.players, NAN);
   for (size_t i = 0; i < header.instances(); ++i) {
     std::ranges::copy(header.facts[i].*member, &values[i * header.players]);
@@ -112,7 +119,7 @@ void WriteInstances(h5::File& file, const Header& header) {
   file.Add("params",
            Collect<const char*>(instances, [](const Instance& one) { return one.params.c_str(); }));
   LabelDataset(file, "params", {"instance"}, "the game's parameters");
-  file.Add("weight", Collect<double>(header.facts, &InstanceFacts::weight));
+  file.Add("weight", CollectFact<double>(header.facts, &InstanceFacts::weight));
   LabelDataset(file, "weight", {"instance"}, "the instance's weight in a mean");
   file.Add("assigned", header.assigned, {header.instances(), header.solvers()});
   LabelDataset(file, "assigned", {"instance", "solver"}, "1 if the pair belongs to this shard");
@@ -121,9 +128,9 @@ void WriteInstances(h5::File& file, const Header& header) {
   AddByPlayer(file, header, "stakes", &InstanceFacts::stakes,
               "the part of the payoff range that is worth playing for");
 
-  file.Add("games/fingerprint", Collect<uint64_t>(header.facts, &InstanceFacts::fingerprint));
-  file.Add("games/terminals", Collect<uint64_t>(header.facts, &InstanceFacts::terminals));
-  file.Add("profiles/size", Collect<int64_t>(header.facts, &InstanceFacts::packed_size));
+  file.Add("games/fingerprint", CollectFact<uint64_t>(header.facts, &InstanceFacts::fingerprint));
+  file.Add("games/terminals", CollectFact<uint64_t>(header.facts, &InstanceFacts::terminals));
+  file.Add("profiles/size", CollectFact<int64_t>(header.facts, &InstanceFacts::packed_size));
   file.Add("states/size", header.state_sizes, {header.instances(), header.solvers()});
   file.Add("checksums/games", Collect<uint64_t>(instances, TextChecksum));
 }
@@ -166,7 +173,6 @@ void ReadInstances(const h5::File& file, Header& header) {
   const auto fingerprints = ReadShaped<uint64_t>(file, "games/fingerprint", {count});
   const auto terminals = ReadShaped<uint64_t>(file, "games/terminals", {count});
   const auto sizes = ReadShaped<uint64_t>(file, "profiles/size", {count});
-  header.facts.reserve(count);
   for (size_t i = 0; i < count; ++i) {
     RequireFit(static_cast<uint64_t>(header.places[i]) < header.grid_instances, "instance");
     const double* own_ranges = &ranges[i * header.players];
@@ -174,13 +180,13 @@ void ReadInstances(const h5::File& file, Header& header) {
     size_t players = 0;
     while (players < header.players && !std::isnan(own_ranges[players])) ++players;
     RequireFit(players > 0, "payoff_range");
-    header.facts.push_back({.payoff_ranges = PlayerNumbers(std::span(own_ranges, players)),
-                            .stakes = PlayerNumbers(std::span(own_stakes, players)),
-                            .in_payoff_units = InPayoffUnits(instances[i]),
-                            .weight = weights[i],
-                            .fingerprint = fingerprints[i],
-                            .terminals = terminals[i],
-                            .packed_size = sizes[i]});
+    header.facts.Add({.payoff_ranges = {own_ranges, own_ranges + players},
+                      .stakes = {own_stakes, own_stakes + players},
+                      .in_payoff_units = InPayoffUnits(instances[i]),
+                      .weight = weights[i],
+                      .fingerprint = fingerprints[i],
+                      .terminals = terminals[i],
+                      .packed_size = sizes[i]});
   }
   header.assigned = ReadShaped<uint8_t>(file, "assigned", by_pair);
   header.state_sizes = old ? std::vector<uint64_t>(header.pairs())

@@ -81,7 +81,7 @@ std::optional<std::string> ObstacleToEnlarging(const Header& stored, const Prepa
 
 }  // namespace
 
-Placement Place(const Header& stored, const Grid& grid, std::span<const InstanceFacts> facts) {
+Placement Place(const Header& stored, const Grid& grid, const FactsList& facts) {
   // Equal ones are matched in order.
   const auto match = [](size_t stored_count, size_t count, auto stored_key, auto key) {
     std::multimap<uint64_t, size_t> unmatched;
@@ -95,8 +95,10 @@ Placement Place(const Header& stored, const Grid& grid, std::span<const Instance
   };
   return {match(
               stored.instances(), facts.size(),
-              [&](size_t i) { return HashInstance(0, stored.grid.instances[i], stored.facts[i]); },
-              [&](size_t i) { return HashInstance(0, grid.instances[i], facts[i]); }),
+              [&](size_t i) {
+                return HashInstance(0, stored.grid.instances[i], stored.facts.fingerprint(i));
+              },
+              [&](size_t i) { return HashInstance(0, grid.instances[i], facts.fingerprint(i)); }),
           match(
               stored.solvers(), grid.solvers.size(),
               [&](size_t s) { return HashSolver(0, stored.grid.solvers[s]); },
@@ -105,8 +107,8 @@ Placement Place(const Header& stored, const Grid& grid, std::span<const Instance
 
 void KeepStoredPaths(const Header& stored, PreparedGrid& prepared) {
   namespace fs = std::filesystem;
-  const auto key = [](const Instance& instance, const InstanceFacts& facts) {
-    return std::tuple(fs::path(instance.game).filename(), instance.params, facts.fingerprint);
+  const auto key = [](const Instance& instance, uint64_t fingerprint) {
+    return std::tuple(fs::path(instance.game).filename(), instance.params, fingerprint);
   };
   std::set<std::string> wanted;
   for (const Instance& instance : prepared.grid.instances) wanted.insert(instance.game);
@@ -116,12 +118,12 @@ void KeepStoredPaths(const Header& stored, PreparedGrid& prepared) {
     const Instance& old = stored.grid.instances[i];
     known.insert(old.game);
     if (IsFile(old) && !wanted.contains(old.game)) {
-      unclaimed.emplace(key(old, stored.facts[i]), old.game);
+      unclaimed.emplace(key(old, stored.facts.fingerprint(i)), old.game);
     }
   }
   for (size_t i = 0; i < prepared.facts.size() && !unclaimed.empty(); ++i) {
     Instance& instance = prepared.grid.instances[i];
-    const auto [found, end] = unclaimed.equal_range(key(instance, prepared.facts[i]));
+    const auto [found, end] = unclaimed.equal_range(key(instance, prepared.facts.fingerprint(i)));
     if (found == end || known.contains(instance.game)) continue;
     instance.game = unclaimed.extract(found).mapped();
   }

@@ -29,7 +29,7 @@ struct Placement {
 };
 
 // Instances match by their name and game, and solvers by their name and rule.
-Placement Place(const Header& stored, const Grid& grid, std::span<const InstanceFacts> facts);
+Placement Place(const Header& stored, const Grid& grid, const FactsList& facts);
 
 // From another working folder the same files have other paths. Those whose name and game are as
 // stored get their stored paths, so that they match.

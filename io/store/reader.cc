@@ -59,7 +59,7 @@ void Reader::Open(Extent extent) {
   } catch (const InputError& error) {
     Refuse(error.what());  // A solver or a measure that this release does not know.
   }
-  if (extent == Extent::kWhole) schema_ = Schema::Read(*file_, *header_);
+  if (extent == Extent::kWhole) schema_ = std::make_shared<Schema>(Schema::Read(*file_, *header_));
 }
 
 // The writer stores values, then `recorded`, then `finished`. Reading in the opposite order means
@@ -116,7 +116,7 @@ std::vector<RunRecord> Reader::ReadRuns(size_t first_instance, size_t instances,
     if (slot) run.best_checkpoint = own_tags[*slot];
     if (!run.finished) continue;
     const size_t first = r * header_->players;
-    const size_t players = header_->facts[pair / solvers].players();
+    const size_t players = header_->facts.shared(pair / solvers).players();
     run.verified.values.assign(&values[first], &values[first] + players);
     run.verified.gains.assign(&gains[first], &gains[first] + players);
     run.target.assign(targets[r].begin(), std::ranges::find(targets[r], '\0'));

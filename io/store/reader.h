@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,6 +41,7 @@ class Reader {
   const Header& header() const { return *header_; }
   Header TakeHeader() && { return *std::move(header_); }
   const Schema& schema() const { return *schema_; }
+  std::shared_ptr<const Schema> ShareSchema() const { return schema_; }
 
   Counters ReadCounters(size_t first_instance, size_t instances) const;
   Counters ReadCounters() const { return ReadCounters(0, header_->instances()); }
@@ -81,7 +83,7 @@ class Reader {
   std::filesystem::path path_;
   std::optional<h5::File> file_;
   std::optional<Header> header_;
-  std::optional<Schema> schema_;
+  std::shared_ptr<const Schema> schema_;
 };
 
 }  // namespace nearnash::store

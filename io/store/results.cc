@@ -9,13 +9,15 @@ namespace nearnash {
 Results OpenResults(std::span<const std::filesystem::path> paths) {
   store::Header header;
   const auto files = std::make_shared<const store::FileSet>(paths, header);
+  std::vector<InstanceFacts> facts(header.instances());
+  for (size_t i = 0; i < facts.size(); ++i) facts[i] = header.facts[i];
   return {.path = paths.front(),
           .files = paths.size(),
           .experiment = std::move(header.experiment),
           .report = std::move(header.report),
           .build = std::move(header.build),
           .grid = std::move(header.grid),
-          .facts = std::move(header.facts),
+          .facts = std::move(facts),
           .players = header.players,
           .shard = header.shard,
           .shards = header.shards,

@@ -64,7 +64,8 @@ Schema::Schema(const Header& header, size_t slots)
       state_starts_{0} {
   profile_starts_.reserve(header.instances() + 1);
   state_starts_.reserve(header.pairs() + 1);
-  for (const InstanceFacts& facts : header.facts) {
+  for (size_t i = 0; i < header.instances(); ++i) {
+    const InstanceFacts& facts = header.facts.shared(i);
     profile_starts_.push_back(profile_starts_.back() + solvers_ * slots * facts.packed_size);
   }
   for (const uint64_t size : header.state_sizes)

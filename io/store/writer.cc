@@ -8,7 +8,7 @@
 namespace nearnash::store {
 
 Writer::Writer(const Reader& reader)
-    : schema_(reader.schema()),
+    : schema_(reader.ShareSchema()),
       row_(reader.header().grid.measures, reader.header().players),
       solvers_(reader.header().solvers()),
       checkpoints_(reader.header().checkpoints()),
@@ -16,7 +16,7 @@ Writer::Writer(const Reader& reader)
       offsets_(reader.Offsets().value()),
       counters_(reader.ReadCounters()),
       file_(reader.path(), O_RDWR) {
-  for (const Iterate iterate : schema_.iterates()) {
+  for (const Iterate iterate : schema_->iterates()) {
     tags_.push_back(
         reader.Read<int32_t>(Schema::TagsName(iterate), 0, reader.header().instances()));
   }
@@ -27,7 +27,7 @@ Writer::Writer(const Reader& reader)
 // Each step goes through one dataset at a time, in the file's order, so that its writes join up.
 void Writer::Commit(const Updates& updates) {
   WriteRows(updates);
-  for (const Iterate iterate : schema_.iterates()) WriteProfiles(updates, iterate);
+  for (const Iterate iterate : schema_->iterates()) WriteProfiles(updates, iterate);
   WriteStates(updates);
   WriteSummaries(updates);
   out_.Sync();
@@ -42,7 +42,7 @@ std::vector<double> Writer::Read(const std::string& name, uint64_t first, size_t
 
 std::optional<size_t> Writer::SlotOf(size_t pair, Iterate iterate) const {
   const std::span tags = tags_[static_cast<size_t>(iterate)];
-  return ActiveSlot(tags.subspan(pair * schema_.slots(), schema_.slots()),
+  return ActiveSlot(tags.subspan(pair * schema_->slots(), schema_->slots()),
                     counters_.recorded[pair]);
 }
 
@@ -52,8 +52,8 @@ RunHistory Writer::History(size_t pair) const {
   RunHistory history{.finished = counters_.finished[pair] != 0,
                      .rows = std::vector<double>(recorded * row_.size()),
                      .cost = {.cpu_seconds = Read(kCpuSeconds, pair, 1)[0]},
-                     .state = Read(kStates, schema_.StateStart(pair), schema_.StateSize(pair))};
-  for (const Series& series : schema_.series()) {
+                     .state = Read(kStates, schema_->StateStart(pair), schema_->StateSize(pair))};
+  for (const Series& series : schema_->series()) {
     const size_t width = series.width;
     const auto values = Read(series.name, pair * checkpoints_ * width, recorded * width);
     if (!series.column) {
@@ -68,9 +68,9 @@ RunHistory Writer::History(size_t pair) const {
   const Pair place{pair / solvers_, pair % solvers_};
   const size_t slot = SlotOf(pair, Iterate::kAverage).value();
   history.best_average = {
-      static_cast<size_t>(tags_[0][pair * schema_.slots() + slot]),
-      Read(Schema::ProfilesName(Iterate::kAverage), schema_.ProfileStart(place, slot),
-           schema_.ProfileSize(place.instance))};
+      static_cast<size_t>(tags_[0][pair * schema_->slots() + slot]),
+      Read(Schema::ProfilesName(Iterate::kAverage), schema_->ProfileStart(place, slot),
+           schema_->ProfileSize(place.instance))};
   return history;
 }
 
@@ -98,7 +98,7 @@ void Writer::WriteRows(const Updates& updates) {
   };
 
   std::vector<double> values;
-  for (const Series& series : schema_.series()) {
+  for (const Series& series : schema_->series()) {
     const uint64_t base = Base(series.name);
     each([&](const RunUpdate& update, uint64_t first, std::span<int32_t> sums) {
       values.clear();
@@ -120,7 +120,7 @@ void Writer::WriteRows(const Updates& updates) {
 // A crash may leave a torn slot whose tag is not yet recorded. The resumed run finds the same best
 // profile again, and rewrites that slot before it records that far.
 void Writer::WriteProfiles(const Updates& updates, Iterate iterate) {
-  const size_t slots = schema_.slots();
+  const size_t slots = schema_->slots();
   std::vector<int32_t>& tags = tags_[static_cast<size_t>(iterate)];
   std::vector<std::pair<size_t, int32_t>> changed;  // Slots, with their checksums.
   const uint64_t base = Base(Schema::ProfilesName(iterate));
@@ -128,12 +128,12 @@ void Writer::WriteProfiles(const Updates& updates, Iterate iterate) {
     const std::optional<StoredProfile>& best = update.best[static_cast<size_t>(iterate)];
     if (!best) continue;
     const Pair place{pair / solvers_, pair % solvers_};
-    if (best->packed.size() != schema_.ProfileSize(place.instance)) {
+    if (best->packed.size() != schema_->ProfileSize(place.instance)) {
       throw std::logic_error("a profile does not fit its game");
     }
     const std::optional<size_t> active = SlotOf(pair, iterate);
     const size_t slot = active ? (*active + 1) % slots : 0;
-    out_.Write(base, schema_.ProfileStart(place, slot), best->packed.data(), best->packed.size());
+    out_.Write(base, schema_->ProfileStart(place, slot), best->packed.data(), best->packed.size());
     changed.emplace_back(pair * slots + slot, ProfileChecksum(pair, *best));
     tags[pair * slots + slot] = static_cast<int32_t>(best->checkpoint);
   }
@@ -146,8 +146,8 @@ void Writer::WriteProfiles(const Updates& updates, Iterate iterate) {
 void Writer::WriteStates(const Updates& updates) {
   const uint64_t base = Base(kStates);
   for (const auto& [pair, update] : updates) {
-    if (update.state.size() > schema_.StateSize(pair)) continue;
-    out_.Write(base, schema_.StateStart(pair), update.state.data(), update.state.size());
+    if (update.state.size() > schema_->StateSize(pair)) continue;
+    out_.Write(base, schema_->StateStart(pair), update.state.data(), update.state.size());
   }
 }
 
@@ -179,7 +179,7 @@ void Writer::WriteSummaries(const Updates& updates) {
                         .cost = update.cost,
                         .verified = update.verified,
                         .target = update.target.substr(0, sizeof(h5::ShortName))};
-    const int32_t checksum = RunChecksum(pair, run, TagsOf(tags_, pair, schema_.slots()));
+    const int32_t checksum = RunChecksum(pair, run, TagsOf(tags_, pair, schema_->slots()));
     out_.Write(base, pair, &checksum);
   });
 }

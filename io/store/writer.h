@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -54,7 +55,7 @@ class Writer {
   void WriteSummaries(const Updates& updates);
   void WriteCounters(const Updates& updates);
 
-  Schema schema_;
+  std::shared_ptr<const Schema> schema_;
   RowLayout row_;
   size_t solvers_;
   size_t checkpoints_;

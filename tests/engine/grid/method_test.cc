@@ -7,6 +7,7 @@
 #include <cmath>
 #include <new>
 #include <thread>
+#include <utility>
 
 #include "engine/grid/selection_score.h"
 #include "engine/grid/shards.h"
@@ -135,7 +136,9 @@ TEST_CASE("a run keeps the average that is best for each player's own stakes") {
   CHECK(sink.at({0, 0}).verified.values[0] == 2);
 
   testing::MemorySink as_published;
-  prepared.facts[0].in_payoff_units = true;
+  InstanceFacts facts = std::exchange(prepared.facts, {})[0];
+  facts.in_payoff_units = true;
+  prepared.facts.Add(facts);
   RunGrid(prepared, as_published);
   CHECK(as_published.at({0, 0}).verified.values[0] == 3);
 }

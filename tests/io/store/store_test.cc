@@ -43,10 +43,9 @@ bool SameBits(double a, double b) {
 // A file with one pair, four checkpoints and a profile of two values, which tests feed by hand.
 struct OnePair {
   OnePair() {
-    const PreparedGrid prepared{
-        .grid = {{{"game"}}, {ParseSolver("rm+")}, {1, 2, 3, 4}, Measures()},
-        .facts = {{.payoff_ranges = {1}, .stakes = {1}, .packed_size = 2}},
-        .state_sizes = {0}};
+    PreparedGrid prepared{.grid = {{{"game"}}, {ParseSolver("rm+")}, {1, 2, 3, 4}, Measures()},
+                          .state_sizes = {0}};
+    prepared.facts.Add({.payoff_ranges = {1}, .stakes = {1}, .packed_size = 2});
     REQUIRE(CreateResults(work, MakeHeader(prepared), kSlots, {}, nullptr));
   }
 
