@@ -27,10 +27,9 @@ void PrintSummary(const RunSummary& summary, const std::string& path, bool json)
                                            {"refused", summary.refusals},
                                            {"failed", summary.failures}};
     fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  } else if (summary.complete && summary.reused == 0) {
-    fmt::print("{}: {} pairs finished\n", path, summary.pairs);
   } else if (summary.complete) {
-    fmt::print("{}: {} pairs finished, {} of them earlier\n", path, summary.pairs, summary.reused);
+    fmt::print("{}: {} {} finished{}\n", path, summary.pairs, summary.pairs == 1 ? "pair" : "pairs",
+               summary.reused == 0 ? "" : fmt::format(", {} of them earlier", summary.reused));
   }
   if (summary.complete || CaughtSignal() == 0) return;
   if (summary.pairs == 0) return fmt::print(stderr, "{}", kStoppedBeforeWork);

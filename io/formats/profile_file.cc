@@ -55,17 +55,39 @@ std::string NeLineOf(const BySequence<Number>& profile) {
   return line;
 }
 
-Table JointTable(const Game& game, std::span<const Profile> profiles) {
-  Table joint{.name = "strategies"};
-  for (size_t k = 0; k < profiles.size(); ++k) {
-    Table table = StrategyTable(game, profiles[k]);
-    joint.columns = std::move(table.columns);
-    joint.columns.insert(joint.columns.begin(), "profile");
-    for (std::vector<Cell>& row : table.rows) {
-      std::vector<Cell>& cells = joint.rows.emplace_back(1 + row.size(), Cell(k + 1));
-      std::ranges::move(row, cells.begin() + 1);
+// The rows of StrategyTable, each after the cells that `row` comes with.
+void ForEachStrategyRow(const Game& game, const Profile& profile, std::vector<Cell> row,
+                        const RowVisitor& visit) {
+  const size_t leading = row.size();
+  const auto reach = InfosetReach(game, profile);
+  for (size_t i = 0; i < game.players.size(); ++i) {
+    const Player& player = game.players[i];
+    for (size_t at = 0; at < player.infosets.size(); ++at) {
+      for (Index a = 0; a < player.infosets[at].actions; ++a) {
+        const Index s = player.infosets[at].first + a;
+        row.resize(leading);
+        row.insert(row.end(), {player.name, player.infoset_labels[at], player.action_labels[s],
+                               profile[i][s] + 0.0, reach[i][at], i + 1, player.infoset_numbers[at],
+                               a + 1, at + 1});
+        visit(row);
+      }
     }
   }
+}
+
+// It makes its rows as they are written, since each takes 60 times the room of its probability.
+Table JointTable(const Game& game, std::span<const Profile> profiles) {
+  Table joint = StrategyTable({}, {});
+  const bool counted = profiles.size() != 1;
+  if (counted) {
+    joint.name = "strategies";
+    joint.columns.insert(joint.columns.begin(), "profile");
+  }
+  joint.more_rows = [&game, profiles, counted](const RowVisitor& visit) {
+    for (size_t k = 0; k < profiles.size(); ++k) {
+      ForEachStrategyRow(game, profiles[k], std::vector<Cell>(counted ? 1 : 0, k + 1), visit);
+    }
+  };
   return joint;
 }
 
@@ -95,18 +117,7 @@ Table StrategyTable(const Game& game, const Profile& profile) {
   Table table{.name = "strategy",
               .columns = {"player", "infoset", "action", "probability", "reach", "player_number",
                           "infoset_number", "action_number", "infoset_order"}};
-  const auto reach = InfosetReach(game, profile);
-  for (size_t i = 0; i < game.players.size(); ++i) {
-    const Player& player = game.players[i];
-    for (size_t at = 0; at < player.infosets.size(); ++at) {
-      for (Index a = 0; a < player.infosets[at].actions; ++a) {
-        const Index s = player.infosets[at].first + a;
-        table.Add({player.name, player.infoset_labels[at], player.action_labels[s],
-                   profile[i][s] + 0.0, reach[i][at], i + 1, player.infoset_numbers[at], a + 1,
-                   at + 1});
-      }
-    }
-  }
+  ForEachStrategyRow(game, profile, {}, [&](const std::vector<Cell>& row) { table.Add(row); });
   return table;
 }
 
@@ -145,9 +156,8 @@ void WriteProfiles(const std::filesystem::path& path, bool force, const Game& ga
       for (const ExactProfile& profile : exact) out << NeLineOf(profile) << '\n';
       for (const Profile& profile : profiles.subspan(exact.size())) out << NeLine(profile) << '\n';
     } else {
-      WriteTable(
-          out, profiles.size() == 1 ? StrategyTable(game, profiles[0]) : JointTable(game, profiles),
-          extension == ".csv" ? TableFormat::kCsv : TableFormat::kJson);
+      WriteTable(out, JointTable(game, profiles),
+                 extension == ".csv" ? TableFormat::kCsv : TableFormat::kJson);
     }
   });
 }

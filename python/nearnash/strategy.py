@@ -19,8 +19,9 @@ from .game import Game, load
 if TYPE_CHECKING:
     import pandas as pd
 
-# A Strategy or Solution, a path, a strategy table, an OpenSpiel policy, a pygambit profile, one
-# array of probabilities for each player, or a batched function of OpenSpiel's tensors and masks.
+# A Strategy or Solution, a path, a strategy table, a dict as for partial_input, an OpenSpiel
+# policy, a pygambit profile, one array of probabilities for each player, or a batched function of
+# OpenSpiel's tensors and masks.
 ProfileSource: TypeAlias = Any
 
 
@@ -136,6 +137,8 @@ def profile_input(game: Game, source: ProfileSource) -> tuple[str, str | None]:
         return os.fspath(source), None
     if isinstance(source, Strategy):
         return "the strategy", _ne_line(_from_strategy(game, source))
+    if isinstance(source, Mapping):
+        return partial_input(game, source, "probability")
     if comes_from(source, "pandas") and hasattr(source, "columns"):
         return "the table", source.to_csv(index=False)
     if comes_from(source, "open_spiel", "pyspiel"):
@@ -147,8 +150,8 @@ def profile_input(game: Game, source: ProfileSource) -> tuple[str, str | None]:
     if isinstance(source, np.ndarray | list | tuple):
         return "the profile", _ne_line(_from_arrays(game, source))
     raise TypeError(
-        "a profile is a Strategy, a path, a DataFrame, an OpenSpiel policy, a pygambit profile, "
-        f"a batched function or one array for each player, not {type(source).__name__}"
+        "a profile is a Strategy, a path, a DataFrame, a dict, an OpenSpiel policy, a pygambit "
+        f"profile, a batched function or one array for each player, not {type(source).__name__}"
     )
 
 

@@ -68,6 +68,14 @@ def test_a_lock_is_exploited_and_its_cost_shown(throws):
     assert found.lock_costs == nn.verify(throws, found).gains == [1.25, 0]
 
 
+def test_a_whole_profile_may_be_a_dict_like_a_lock(throws):
+    mixes = [
+        {"rock": 0.5, "paper": "1/4", "scissors": 0.25},
+        {"paper": 1, "rock": 0, "scissors": 0},
+    ]
+    assert nn.verify(throws, dict(zip(throws.players, mixes, strict=True))).gains == [1.25, 0]
+
+
 def test_a_lock_file_may_be_a_saved_table_with_blanks(nearnash, tmp_path):
     table = nn.solve(LAWSUIT).strategy.table()
     table["probability"] = [None, None, None, None, 1, None]
