@@ -1,42 +1,53 @@
-// The dense operations that take nearly all the time of a supernodal factorisation.
+// The dense operations that take nearly all the time of a multifrontal factorisation.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace nearnash {
 
-// A panel has at most this many columns, so that a few of its rows fit the first-level cache.
-inline constexpr size_t kMostPanelColumns = 64;
+// The operations work in whole vectors, so an array needs this many spare entries at its end.
+inline constexpr size_t kDenseSlack = 8;
+// Columns are eliminated this many at a time, so that a few of their rows fit the first-level cache.
+inline constexpr size_t kPanelColumns = 128;
 
-// Part of a column-major matrix.
-struct Panel {
+// A square column-major matrix, of which the first rows and columns are to be eliminated.
+struct FrontalMatrix {
   double* data;
-  size_t rows;
-  size_t stride;  // Between columns.
+  size_t size;
+  size_t pivots;
+  size_t stride;  // Between columns: a multiple of kDenseSlack, with that many spare rows.
 
-  Panel Rows(size_t begin, size_t end) const { return {data + begin, end - begin, stride}; }
+  double* column(size_t j) const { return data + j * stride; }
 };
 
-// c[rows[i] + columns[j] * stride] -= the sum over k < width of a(i, k) b(j, k). `rows` increases.
-void SubtractProduct(Panel a, Panel b, size_t width, double* c, size_t stride, const uint32_t* rows,
-                     const uint32_t* columns);
+struct Substitution {
+  uint32_t place;
+  double row_factor;
+  double column_factor;
+};
 
-// An upper triangular matrix, whose entry (k, j) is data[k * row_stride + j * column_stride].
-struct Triangle {
+// Exchanges row and column `lead` with the last, and then adds multiples of those to others.
+void SubstituteLast(FrontalMatrix a, size_t lead, std::span<const Substitution> others);
+
+// Replaces a panel of columns, from row `begin` down, by L and U, with the reciprocals on U's
+// diagonal. Rows are exchanged among the pivots', in the whole matrix and in `rows`. Returns the
+// panel's share of the determinant's sign, which is 0 if a pivot is 0 or not finite.
+int FactorPanel(FrontalMatrix a, size_t begin, size_t end, uint32_t* rows);
+// Applies that panel to some later columns.
+void UpdateColumns(FrontalMatrix a, size_t begin, size_t end, size_t first, size_t last);
+
+// What is kept of a front: its pivots' columns, and then the rest of their rows, without gaps.
+struct FrontFactors {
   const double* data;
-  size_t width;
-  size_t row_stride;
-  size_t column_stride;
-  bool unit_diagonal;
+  size_t size;
+  size_t pivots;
 };
 
-// Replaces a panel by its product with the triangle's inverse.
-void DivideByTriangle(Panel a, Triangle triangle);
-
-// sums[i] += the sum over k < width of a(i, k) factors[k].
-void AddColumns(Panel a, size_t width, const double* factors, double* sums);
-// sums[k] -= the sum over i of a(i, k) factors[i], for each k < width.
-void SubtractRows(Panel a, size_t width, const double* factors, double* sums);
+// Solves with L for the pivots' entries, and takes their share from the others.
+void SolveLower(FrontFactors a, double* vector);
+// Solves with U for the pivots' entries of `solution`, given the others. Overwrites `right`.
+void SolveUpper(FrontFactors a, double* right, double* solution);
 
 }  // namespace nearnash

@@ -43,14 +43,14 @@ int AgentBarrier::Factor(const path::Point& point, const path::StopCheck& stoppe
 }
 
 void AgentBarrier::Derivative(const path::Point& base, path::Change& change) {
-  change.xy.resize(weights_.size());
+  change.x.resize(weights_.size());
   change.z.resize(weights_.size());
   change.mu = 1;
   for (size_t s = 0; s < weights_.size(); ++s) {
     change.z[s] = base.mu * weights_[s];
-    change.xy[s] = change.z[s] / base.x[s];
+    change.x[s] = change.z[s] / base.x[s];
   }
-  form_.Solve(change.xy);
+  form_.Solve(change.x);
   RecoverSlacks(base, change);
 }
 
@@ -59,14 +59,14 @@ void AgentBarrier::NewtonStep(const path::Point& base, const path::Point& point,
   const std::span<const double> advantages = &point == &base
                                                  ? std::span<const double>(advantages_)
                                                  : form_.Evaluate(Logarithms(form_, point.x));
-  change.xy.resize(weights_.size());
+  change.x.resize(weights_.size());
   change.z.resize(weights_.size());
   change.mu = 0;
   for (size_t s = 0; s < weights_.size(); ++s) {
     change.z[s] = point.mu * weights_[s] - point.x[s] * point.z[s];
-    change.xy[s] = advantages[s] + point.z[s] + change.z[s] / base.x[s];
+    change.x[s] = advantages[s] + point.z[s] + change.z[s] / base.x[s];
   }
-  form_.Solve(change.xy);
+  form_.Solve(change.x);
   RecoverSlacks(base, change);
 }
 
@@ -78,7 +78,7 @@ TremblingProfile EndOfPath(const AgentForm& form, const path::Iterate& iterate, 
   std::vector<double> logs(form.sequences());
   int divisor = 0;
   for (size_t s = 0; s < logs.size(); ++s) {
-    const double slope = tangent.xy[s] / tangent.mu;
+    const double slope = tangent.x[s] / tangent.mu;
     // No slack grows without bound, so no probability falls faster than mu.
     orders[s] = std::round(std::clamp(slope, 0.0, 1.0) * kOrderParts);
     const double order = orders[s] / kOrderParts;

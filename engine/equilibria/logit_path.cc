@@ -77,9 +77,9 @@ int LogitPath::Factor(const Point& point, const path::StopCheck& stopped) {
 // Takes the right-hand side in `change.z`.
 void LogitPath::SolveFor(const Point& base, Change& change) {
   form_.Solve(change.z);
-  change.xy.resize(change.z.size());
+  change.x.resize(change.z.size());
   for (size_t s = 0; s < change.z.size(); ++s) {
-    change.xy[s] = change.z[s] * (base.x[s] - 1) / base.x[s];
+    change.x[s] = change.z[s] * (base.x[s] - 1) / base.x[s];
     change.z[s] /= -base.z[s];
   }
 }
@@ -121,7 +121,7 @@ double LogitPath::StepLength(const Iterate& here, double, double) {
   };
   double fastest = rate(-here.tangent.mu);
   for (const double change : here.tangent.z) fastest = std::max(fastest, rate(change));
-  for (const double change : here.tangent.xy)
+  for (const double change : here.tangent.x)
     fastest = std::max(fastest, smooth_ ? std::abs(change) / kSmoothChange : 0);
   return std::min(length_ == 0 ? kFirstStep : std::max(growth_ * length_, kTinyStep / 2),
                   1 / fastest);

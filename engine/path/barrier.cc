@@ -43,18 +43,16 @@ Barrier::Barrier(const Point& start) : weights_(start.z.size()), centring_(start
 
 void Barrier::RecoverSlacks(const Point& base, Change& change) {
   for (size_t s = 0; s < base.z.size(); ++s) {
-    change.z[s] = change.z[s] / (base.x[s] * base.z[s]) - change.xy[s];
+    change.z[s] = change.z[s] / (base.x[s] * base.z[s]) - change.x[s];
   }
 }
 
 void Barrier::Move(const Point& base, const Change& change, Point& moved) const {
   moved = base;
-  const size_t sequences = base.z.size();
-  for (size_t s = 0; s < sequences; ++s) {
-    moved.x[s] *= 1 + change.xy[s];
+  for (size_t s = 0; s < base.z.size(); ++s) {
+    moved.x[s] *= 1 + change.x[s];
     moved.z[s] *= 1 + change.z[s];
   }
-  for (size_t k = 0; k < base.y.size(); ++k) moved.y[k] += change.xy[sequences + k];
   moved.mu *= 1 + change.mu;
 }
 
@@ -67,7 +65,7 @@ inline double Barrier::Proximity(const Change& a, double times_a, const Change& 
   double high = 0;
   double least = mu;
   for (size_t s = 0; s < centring_.size(); ++s) {
-    const double x = 1 + times_a * a.xy[s] + times_b * b.xy[s];
+    const double x = 1 + times_a * a.x[s] + times_b * b.x[s];
     const double z = 1 + times_a * a.z[s] + times_b * b.z[s];
     const double product = centring_[s] * x * z;
     low = std::min(low, product);
@@ -85,7 +83,7 @@ double Barrier::StepLength(const Iterate& here, double damping, double trust) {
   double fastest = rate(c.mu, t.mu);
   for (size_t s = 0; s < centring_.size(); ++s) {
     centring_[s] = point.x[s] * point.z[s] / (point.mu * weights_[s]);
-    fastest = std::max(fastest, std::max(rate(c.xy[s], t.xy[s]), rate(c.z[s], t.z[s])));
+    fastest = std::max(fastest, std::max(rate(c.x[s], t.x[s]), rate(c.z[s], t.z[s])));
   }
   const double boundary = 1 / fastest;  // Where something reaches 0, or has grown too much.
   const auto length = [&](double odds) { return boundary * odds / (1 + odds); };

@@ -12,9 +12,13 @@ constexpr double kFlopsPerEntry = 20;  // The rest of a step: filling the matrix
 
 }  // namespace
 
-bool Equations::Fits(const SequenceForm& form) {
+double Equations::Couplings(const SequenceForm& form) {
   const auto movers = static_cast<double>(Movers(form));
-  double entries = static_cast<double>(form.terminals()) * movers * (movers - 1);
+  return static_cast<double>(form.terminals()) * movers * (movers - 1);
+}
+
+bool Equations::Fits(const SequenceForm& form) {
+  double entries = Couplings(form);
   for (const auto& side : form.sides) entries += 4.0 * static_cast<double>(side.sequences());
   return entries <= kMostEntries;
 }
@@ -25,6 +29,7 @@ Equations::Equations(const SequenceForm& form, const StopCheck& stopped, Equatio
   for (size_t i = 0; i < form.players(); ++i) {
     before[i] = Leader(i) == i ? sequences_ : before[Leader(i)];
     if (Leader(i) == i) sequences_ += static_cast<Index>(form.sides[i].sequences()) - 1;
+    if (leading_sequences_ == 0) leading_sequences_ = sequences_;
   }
   last_.resize(form.terminals() * movers_);
   payoffs_.resize(last_.size());
@@ -143,7 +148,8 @@ std::vector<double> Equations::Coupling(std::span<const double> x) const {
   return sums;
 }
 
-int Equations::Factor(const Point& point, const StopCheck& stopped) {
+int Equations::Factor(const Point& point, const StopCheck& stopped, double damping) {
+  const std::vector<double> coupling = damping > 0 ? Coupling(point.x) : std::vector<double>();
   std::ranges::fill(lu_->values, 0);
   auto next = [values = lu_->values.data(), slot = lu_->slots.data()](double value) mutable {
     values[*slot++] += value;
@@ -161,7 +167,7 @@ int Equations::Factor(const Point& point, const StopCheck& stopped) {
     const auto own = x.begin() + infoset.first;
     lu_->leads[k] = static_cast<Index>(std::max_element(own, own + infoset.actions) - x.begin());
     for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
-      next(x[s] * point.z[s]);
+      next(x[s] * point.z[s] + (damping > 0 ? damping * coupling[s] : 0));
       next(x[s]);
       next(-x[s]);
     }
@@ -172,32 +178,41 @@ int Equations::Factor(const Point& point, const StopCheck& stopped) {
   return lu_->Factor(stopped);
 }
 
+void Equations::Solve(std::vector<double>& vector) {
+  vector.resize(size());
+  lu_->Solve(vector);
+  vector.resize(sequences_);
+}
+
 void SequenceBarrier::Derivative(const Point& base, Change& change) {
-  change.xy.assign(equations_.size(), 0);
+  change.x.resize(weights_.size());
   change.z.resize(weights_.size());
   change.mu = 1;
-  for (size_t s = 0; s < weights_.size(); ++s) change.xy[s] = change.z[s] = base.mu * weights_[s];
-  equations_.Solve(change.xy);
+  for (size_t s = 0; s < weights_.size(); ++s) change.x[s] = change.z[s] = base.mu * weights_[s];
+  equations_.Solve(change.x);
   RecoverSlacks(base, change);
 }
 
+// Any y gives the same changes of x and z. That of the likeliest actions leaves the least to cancel.
 void SequenceBarrier::NewtonStep(const Point& base, const Point& point, Change& change) {
-  change.xy.resize(equations_.size());
+  change.x.resize(equations_.size());
   change.z.resize(weights_.size());
   change.mu = 0;
   equations_.Gradient(point.x, values_);
-  for (size_t k = point.y.size(); k-- > 0;) {
+  for (size_t k = equations_.infosets().size(); k-- > 0;) {
     const Infoset& infoset = equations_.infosets()[k];
+    const Index lead = equations_.lead(k);
+    const double y = values_[lead] + point.z[lead];
     double total = 0;
     for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
       change.z[s] = point.mu * weights_[s] - point.x[s] * point.z[s];
-      change.xy[s] = base.x[s] * (values_[s] - point.y[k] + point.z[s]) + change.z[s];
+      change.x[s] = base.x[s] * (values_[s] - y + point.z[s]) + change.z[s];
       total += point.x[s];
     }
-    change.xy[weights_.size() + k] = total - point.x[infoset.parent];
-    values_[infoset.parent] += equations_.copies()[k] * point.y[k];
+    change.x[weights_.size() + k] = total - point.x[infoset.parent];
+    values_[infoset.parent] += equations_.copies()[k] * y;
   }
-  equations_.Solve(change.xy);
+  equations_.Solve(change.x);
   RecoverSlacks(base, change);
 }
 

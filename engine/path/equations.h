@@ -27,6 +27,8 @@ struct EquationOptions {
 // is 1 and stands for every empty sequence.
 class Equations {
  public:
+  // The Newton matrix's entries that link two players, counted once for each terminal.
+  static double Couplings(const SequenceForm& form);
   // Whether the Newton matrix is small enough to be written down.
   static bool Fits(const SequenceForm& form);
 
@@ -40,6 +42,8 @@ class Equations {
   size_t factorisations() const { return factorisations_; }
 
   Index sequences() const { return sequences_; }
+  // Those of the first player that has a choice, which come first.
+  Index leading_sequences() const { return leading_sequences_; }
   Index size() const { return sequences_ + static_cast<Index>(infosets_.size()); }
   // Parents before children. A first infoset's parent is sequences().
   std::span<const Infoset> infosets() const { return infosets_; }
@@ -56,9 +60,13 @@ class Equations {
 
   // Factorises the Newton matrix, with z eliminated. Its unknowns are the relative changes of x and
   // the changes of y; its rows are -x times the first equation, and minus the second. Returns the
-  // determinant's sign, which is 1 where mu outweighs the payoffs, or 0 on failure.
-  int Factor(const Point& point, const StopCheck& stopped);
-  void Solve(std::span<double> vector) { lu_->Solve(vector); }
+  // determinant's sign, which is 1 where mu outweighs the payoffs, or 0 on failure. Each diagonal
+  // entry gains `damping` times its row's coupling.
+  int Factor(const Point& point, const StopCheck& stopped, double damping = 0);
+  // An infoset's likeliest sequence, at that point.
+  Index lead(size_t infoset) const { return lu_->leads[infoset]; }
+  // Replaces a right-hand side by the changes of x. Rows that it lacks count as 0.
+  void Solve(std::vector<double>& vector);
 
  private:
   template <class Visit>
@@ -70,6 +78,7 @@ class Equations {
   const SequenceForm& form_;
   EquationOptions options_;
   Index sequences_ = 0;
+  Index leading_sequences_ = 0;
   std::vector<Infoset> infosets_;
   std::vector<double> copies_;
   size_t movers_ = 0;            // The players that have a choice to make.

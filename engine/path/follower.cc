@@ -34,27 +34,27 @@ double SquaredChange(double a, double b) { return 4 * (a - b) * (a - b) / ((a + 
 }  // namespace
 
 void Change::Scale(double factor) {
-  for (double& entry : xy) entry *= factor;
+  for (double& entry : x) entry *= factor;
   for (double& entry : z) entry *= factor;
   mu *= factor;
 }
 
 void Change::Add(double factor, const Change& other) {
-  for (size_t k = 0; k < xy.size(); ++k) xy[k] += factor * other.xy[k];
+  for (size_t k = 0; k < x.size(); ++k) x[k] += factor * other.x[k];
   for (size_t s = 0; s < z.size(); ++s) z[s] += factor * other.z[s];
   mu += factor * other.mu;
 }
 
 double Change::Dot(const Change& other) const {
   double sum = mu * other.mu;
-  for (size_t s = 0; s < z.size(); ++s) sum += xy[s] * other.xy[s] + z[s] * other.z[s];
+  for (size_t s = 0; s < z.size(); ++s) sum += x[s] * other.x[s] + z[s] * other.z[s];
   return sum;
 }
 
 double Change::Largest() const {
   double largest = std::abs(mu);
   for (size_t s = 0; s < z.size(); ++s) {
-    largest = std::max(largest, std::max(std::abs(xy[s]), std::abs(z[s])));
+    largest = std::max(largest, std::max(std::abs(x[s]), std::abs(z[s])));
   }
   return largest;
 }

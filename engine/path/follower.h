@@ -9,23 +9,21 @@
 
 namespace nearnash::path {
 
-// Each homotopy says what its primal unknowns x, its slacks z and its infosets' values y are.
+// Each homotopy says what its primal unknowns x and its slacks z are.
 struct Point {
   std::vector<double> x;
   std::vector<double> z;
-  std::vector<double> y;
   double mu = 0;
 };
 
-// Changes of x, z and mu as shares of their values at an iterate, and plain changes of y.
+// Changes of x, z and mu as shares of their values at an iterate.
 struct Change {
-  std::vector<double> xy;  // By sequence, and then by infoset.
+  std::vector<double> x;
   std::vector<double> z;
   double mu = 0;
 
   void Scale(double factor);
   void Add(double factor, const Change& other);
-  // These two ignore y, which the rest determines.
   double Dot(const Change& other) const;
   double Largest() const;
 };

@@ -3,7 +3,7 @@
 // corrections of Gondzio (1996). Their steps are far longer than a follower's.
 #pragma once
 
-#include <utility>
+#include <array>
 #include <vector>
 
 #include "engine/path/equations.h"
@@ -19,21 +19,37 @@ class InteriorPoint {
   bool Step(const StopCheck& stopped);
 
   const Point& point() const { return point_; }
+  // The mean of the products x z.
+  double mu() const { return mu_; }
   // The plans to which the last predictor led, without the sequences that it took nearly to 0.
+  // Empty unless it came near the end.
   const std::vector<double>& predicted() const { return predicted_; }
 
  private:
-  // Adds to `change` what it takes to move each product x z by wanted(s).
+  // By player. One player's plan and the other's slacks are one side of the program, which can take
+  // a step of its own length.
+  using Lengths = std::array<double, 2>;
+
+  // Calls visit(sequence, the length for its x, that for its z).
+  template <class Visit>
+  void ForEachSequence(Lengths lengths, Visit&& visit) const;
+  // Calls visit(sequence, its x z after such a step).
+  template <class Visit>
+  void ForEachProduct(const Change& change, Lengths lengths, Visit&& visit) const;
+  Lengths LongestSteps(const Change& change) const;
+  // Sets `corrected_` to the step plus what it takes to move each of its products by wanted(that).
   template <class Wanted>
-  void Correct(Change& change, Wanted&& wanted);
-  double Product(const Change& change, double length, size_t s) const;
+  void Correct(Lengths lengths, Wanted&& wanted);
+  // Takes Newton's step as the step, and returns the mu that the corrector should aim at.
+  double Predict();
 
   Equations& equations_;
   SequenceBarrier barrier_;
-  Point point_;  // Its mu is 0, at which Newton's step aims. The products' mean is mu_.
+  Point point_;  // Its mu is 0, at which Newton's step aims.
   double mu_;
   std::vector<double> predicted_;
-  Change correction_;
+  Change step_;
+  Change corrected_;
 };
 
 }  // namespace nearnash::path

@@ -1,5 +1,6 @@
 // LU factorisations of the path's Newton matrix, whose values change while its pattern stays. It
-// has a row and a column for each sequence, and after those for each infoset.
+// has a row and a column for each sequence, and after those for each infoset. An infoset's touch
+// only its actions and its parent sequence.
 #pragma once
 
 #include <functional>
@@ -27,7 +28,8 @@ class Lu {
   // Factorises `values`, which it may overwrite. Returns the determinant's sign, or 0 if the
   // matrix is singular or the work was stopped. Throws std::bad_alloc for lack of memory.
   virtual int Factor(const StopCheck& stopped) = 0;
-  // Replaces a right-hand side with the solution.
+  // Replaces a right-hand side with the solution, of which only the sequences' part is meant. The
+  // infosets' part of the right-hand side must be no more than rounding.
   virtual void Solve(std::span<double> vector) = 0;
 
   std::vector<Index> slots;    // By entry: its place in `values`. Repeated entries share one.
@@ -45,12 +47,12 @@ std::unique_ptr<Lu> DenseLu(Index size, std::span<const Infoset> infosets,
 std::unique_ptr<Lu> SparseLu(Index size, std::span<const Infoset> infosets,
                              std::span<const Entry> entries);
 // Our own, which suits large matrices whether dense or sparse. It uses the calling TBB arena.
-std::unique_ptr<Lu> SupernodalLu(Index size, std::span<const Infoset> infosets,
+std::unique_ptr<Lu> FrontalLu(Index size, std::span<const Infoset> infosets,
                                  std::span<const Entry> entries);
 
 enum class Pivoting {
   kDynamic,  // By the values, as in DenseLu and SparseLu.
-  kStatic,   // By the pattern, as in SupernodalLu: many times as fast, but with fewer digits.
+  kStatic,   // By the pattern, as in FrontalLu: many times as fast, but with fewer digits.
 };
 
 inline constexpr double kMostEntries = 5e7;  // About a gigabyte of pattern.
@@ -66,7 +68,7 @@ inline std::unique_ptr<Lu> MakeLu(Index size, std::span<const Infoset> infosets,
   constexpr double kDenseShare = 0.2;
   const bool dense =
       size <= kAlwaysDense || static_cast<double>(coupled) > kDenseShare * size * size;
-  const auto make = pivoting == Pivoting::kStatic ? SupernodalLu : dense ? DenseLu : SparseLu;
+  const auto make = pivoting == Pivoting::kStatic ? FrontalLu : dense ? DenseLu : SparseLu;
   if (make == DenseLu && DenseFlops(size) > kMostFlops) return nullptr;
   std::unique_ptr<Lu> lu = make(size, infosets, entries);
   if (lu->flops > kMostFlops) lu.reset();

@@ -35,31 +35,20 @@ Columns Compress(Index size, std::span<const Entry> entries) {
   return columns;
 }
 
-Ordering OrderVertices(Index size, std::span<const Infoset> infosets,
-                       std::span<const Entry> entries) {
-  Ordering ordering{};
-  auto count = static_cast<Index>(infosets.size());
-  std::vector<Index> vertices(size);
-  for (Index k = 0; k < infosets.size(); ++k) {
-    const Infoset& infoset = infosets[k];
-    vertices[size - infosets.size() + k] = k;
-    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
-      vertices[s] = infoset.actions < kWideInfoset ? k : count++;
-      if (infoset.actions >= kWideInfoset) ordering.loose.push_back({k, s});
-    }
-  }
+Columns Graph(std::span<const Entry> entries, std::span<const Index> vertices) {
   std::vector<Entry> edges;
   edges.reserve(entries.size());
   for (const auto [row, column] : entries) {
-    if (row < size && column < size) edges.push_back({vertices[row], vertices[column]});
+    if (std::max(row, column) < vertices.size()) edges.push_back({vertices[row], vertices[column]});
   }
-  ordering.graph = Compress(count, edges);
-  ordering.graph.slots = {};
-  ordering.order.resize(count);
+  return Compress(std::ranges::max(vertices) + 1, edges);
+}
+
+Ordering MinimumDegree(const Columns& pattern) {
+  Ordering ordering{std::vector<int>(pattern.starts.size() - 1)};
   std::array<double, AMD_INFO> info{};
-  const int status =
-      amd_order(static_cast<int>(count), ordering.graph.starts.data(), ordering.graph.rows.data(),
-                ordering.order.data(), nullptr, info.data());
+  const int status = amd_order(static_cast<int>(ordering.order.size()), pattern.starts.data(),
+                               pattern.rows.data(), ordering.order.data(), nullptr, info.data());
   if (status == AMD_OUT_OF_MEMORY) throw std::bad_alloc();
   if (status == AMD_INVALID) throw std::logic_error("AMD refused the Newton matrix's pattern");
   ordering.multiplications = info[AMD_NMULTSUBS_LU];

@@ -17,23 +17,15 @@ struct Columns {
 
 Columns Compress(Index size, std::span<const Entry> entries);
 
-// An infoset's row has no diagonal, so it is eliminated with its actions. That couples them all,
-// and so those of an infoset with this many are ordered one by one.
-inline constexpr Index kWideInfoset = 8;
+// The pattern that results when each unknown stands for its entry of `vertices`.
+Columns Graph(std::span<const Entry> entries, std::span<const Index> vertices);
 
-// The graph has a vertex for each infoset, and then one for each action of the wide ones.
 struct Ordering {
-  struct LooseAction {
-    Index infoset;
-    Index sequence;
-  };
-  std::vector<LooseAction> loose;
-  Columns graph;
-  std::vector<int> order;  // Of the vertices, by approximate minimum degree.
-  double multiplications;  // Of an LU, if each vertex were one unknown.
+  std::vector<int> order;  // Of the columns.
+  double multiplications;  // Of an LU in that order.
 };
 
-Ordering OrderVertices(Index size, std::span<const Infoset> infosets,
-                       std::span<const Entry> entries);
+// By approximate minimum degree, for the pattern and its transpose together.
+Ordering MinimumDegree(const Columns& pattern);
 
 }  // namespace nearnash::path

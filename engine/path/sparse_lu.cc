@@ -21,6 +21,9 @@ namespace {
 // How much smaller than its column's largest entry a planned pivot may be. Newton's method needs
 // only a few digits, and each pivot that is passed over adds fill.
 constexpr double kPivotThreshold = 1e-5;
+// An infoset is eliminated with its actions. That couples them all, and so those of an infoset with
+// this many are ordered one by one.
+constexpr Index kWideInfoset = 8;
 // A factorisation past this takes several milliseconds, which pays for a thread to watch it.
 constexpr double kLongFlops = 2e7;
 constexpr std::chrono::milliseconds kPollInterval(10);  // Too short for a person to notice.
@@ -43,11 +46,10 @@ class Klu final : public Lu {
   Klu(Index size, std::span<const Infoset> infosets, std::span<const Entry> entries)
       : size_(static_cast<int>(size)),
         infosets_(infosets.begin(), infosets.end()),
-        matrix_(Compress(size, entries)),
-        ordering_(OrderVertices(size, infosets, entries)) {
+        matrix_(Compress(size, entries)) {
+    OrderVertices(entries);
     slots = std::move(matrix_.slots);
     values.resize(matrix_.rows.size() + 1);
-    ordering_.graph = {};
     const double width = std::max(1.0, static_cast<double>(sequences() - infosets_.size()) /
                                            static_cast<double>(ordering_.order.size()));
     flops = 2 * ordering_.multiplications * width * width * width;
@@ -116,6 +118,21 @@ class Klu final : public Lu {
     klu_free_symbolic(&symbolic_, &common_);
   }
 
+  // The graph has a vertex for each infoset, and then one for each action of the wide ones.
+  void OrderVertices(std::span<const Entry> entries) {
+    auto count = static_cast<Index>(infosets_.size());
+    std::vector<Index> vertices(size_);
+    for (Index k = 0; k < infosets_.size(); ++k) {
+      const auto [parent, first, actions] = infosets_[k];
+      vertices[sequences() + k] = k;
+      for (Index s = first; s < first + actions; ++s) {
+        vertices[s] = actions < kWideInfoset ? k : count++;
+        if (actions >= kWideInfoset) loose_.push_back({k, s});
+      }
+    }
+    ordering_ = MinimumDegree(Graph(entries, vertices));
+  }
+
   void OrderPivots() {
     pivot_rows_.clear();
     pivot_columns_.clear();
@@ -125,7 +142,7 @@ class Klu final : public Lu {
     };
     for (const Index k : ordering_.order) {
       if (k >= infosets_.size()) {
-        const auto [infoset, s] = ordering_.loose[k - infosets_.size()];
+        const auto [infoset, s] = loose_[k - infosets_.size()];
         if (s != leads[infoset]) pivot(s, s);
         continue;
       }
@@ -142,7 +159,12 @@ class Klu final : public Lu {
   int size_;
   std::vector<Infoset> infosets_;
   Columns matrix_;
-  Ordering ordering_;
+  struct LooseAction {
+    Index infoset;
+    Index sequence;
+  };
+  std::vector<LooseAction> loose_;
+  Ordering ordering_{};
   std::vector<int> pivot_rows_;
   std::vector<int> pivot_columns_;
   klu_common common_{};

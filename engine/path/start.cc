@@ -51,12 +51,12 @@ std::vector<double> DrawWeights(const Equations& equations, double spread, Rando
 // y, which must exceed them all, and the first equation then gives z.
 template <class Value>
 Point Complete(const Equations& equations, std::vector<double> plans, Value&& value) {
-  Point point{std::move(plans), {}, std::vector<double>(equations.infosets().size())};
+  Point point{std::move(plans)};
   std::vector<double>& values = point.z;
   equations.Gradient(point.x, values);
-  for (size_t k = point.y.size(); k-- > 0;) {
+  for (size_t k = equations.infosets().size(); k-- > 0;) {
     const Infoset& infoset = equations.infosets()[k];
-    const double y = point.y[k] = value(infoset, Own(values, infoset));
+    const double y = value(infoset, Own(values, infoset));
     values[infoset.parent] += equations.copies()[k] * y;
     for (double& entry : Own(values, infoset)) entry = y - entry;
   }

@@ -24,6 +24,13 @@ constexpr double kFastestNearEnd = 1.5;
 constexpr double kLeastLeft = 0.25;
 constexpr double kHalfMargin = 0.1;
 
+// On the central path the gap falls with mu, so a point is scored when it should be within this
+// factor of the target, and after each tenfold fall, in case of a stop.
+constexpr double kEarlyScoring = 2;
+constexpr double kLongestUnscoredFall = 10;
+// Below this mu, a gap that fails to fall shows that the factorisations have run out of digits.
+constexpr double kExhaustedMu = 1e-13;
+
 // Finishes on the support. The tangent meets mu = 0 within O(mu^2) of the path's end, and the
 // sequences that it takes most of the way to 0 are the ones that are not played there. In a
 // degenerate game some get only half way; twice the length then comes within O(mu).
@@ -36,7 +43,7 @@ void OfferEnd(const path::Equations& equations, const path::Iterate& here, Incum
     std::vector<double> end = point.x;
     bool half_way = false;
     for (size_t s = 0; s < t.z.size(); ++s) {
-      const double left = 1 + c.xy[s] + times * length * t.xy[s];
+      const double left = 1 + c.x[s] + times * length * t.x[s];
       end[s] *= left > kLeastLeft ? left : 0;
       half_way |= std::abs(left - 0.5) < kHalfMargin;
     }
@@ -78,13 +85,19 @@ void FollowCentralPath(path::Equations& equations, const path::Point& start, siz
   ++monitor.paths;
   path::InteriorPoint method(equations, start);
   const auto stopped = [&] { return monitor.Stopped(); };
+  double due = HUGE_VAL;  // The mu at which a point is next worth scoring.
   for (size_t step = 0; step < steps && !best.reached() && !best.exact() && !stopped(); ++step) {
     ++monitor.factorisations;
-    const bool moved = method.Step(stopped);
+    if (!method.Step(stopped)) break;
+    if (method.mu() > due) continue;
     if (!method.predicted().empty()) best.Offer(equations.Split(method.predicted()));
-    if (!moved) return;
-    best.Offer(equations.Split(method.point().x));
+    if (best.reached()) return;
+    const double before = best.excess();
+    const double excess = best.Offer(equations.Split(method.point().x));
+    if (excess > before && method.mu() < kExhaustedMu) return;
+    due = method.mu() / std::clamp(excess / kEarlyScoring, 1.0, kLongestUnscoredFall);
   }
+  if (!best.reached()) best.Offer(equations.Split(method.point().x));
 }
 
 }  // namespace nearnash::solve

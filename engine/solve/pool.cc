@@ -27,6 +27,10 @@ constexpr uint64_t kForecastGrowth = 4;
 constexpr double kForecastMargin = 1.05;
 constexpr double kLeastGrowth = 1.2;
 
+// An iteration's time, in the scalar operations that a path's work is counted in.
+constexpr double kFlopsPerProduct = 0.3;
+constexpr double kFlopsPerSequence = 4;
+
 // In a constant-sum game the first is sure to converge, and the second would only halve its speed.
 std::vector<Solver> PoolSolvers(size_t count) {
   static const std::vector<Solver> solvers = ParseSolvers("pdcfr+_alt_a1.5_w5,pcfr+_alt_w2");
@@ -83,8 +87,9 @@ LearnerPool::LearnerPool(const SequenceForm& form, bool constant_sum, const Prof
       solvers_(constant_sum ? 1 : 2),
       learners_(form, PoolSolvers(solvers_), kHorizon, {Measure::kCurrentGap}, start) {
   // Each player's gradient takes a product over the players at every terminal.
-  const size_t products = form.terminals() * form.players() * form.players();
-  iteration_flops_ = 2.0 * static_cast<double>(solvers_ * products);
+  auto work = kFlopsPerProduct * static_cast<double>(form.terminals() * form.players() * form.players());
+  for (const auto& side : form.sides) work += kFlopsPerSequence * static_cast<double>(side.sequences());
+  iteration_flops_ = static_cast<double>(solvers_) * work;
 }
 
 void LearnerPool::AdvanceTo(uint64_t iteration, Incumbent& best) {

@@ -14,8 +14,6 @@ using Side = SequenceForm::Side;
 constexpr Index kDropped = ~Index{0};
 // A learner's average leaves less than this on the actions that it has given up.
 constexpr double kLeastPlayed = 1e-3;
-// An action is nearly best if it loses at most this many times what the strategy loses there.
-constexpr double kNearlyBest = 8;
 
 // The sequences whose every action is in the support.
 std::vector<bool> Playable(const Side& side, std::vector<bool> kept) {
@@ -28,8 +26,9 @@ std::vector<bool> Playable(const Side& side, std::vector<bool> kept) {
 
 }  // namespace
 
-void AddPromising(const SequenceForm& form, const Profile& profile, Support& support) {
+bool AddPromising(const SequenceForm& form, const Profile& profile, double nearly, Support& support) {
   const RealizationPlans plans = PlansOf(form.sides, profile);
+  const Support before = support;
   support.resize(form.players());
   for (size_t i = 0; i < form.players(); ++i) {
     const Side& side = form.sides[i];
@@ -37,16 +36,24 @@ void AddPromising(const SequenceForm& form, const Profile& profile, Support& sup
     BestResponse(side.infosets, values, side.copies);
     support[i].resize(side.sequences());
     for (const Infoset& infoset : side.infosets) {
-      const double best =
-          std::ranges::max(std::span(values).subspan(infoset.first, infoset.actions));
-      const double lost = Gain(std::span(&infoset, 1), values, profile[i]);
-      for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
-        if (profile[i][s] >= kLeastPlayed || best - values[s] <= kNearlyBest * lost) {
-          support[i][s] = true;
+      const auto kept = support[i].begin() + infoset.first;
+      const auto played = std::span(profile[i]).subspan(infoset.first, infoset.actions);
+      const auto own = std::span(values).subspan(infoset.first, infoset.actions);
+      const auto best = std::ranges::max_element(own);
+      if (*best == std::ranges::min(own)) {  // The others avoid it, or it makes no difference.
+        if (std::count(kept, kept + infoset.actions, true) == 0)
+          kept[std::ranges::max_element(played) - played.begin()] = true;
+      } else if (plans[i][infoset.parent] < kLeastPlayed) {
+        kept[best - own.begin()] = true;
+      } else {
+        const double lost = Gain(std::span(&infoset, 1), values, profile[i]);
+        for (Index a = 0; a < infoset.actions; ++a) {
+          if (played[a] >= kLeastPlayed || *best - own[a] <= nearly * lost) kept[a] = true;
         }
       }
     }
   }
+  return support != before;
 }
 
 Restriction::Restriction(const SequenceForm& whole, const Support& support) : whole_(whole) {

@@ -12,8 +12,9 @@ namespace nearnash::solve {
 // [player][sequence]: whether it is kept. Empty at first.
 using Support = BySequence<bool>;
 
-// Adds the actions that the profile plays, and those that are nearly best responses to it.
-void AddPromising(const SequenceForm& form, const Profile& profile, Support& support);
+// Adds the actions that the profile plays, and those that lose at most `nearly` times what it does
+// at their infoset. One that play avoids gets a single action. Returns whether any was new.
+bool AddPromising(const SequenceForm& form, const Profile& profile, double nearly, Support& support);
 
 class Restriction {
  public:

@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
 #include <new>
 #include <optional>
 #include <utility>
 
-#include "engine/base/threads.h"
 #include "engine/game/treeplex.h"
-#include "engine/path/start.h"
-#include "engine/solve/follow.h"
+#include "engine/solve/paths.h"
 #include "engine/solve/penalties.h"
 #include "engine/solve/pivoting.h"
 #include "engine/solve/pool.h"
@@ -21,7 +18,6 @@
 namespace nearnash::solve {
 namespace {
 
-using path::Equations;
 using path::Heading;
 using path::Pivoting;
 
@@ -39,11 +35,10 @@ constexpr size_t kPoolLeadsActions = 600;
 // With more sequences, the cold path is so long that it waits for the pool's fifth round.
 constexpr size_t kLargeSequences = 4000;
 constexpr int kLateColdRound = 4;
-// Dearer steps are not spent on improving an answer that is already good enough.
+// Where steps are dearer than this, a path gets this many times the work that the pool has had, if
+// that buys the steps that even a short path takes. Restricted games always get that share.
 constexpr double kCheapStepFlops = 1e7;
-// Where steps are dearer, a path gets this many times the work that the pool has had, if that buys
-// the steps that even a short path takes.
-constexpr double kPathShare = 4;
+constexpr double kPathShare = 16;
 constexpr size_t kFewestSteps = 40;
 // A small game's pool waits for two cold paths, since one of them nearly always succeeds.
 constexpr int kLatePoolRound = 2;
@@ -63,10 +58,10 @@ constexpr double kLaterSpread = 4;
 // its path may stray, and the smaller, the sharper its turns. So the rounds try these multiples of
 // the best relative gap in turn.
 constexpr std::array kSoftnessByRound = {1.0, 10.0, 0.1};
-constexpr double kLeastSoftness = 1e-11;  // Still well above the rounding of the gradients.
-constexpr double kMostSoftness = 0.3;     // Any more would be a cold start.
 // The user's start is softened by a tenth of its gap, so that the path stays beside it.
 constexpr double kGapsPerSoftness = 10;
+// One that is only mended gets this many times its gap, which gave the shortest paths.
+constexpr double kMendingSoftness = 10;
 
 // An exploring search looks for a pure equilibrium on one try in this many.
 constexpr double kTriesPerPure = 3;
@@ -76,23 +71,27 @@ constexpr double kLargestLogOdds = 6;
 constexpr double kLeastLogSoftness = -5;
 constexpr double kMostLogSoftness = -1;
 
-// If this many rounds end with a gap so small that the digits of static pivots may have run out,
-// dynamic ones take over.
+// With more sequences, static pivots are faster. If this many rounds end with a gap so small that
+// their digits may have run out, dynamic ones take over.
+constexpr size_t kStaticSequences = 300;
 constexpr int kDynamicRound = 3;
 constexpr double kStaticDigits = 1e-7;
-// The central path takes 10 to 45 steps in the games that we have.
 constexpr double kUsualCentralSteps = 25;
-constexpr size_t kMostCentralSteps = 100;
 // Learners seldom come within a smaller share of the stakes sooner than a path does.
 constexpr double kLeastLearnable = 1e-7;
-constexpr uint64_t kTrialIterations = 64;  // Enough for a first forecast.
-// The pool's operations, being vectorised, take this many times less time than a step's.
-constexpr double kPoolSpeed = 2;
-constexpr double kLeastFlopsPerTerminal = 100;  // Of a step, even with no fill at all.
-// A restriction is used while it leaves at most a quarter of the terminals. Two or three passes
-// mostly settle it.
-constexpr size_t kRestrictedShrinkage = 4;
-constexpr int kRestrictedPasses = 5;
+constexpr uint64_t kTrialIterations = 64;      // Enough for a first forecast.
+constexpr double kLeastFlopsPerEntry = 40;  // Of a step, even with little fill.
+
+// The pool shows which actions matter long before it settles their odds. A restricted game keeps
+// the actions that lose at most a few times what the pool's profile does, and more join as needed.
+constexpr uint64_t kFirstRestriction = 128;
+constexpr double kNearlyBest = 8;
+// A central path starts afresh each time, so there it pays to learn longer and keep more.
+constexpr uint64_t kCentralRestriction = 256;
+constexpr double kCentralNearlyBest = 32;
+// It is used while it leaves a quarter of the terminals, or half where the factors are dense.
+constexpr size_t kSparseShrinkage = 4;
+constexpr size_t kDenseShrinkage = 2;
 
 size_t Sequences(const SequenceForm& form) {
   size_t sequences = 0;
@@ -100,15 +99,11 @@ size_t Sequences(const SequenceForm& form) {
   return sequences;
 }
 
-// As in games of few moves and many types or actions, such as auctions. Their factors are dense
-// enough for supernodes to pay, and their equilibria rest on few threats that a restriction would
-// lose. Neither holds in deep trees. Smaller games take milliseconds anyway.
-bool IsLargeAndDense(const SequenceForm& form) {
-  constexpr size_t kFewestSequences = 600;
-  constexpr size_t kFewestTerminalsPerSequence = 10;
-  const size_t sequences = Sequences(form);
-  return sequences > kFewestSequences &&
-         form.terminals() >= kFewestTerminalsPerSequence * sequences;
+// Whether no player moves twice, as in an auction. There a restriction loses no threats.
+bool EachMovesOnce(const SequenceForm& form) {
+  return std::ranges::all_of(form.sides, [](const auto& side) {
+    return std::ranges::all_of(side.infosets, [](const Infoset& own) { return own.parent == 0; });
+  });
 }
 
 class Searcher {
@@ -121,10 +116,10 @@ class Searcher {
         best_(best),
         monitor_(monitor),
         random_(task.seed),
-        constant_sum_(Sequences(form_) > kPoolLeadsSequences && task.twins.empty() &&
-                      IsConstantSum(form_)),
-        pivoting_(constant_sum_ || IsLargeAndDense(form_) ? Pivoting::kStatic
-                                                          : Pivoting::kDynamic) {}
+        sequences_(Sequences(form_)),
+        constant_sum_(sequences_ > kPoolLeadsSequences && task.twins.empty() && IsConstantSum(form_)),
+        paths_(task, constant_sum_ || sequences_ > kStaticSequences ? Pivoting::kStatic : Pivoting::kDynamic,
+               best, random_, monitor) {}
 
   void Run() {
     if (task_.method == SolveMethod::kPool && Movers(form_) > 0) {
@@ -136,32 +131,26 @@ class Searcher {
     if (!start_.empty()) FollowFromStart();
     if (task_.brief) return;
     if (task_.explore) FollowFromAnywhere();
-    if (constant_sum_ && !task_.explore && start_.empty()) SolveConstantSum();
+    const bool usual = !task_.explore && start_.empty();
+    if (constant_sum_ && usual) SolveConstantSum();
+    if (Auto() && usual && !best_.empty()) SolveRestricted(0, kFewestSteps * LeastStepFlops());
     Alternate();
-    if (best_.reached() && !task_.explore && start_.empty()) best_.TryPure();
+    if (best_.reached() && !constant_sum_) paths_.Polish();
+    if (best_.reached() && usual) best_.TryPure();
   }
 
  private:
-  bool Done() { return best_.reached() || best_.exact() || monitor_.Stopped(); }
+  bool Done() { return best_.reached() || best_.exact() || flops() >= task_.most_flops || monitor_.Stopped(); }
   bool Auto() const { return task_.method == SolveMethod::kAuto; }
-
-  // Sets the equations up when they are first needed. False if the game is too large for them.
-  bool CanFollow() {
-    if (task_.learn_only) return false;
-    if (!std::exchange(equations_tried_, true) && Equations::Fits(form_)) {
-      if (task_.whole) monitor_.stage = "path";
-      equations_.emplace(
-          form_, [this] { return monitor_.Stopped(); },
-          path::EquationOptions{pivoting_, task_.twins});
-      if (!equations_->usable()) equations_.reset();
-    }
-    if (!equations_ && !Auto()) monitor_.too_large = true;
-    return equations_.has_value();
-  }
+  double PoolFlops() const { return pool_ ? pool_->flops() : 0; }
+  double flops() const { return PoolFlops() + paths_.flops() + restricted_flops_; }
+  double LeastStepFlops() const { return kLeastFlopsPerEntry * path::Equations::Couplings(form_); }
 
   void TryShortcuts() {
     const bool usual = Auto() && start_.empty() && !task_.explore;
-    if (usual || Movers(form_) <= 1 || (task_.explore && random_.Uniform(0, kTriesPerPure) < 1)) {
+    // A large constant-sum tree seldom has a pure equilibrium, and the learners would soon find it.
+    const bool hopeless = constant_sum_ && !IsMatrix(form_);
+    if ((usual && !hopeless) || Movers(form_) <= 1 || (task_.explore && random_.Uniform(0, kTriesPerPure) < 1)) {
       Offer(PureEquilibrium(form_, task_.explore ? &random_ : nullptr, monitor_));
     }
     if (usual && !Done() && IsMatrix(form_)) Offer(ShortPivotingPath(form_, monitor_));
@@ -180,6 +169,10 @@ class Searcher {
         pool_->AdvanceTo(pool_->iterations() + 1, best_);
       }
     }
+    if (Auto() && sequences_ > kPoolLeadsActions && EachMovesOnce(form_)) {
+      Pool().AdvanceTo(kCentralRestriction, best_);
+      SolveRestricted(0, task_.most_flops);
+    }
     FollowCentral();
   }
 
@@ -192,86 +185,68 @@ class Searcher {
   // Whether the pool is expected to reach the target in less time than so many steps take, and has
   // not already had that long. Even setting the equations up costs more than the first iterations.
   bool LearningIsQuicker(double steps) {
-    const double before_setup =
-        steps * kLeastFlopsPerTerminal * static_cast<double>(form_.terminals());
-    const double needed = std::max(pool_->flops_needed(), pool_->flops() / 2) / kPoolSpeed;
-    return needed < before_setup || !CanFollow() || needed < steps * equations_->step_flops();
+    const double needed = std::max(pool_->flops_needed(), pool_->flops() / 2);
+    return needed < steps * LeastStepFlops() || !paths_.Possible() ||
+           needed < steps * paths_.step_flops();
   }
 
   void FollowCentral() {
-    if (Done() || !CanFollow()) return;
-    OnThreads([&] {
-      FollowCentralPath(*equations_, ColdStart(*equations_, 1, random_), kMostCentralSteps, best_,
-                        monitor_);
-    });
+    paths_.Central();
     // Where it runs out of digits, a fresh start beside its answer has more.
-    if (!best_.empty()) Warm(best_.profile(), Softness(0), Heading::kDownhill, kFewestSteps);
-    if (!Done() && !IsMatrix(form_)) PivotDynamically();
+    if (!best_.empty()) paths_.Warm(best_.profile(), Softness(0), Heading::kDownhill, kFewestSteps);
+    if (!Done() && !IsMatrix(form_)) paths_.PivotDynamically();
   }
 
   // Solves the game on the sequences that the best profile suggests, and adds those that do better
   // against that answer, for as long as they leave the game far smaller.
-  void SolveRestricted(int round) {
-    if (!IsLargeAndDense(form_) || !task_.twins.empty() || Done()) return;
+  void SolveRestricted(int round, double allowance) {
+    if (sequences_ <= kPoolLeadsSequences || !task_.twins.empty() || task_.learn_only || Done()) return;
+    // The central path is short, and a restricted tree would need several.
+    if (constant_sum_ && !EachMovesOnce(form_)) return;
+    const double limit = std::min(task_.most_flops, flops() + allowance);
     const Profile guess = best_.profile();
-    const double softness = Softness(round);
-    double allowance = kPathShare * pool_->flops();
     Profile answer = guess;
     Support support;
-    for (int pass = 0; pass < kRestrictedPasses && !Done(); ++pass) {
-      const Support before = support;
-      AddPromising(form_, answer, support);
-      if (support == before) return;
+    const double nearly = constant_sum_ ? kCentralNearlyBest : kNearlyBest;
+    while (!Done() && flops() < limit && AddPromising(form_, answer, nearly, support)) {
       const Restriction restriction(form_, support);
-      if (restriction.form().terminals() > form_.terminals() / kRestrictedShrinkage) return;
+      if (restriction.form().terminals() * (EachMovesOnce(form_) ? kDenseShrinkage : kSparseShrinkage) > form_.terminals()) return;
       Incumbent part(restriction.form(), task_.tolerances, {}, nullptr);
       part.Offer(restriction.Narrow(guess));
-      allowance -= Searcher(task_, {}, part, monitor_).Finish(softness, round, allowance);
+      Task task = task_;
+      task.most_flops = limit - flops();
+      Searcher searcher(task, {}, part, monitor_);
+      searcher.Finish(Softness(round), round);
+      restricted_flops_ += searcher.flops() + LeastStepFlops();
       answer = restriction.Widen(part.profile(), guess);
       best_.Offer(answer);
       if (!part.reached()) return;
     }
   }
 
-  // One path from the best profile, within about that much work. Returns the work that it took.
-  double Finish(double softness, int round, double allowance) {
+  // For a restricted game, whose best profile so far is a guess at the equilibrium.
+  void Finish(double softness, int round) {
     if (Movers(form_) <= 1) Offer(PureEquilibrium(form_, nullptr, monitor_));
-    if (Done() || !CanFollow()) return 0;
-    allowance_ = std::max(allowance, 0.0);
-    if (constant_sum_) {
-      FollowCentral();
-    } else {
-      Warm(best_.profile(), softness, Heading::kOnward, WarmSteps(round));
-    }
-    if (!equations_) return allowance;
-    return static_cast<double>(equations_->factorisations()) * equations_->step_flops();
+    if (constant_sum_) return FollowCentral();
+    Warm(best_.profile(), softness, Heading::kOnward, WarmSteps(round));
+    Alternate();
+    if (best_.reached()) paths_.Polish();
   }
 
   // The pool, the path from the best profile so far, and the path from new weights, in turn.
   void Alternate() {
-    const size_t sequences = Sequences(form_);
     const bool pool_leads =
-        Auto() && sequences > (IsMatrix(form_) ? kPoolLeadsActions : kPoolLeadsSequences);
-    const int first_cold = !pool_leads ? 0 : sequences > kLargeSequences ? kLateColdRound : 1;
+        Auto() && sequences_ > (IsMatrix(form_) ? kPoolLeadsActions : kPoolLeadsSequences);
+    const int first_cold = !pool_leads ? 0 : sequences_ > kLargeSequences ? kLateColdRound : 1;
     const int first_pool = pool_leads ? 0 : kLatePoolRound;
+    for (uint64_t early = kFirstRestriction; pool_leads && early < kFirstIterations; early *= 2)
+      Learn(early, 0);
     for (int round = 0; round < kRounds && !Done(); ++round) {
-      if (Auto() && round >= first_pool) {
-        Learn(round);
-        if (!Done() && IsLargeAndDense(form_) && LooseTarget() && LearningIsQuicker(kWarmSteps))
-          continue;
-        SolveRestricted(round);
-      }
-      if (round >= kDynamicRound && best_.relative_gap() < kStaticDigits) PivotDynamically();
-      if (!best_.empty() && !Done())
-        Warm(best_.profile(), Softness(round), Heading::kOnward, WarmSteps(round));
+      if (Auto() && round >= first_pool && Learn(kFirstIterations << round, round)) continue;
+      if (round >= kDynamicRound && best_.relative_gap() < kStaticDigits) paths_.PivotDynamically();
+      if (!best_.empty()) Warm(best_.profile(), Softness(round), Heading::kOnward, WarmSteps(round));
       if (round >= first_cold) Cold(round);
     }
-  }
-
-  void PivotDynamically() {
-    if (std::exchange(pivoting_, Pivoting::kDynamic) == Pivoting::kDynamic) return;
-    equations_.reset();
-    equations_tried_ = false;
   }
 
   LearnerPool& Pool() {
@@ -279,16 +254,12 @@ class Searcher {
     return *pool_;
   }
 
-  void Learn(int round) {
-    Pool().AdvanceTo(kFirstIterations << round, best_);
-    allowance_ = kPathShare * pool_->flops();
-    // The pool stops as soon as it may. If that is close, a few steps reach the exact answer.
-    if (!best_.reached() || best_.relative_gap() > kDefaultRelativeTarget) return;
-    best_.Tidy();
-    if (!best_.exact() && CanFollow() && equations_->step_flops() < kCheapStepFlops) {
-      Follow(WarmStart(*equations_, best_.profile(), kLeastSoftness, random_), Heading::kDownhill,
-             WarmSteps(0));
-    }
+  // Returns whether learning alone promises to reach the target before a path would.
+  bool Learn(uint64_t iterations, int round) {
+    if (Done()) return false;
+    Pool().AdvanceTo(iterations, best_);
+    SolveRestricted(round, kPathShare * pool_->flops());
+    return !Done() && sequences_ > kPoolLeadsActions && LooseTarget() && LearningIsQuicker(kWarmSteps);
   }
 
   Profile RandomProfile() {
@@ -309,7 +280,7 @@ class Searcher {
   }
   static size_t WarmSteps(int round) { return Grown(kWarmSteps, round); }
   size_t ColdSteps(int round) const {
-    const double counted = std::min(static_cast<double>(Sequences(form_)), kMostCountedSequences);
+    const double counted = std::min(static_cast<double>(sequences_), kMostCountedSequences);
     return Grown(kWarmSteps + kColdStepsPerSequence * counted, round);
   }
 
@@ -318,46 +289,36 @@ class Searcher {
   }
 
   void FollowFromStart() {
+    if (task_.mend) return Warm(start_, kMendingSoftness * best_.relative_gap(), Heading::kOnward, WarmSteps(0));
     const size_t steps = task_.brief ? WarmSteps(0) : ColdSteps(0);
     Warm(start_, best_.relative_gap() / kGapsPerSoftness, Heading::kDownhill, steps);
     if (!task_.brief) Warm(start_, best_.relative_gap(), Heading::kOnward, steps);
   }
 
   void FollowFromAnywhere() {
-    if (Sequences(form_) > kLargeSequences) return;
+    if (sequences_ > kLargeSequences) return;
     const double softness = std::exp(random_.Uniform(kLeastLogSoftness, kMostLogSoftness));
     Warm(RandomProfile(), softness, Heading::kDownhill, ColdSteps(0));
   }
 
   // Where a factorisation is dear, cuts the steps down to a few times the pool's work so far, so
   // that neither method starves the other. False if too few are left to get anywhere.
-  bool Afford(size_t& steps) const {
-    if (!allowance_ || equations_->step_flops() < kCheapStepFlops) return true;
-    steps = std::min(steps, static_cast<size_t>(*allowance_ / equations_->step_flops()));
+  bool Afford(size_t& steps) {
+    double allowance = task_.most_flops - flops();
+    if (Done() || allowance < kFewestSteps * LeastStepFlops() || !paths_.Possible()) return false;
+    if (pool_ && paths_.step_flops() >= kCheapStepFlops)
+      allowance = std::min(allowance, kPathShare * pool_->flops());
+    steps = static_cast<size_t>(std::min(static_cast<double>(steps), allowance / paths_.step_flops()));
     return steps >= kFewestSteps;
   }
 
   void Cold(int round) {
-    size_t steps = ColdSteps(round);
-    if (Done() || !CanFollow() || !Afford(steps)) return;
     const double spread = round == 0 && !task_.explore ? kFirstSpread : kLaterSpread;
-    Follow(ColdStart(*equations_, spread, random_), Heading::kOnward, steps);
+    if (size_t steps = ColdSteps(round); Afford(steps)) paths_.Cold(spread, steps);
   }
 
   void Warm(const Profile& profile, double softness, Heading heading, size_t steps) {
-    if (Done() || !CanFollow() || !Afford(steps)) return;
-    softness = std::clamp(softness, kLeastSoftness, kMostSoftness);
-    Follow(WarmStart(*equations_, profile, softness, random_), heading, steps);
-  }
-
-  void Follow(path::Point start, Heading heading, size_t steps) {
-    OnThreads([&] { FollowPath(*equations_, std::move(start), heading, steps, best_, monitor_); });
-  }
-
-  // Only the supernodal factorisation uses threads, and an arena would slow a small game.
-  void OnThreads(const std::function<void()>& follow) {
-    monitor_.stage = task_.whole ? "path" : "subgames";
-    pivoting_ == Pivoting::kStatic ? WithThreads(task_.threads, follow) : follow();
+    if (Afford(steps)) paths_.Warm(profile, softness, heading, steps);
   }
 
   const SequenceForm& form_;
@@ -366,12 +327,11 @@ class Searcher {
   Incumbent& best_;
   Monitor& monitor_;
   Random random_;
+  size_t sequences_;
   bool constant_sum_;  // Unless the game is so small that it makes no difference.
-  Pivoting pivoting_;
-  std::optional<double> allowance_;  // The work that a path may take, where steps are dear.
-  bool equations_tried_ = false;
-  std::optional<Equations> equations_;
+  Paths paths_;
   std::optional<LearnerPool> pool_;
+  double restricted_flops_ = 0;
 };
 
 // Symmetric parts are merged, unless that would lose the start. An exploring search keeps them on
@@ -398,8 +358,8 @@ void Improve(Incumbent& best, const Task& task, const Profile& start, Monitor& m
 Profile SearchForm(const Game& game, const Task& task, const Profile& start, Monitor& monitor) {
   SequenceForm form = Reduce(game, task, start);
   for (size_t i = 0; i < form.players(); ++i) form.sides[i].span = task.spans[i];
-  Incumbent best(form, task.tolerances, task.twins, task.whole ? &monitor : nullptr);
   const Profile first = start.empty() ? Profile() : Restrict(game, form, start);
+  Incumbent best(form, task.tolerances, task.twins, task.whole ? &monitor : nullptr);
   if (const std::optional<SequenceForm> mild = WithMildPenalties(form)) {
     Incumbent rough(*mild, task.tolerances, task.twins, nullptr);
     Improve(rough, task, first, monitor);

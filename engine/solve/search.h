@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "engine/game/stakes.h"
@@ -18,8 +19,10 @@ struct Task {
   std::vector<size_t> twins;  // As in SolveOptions.
   uint64_t seed = 0;
   size_t threads = 0;
+  double most_flops = std::numeric_limits<double>::infinity();  // Give up after about this much.
   bool explore = false;     // Look for some other equilibrium than the usual one.
   bool brief = false;       // Only follow the path from the start, and not far.
+  bool mend = false;        // Begin at the start, but do not try to stay near it.
   bool learn_only = false;  // Follow no path.
   bool whole = true;        // This game's gaps are those of the user's game.
 };

@@ -155,7 +155,9 @@ def test_lack_of_memory_keeps_the_best_profile(nearnash, tmp_path):
         resource.setrlimit(resource.RLIMIT_AS, (200_000_000, 200_000_000))
 
     path = tmp_path / "best.ne"
-    command = ["solve", "leduc:players=3", "--method", "path", "--threads", 1, "-o", path]
+    # With nine players, each terminal takes ten times as much in the Newton matrix as in the tree.
+    game = "random_tree:players=9,depth=9,actions=2,signals=2"
+    command = ["solve", game, "--method", "path", "--threads", 1, "-o", path]
     found = answer(nearnash, *command, status=3, preexec_fn=limit)
     assert found["stop"] == "out_of_memory"
     assert path.read_text().startswith("NE,")

@@ -13,7 +13,10 @@
 
 #include "engine/base/hash.h"
 #include "engine/families/builtin.h"
+#include "engine/path/start.h"
+#include "kernels/targets.h"
 #include "nearnash/solve.h"
+#include "tests/support/random_game.h"
 
 namespace nearnash::path {
 namespace {
@@ -55,20 +58,39 @@ void SetSuiteSparseMalloc(void* (*allocate)(size_t)) {
 #endif
 }
 
-TEST_CASE("the supernodal factorisation agrees with the dense one") {
-  for (const Index actions : {3, 20, 150}) {
-    RandomSystem system(actions);
-    const std::vector<Entry> given = system.entries;
-    for (const auto [row, column] : given) system.entries.push_back({column, row});
-    const auto dense = DenseLu(system.size, system.infosets, system.entries);
-    const auto own = SupernodalLu(system.size, system.infosets, system.entries);
-    CHECK(system.Factor(*own, kNeverStop) == system.Factor(*dense, kNeverStop));
-    std::vector<double> expected(system.size, 1);
-    std::vector<double> found = expected;
-    dense->Solve(expected);
-    own->Solve(found);
-    for (Index i = 0; i < system.size; ++i) CHECK(std::abs(found[i] - expected[i]) < 1e-8);
+// At a point beside a path, where the matrix is neither symmetric nor dominated by its diagonal.
+void CheckStaticPivots(const Game& game, uint64_t seed) {
+  const SequenceForm form = Compile(game);
+  if (Movers(form) < 2) return;
+  Equations dynamic(form, kNeverStop);
+  Equations frontal(form, kNeverStop, {.pivoting = Pivoting::kStatic});
+  Random random(seed);
+  Point point = ColdStart(dynamic, 4, random);
+  for (double& slack : point.z) slack /= 100;
+  REQUIRE(frontal.Factor(point, kNeverStop) == dynamic.Factor(point, kNeverStop));
+  Change expected, found;
+  SequenceBarrier(dynamic, point).NewtonStep(point, point, expected);
+  SequenceBarrier(frontal, point).NewtonStep(point, point, found);
+  found.Add(-1, expected);
+  CHECK(found.Largest() < 1e-7 * expected.Largest());
+}
+
+TEST_CASE("static pivots give the Newton step and the sign that dynamic ones do") {
+  for (const std::string& target : SimdTargets()) {
+    CAPTURE(target);
+    UseSimdTarget(target);
+    for (uint64_t seed = 0; seed < 40; ++seed) {
+      CAPTURE(seed);
+      const int most_actions = seed % 4 == 0 ? 20 : 4;
+      CheckStaticPivots(testing::SymmetricGame(seed, {.players = 2 + seed % 3, .depth = most_actions > 4 ? 3 : 5, .most_actions = most_actions}, 2), seed);
+    }
+    // The last has more pivots in a front than a panel holds.
+    for (const std::string spec : {"leduc", "random_tree:depth=3,actions=17,signals=2", "random_matrix:actions=150x140"}) {
+      CAPTURE(spec);
+      CheckStaticPivots(BuildBuiltin(ParseBuiltin(spec)), 0);
+    }
   }
+  UseSimdTarget(SimdTargets()[0]);
 }
 
 TEST_CASE("lack of memory is never taken for a singular matrix") {

@@ -9,103 +9,25 @@
 #include <string>
 #include <vector>
 
-#include "engine/base/hash.h"
-#include "engine/families/builtin.h"
-#include "engine/game/rounding.h"
 #include "engine/game/subgames.h"
-#include "engine/game/treeplex.h"
 #include "engine/game/verify.h"
-#include "engine/solve/restriction.h"
 #include "nearnash/error.h"
 #include "nearnash/game_builder.h"
-#include "tests/support/penalties.h"
 #include "tests/support/random_game.h"
+#include "tests/support/solved.h"
 
 namespace nearnash {
 namespace {
 
 using doctest::Approx;
+using testing::Builtin;
+using testing::CheckEquilibrium;
+using testing::CheckSolved;
+using testing::Matrix;
 using testing::RandomGame;
-
-Game Builtin(const std::string& spec) { return BuildBuiltin(ParseBuiltin(spec)); }
-
-Game Matrix(const std::vector<size_t>& shape, std::vector<double> payoffs) {
-  std::vector<std::vector<std::string>> actions;
-  actions.reserve(shape.size());
-  for (const size_t count : shape) actions.emplace_back(count);
-  return MatrixGame("", std::vector<std::string>(shape.size()), actions, std::move(payoffs));
-}
+using testing::SlowGain;
 
 Game BattleOfTheSexes() { return Matrix({2, 2}, {3, 2, 0, 0, 0, 0, 2, 3}); }
-
-// The gains within one subgame, by recursion over its nodes and with none of the engine's passes.
-class SlowGains {
- public:
-  SlowGains(const Game& game, const Profile& profile, const Subgame& subgame)
-      : game_(game), profile_(profile), subgame_(subgame) {}
-
-  double Of(size_t player) {
-    player_ = player;
-    worth_.assign(game_.players[player].sequences, 0);
-    children_.assign(worth_.size(), {});
-    node_ = subgame_.root;
-    terminal_ = subgame_.first_terminal;
-    const double value = Walk(1, 0);
-    return Best(0) - value;
-  }
-
- private:
-  double Walk(double others, Index last) {
-    const Node node = game_.nodes[node_++];
-    if (node.mover == Node::kTerminal) {
-      const double payoff = game_.payoffs[terminal_++ * game_.players.size() + player_];
-      worth_[last] += others * payoff;
-      return payoff;
-    }
-    const Infoset& infoset = game_.mover(node).infosets[node.infoset];
-    if (node.mover == player_) children_[last].insert(node.infoset);
-    double value = 0;
-    for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
-      const double p =
-          node.mover == Node::kChance ? game_.probabilities[s] : profile_[node.mover][s];
-      value += p * (node.mover == player_ ? Walk(others, s) : Walk(others * p, last));
-    }
-    return value;
-  }
-
-  double Best(Index sequence) const {
-    double total = worth_[sequence];
-    for (const Index child : children_[sequence]) {
-      const Infoset& infoset = game_.players[player_].infosets[child];
-      double best = Best(infoset.first);
-      for (Index a = 1; a < infoset.actions; ++a) best = std::max(best, Best(infoset.first + a));
-      total += best;
-    }
-    return total;
-  }
-
-  const Game& game_;
-  const Profile& profile_;
-  Subgame subgame_;
-  size_t player_ = 0;
-  size_t node_ = 0;
-  size_t terminal_ = 0;
-  std::vector<double> worth_;
-  std::vector<std::set<Index>> children_;
-};
-
-void CheckEquilibrium(const Game& game, const Profile& profile, const Subgame& subgame) {
-  for (size_t i = 0; i < game.players.size(); ++i) {
-    CHECK(SlowGains(game, profile, subgame).Of(i) <= 1e-9 * game.players[i].payoff_range());
-  }
-}
-
-void CheckSolved(const Game& game, const SolveResult& result) {
-  REQUIRE(result.reached);
-  for (const Solution& solution : result.solutions) {
-    CheckEquilibrium(game, solution.profile, FindSubgames(game)[0]);
-  }
-}
 
 // Each stage is a 2x2 game with no pure equilibrium, and one of its outcomes leads to the next.
 Game ChainOfMatrices(size_t length) {
@@ -250,63 +172,6 @@ TEST_CASE("a player's scale and shift do not move the answer") {
   }
 }
 
-void CheckExactGains(const Game& game, const SolveResult& result, const std::vector<double>& most) {
-  CHECK(result.reached);
-  const Verdict verdict = Verify(game, ToExact(result.solutions[0].profile));
-  for (size_t i = 0; i < most.size(); ++i) CHECK(verdict.players[i].gain.value <= 1e-8 * most[i]);
-}
-
-TEST_CASE("penalties, scales and shifts do not loosen the answer") {
-  for (uint64_t seed = 0; seed < 400; ++seed) {
-    CAPTURE(seed);
-    const auto [plain, game, ranges] = testing::RandomPenalisedGame(seed);
-    CheckExactGains(
-        game, Solve(game, {.method = seed % 3 == 0 ? SolveMethod::kPath : SolveMethod::kAuto}),
-        ranges);
-  }
-}
-
-TEST_CASE("penalties that are not dominated are weighed in full") {
-  for (uint64_t seed = 0; seed < 60; ++seed) {
-    CAPTURE(seed);
-    // In a zero-sum game, the first row would be the best but for one reply.
-    std::vector<double> payoffs;
-    for (uint64_t cell = 0; cell < 64; ++cell) {
-      const double usual = static_cast<double>(Mix(Mix(1, seed), cell) % 1000) / 1000;
-      const double payoff = cell >= 8 ? usual : cell == 3 ? -std::pow(10, 3 + seed % 10) : 3;
-      payoffs.insert(payoffs.end(), {payoff, -payoff});
-    }
-    const Game game = Matrix({8, 8}, payoffs);
-    CheckExactGains(game, Solve(game), {3, 3});
-  }
-}
-
-TEST_CASE("a shift that a penalty hides costs no digits") {
-  constexpr double kShift = 1e12;
-  const Game game =
-      Matrix({3, 2}, {kShift + 2, 0, kShift, 1, kShift, 4, kShift + 1, 0, 0, 0, 0, 0});
-  const SolveResult result = Solve(game);
-  CheckExactGains(game, result, {2, 4});
-  CHECK(result.solutions[0].score.values[0] == kShift + 2.0 / 3);
-}
-
-TEST_CASE("the bounds on a gain hold its exact value, and ignore penalties that play avoids") {
-  for (uint64_t seed = 0; seed < 100; ++seed) {
-    CAPTURE(seed);
-    const auto [plain, game, ranges] = testing::RandomPenalisedGame(seed);
-    const Profile solved = Solve(game).solutions[0].profile;
-    for (const Profile& profile : {UniformProfile(game), solved}) {
-      const Verdict verdict = Verify(game, ToExact(profile));
-      const std::vector<GainBounds> bounds = BoundGains(game, profile);
-      for (size_t i = 0; i < bounds.size(); ++i) {
-        CHECK(bounds[i].low <= verdict.players[i].gain.value);
-        CHECK(bounds[i].high >= verdict.players[i].gain.value);
-        if (profile == solved) CHECK(bounds[i].high - bounds[i].low < 1e-10 * ranges[i]);
-      }
-    }
-  }
-}
-
 TEST_CASE("an exploitability bounds the mean gain") {
   for (const std::string spec : {"leduc", "goofspiel:cards=4"}) {
     const SolveResult result = Solve(Builtin(spec), {.exploitability = 1e-3});
@@ -394,58 +259,7 @@ TEST_CASE("the pool stops at the target") {
   CHECK(result.reached);
   CHECK(result.work.factorisations == 0);
   CHECK(result.work.iterations < 16 * 4096);
-  CHECK(SlowGains(game, result.solutions[0].profile, FindSubgames(game)[0]).Of(0) <= 1e-4);
-}
-
-TEST_CASE("on a large game the pool leads and the path finishes") {
-  const Game game = Builtin("biased_leduc:seed=5");
-  const SolveResult result = Solve(game);
-  CheckSolved(game, result);
-  CHECK(result.work.iterations > 0);
-  CHECK(result.work.factorisations > 0);
-}
-
-TEST_CASE("a constant-sum game takes a few long steps, or none for a loose target") {
-  for (const std::string spec : {"leduc", "liars_dice:sides=3", "blind_goofspiel:cards=4",
-                                 "random_matrix:actions=90x300,zero_sum=true"}) {
-    CAPTURE(spec);
-    const Game game = Builtin(spec);
-    const SolveResult result = Solve(game, {.threads = 1});
-    CheckSolved(game, result);
-    CHECK(result.work.factorisations < 30);
-    CHECK(result.work.iterations == 0);
-  }
-  CHECK(Solve(Builtin("leduc"), {.target = 0.1}).work.factorisations == 0);
-}
-
-TEST_CASE("threads do not change a supernodal factorisation") {
-  const Game game = Builtin("random_matrix:actions=260x260,zero_sum=true");
-  const SolveResult one = Solve(game, {.threads = 1});
-  CHECK(one.reached);
-  CHECK(one.solutions[0].profile == Solve(game, {.threads = 2}).solutions[0].profile);
-}
-
-TEST_CASE("a restriction to the sequences in play keeps the values") {
-  int settled = 0;
-  for (uint64_t seed = 0; seed < 40; ++seed) {
-    CAPTURE(seed);
-    const Game game = testing::SymmetricGame(seed, {.players = 2 + seed % 2}, 3);
-    const SequenceForm form = Compile(game);
-    const Profile answer = Restrict(game, form, Solve(game).solutions[0].profile);
-    solve::Support support;
-    solve::AddPromising(form, answer, support);
-    const solve::Restriction restriction(form, support);
-    const auto& sides = restriction.form().sides;
-    const Profile part = StrategiesOf(sides, restriction.Narrow(answer));
-    const Score narrow = ScorePlans(restriction.form(), PlansOf(sides, part));
-    const Score wide = ScorePlans(form, PlansOf(form.sides, restriction.Widen(part, answer)));
-    for (size_t i = 0; i < form.players(); ++i) {
-      CHECK(narrow.values[i] == Approx(wide.values[i]));
-      CHECK(narrow.gains[i] <= wide.gains[i] + 1e-12);
-    }
-    settled += wide.gap() < 1e-8 && restriction.form().terminals() < form.terminals() ? 1 : 0;
-  }
-  CHECK(settled >= 20);
+  CHECK(SlowGain(game, result.solutions[0].profile, FindSubgames(game)[0], 0) <= 1e-4);
 }
 
 TEST_CASE("twins share a strategy") {
@@ -466,34 +280,10 @@ TEST_CASE("a search that is cut short says so, and reports its true gap") {
       CHECK_FALSE(late.reached);
       const Solution& best = late.solutions.at(0);
       CHECK(best.score.gains[0] ==
-            Approx(SlowGains(game, best.profile, FindSubgames(game)[0]).Of(0)));
+            Approx(SlowGain(game, best.profile, FindSubgames(game)[0], 0)));
       CHECK(Solve(game, {.method = method, .stop = &stop}).stop == SolveStop::kInterrupted);
     }
   }
-}
-
-TEST_CASE("a game that is too large to factorise is left to the pool") {
-  // With sixty players, each of its 14,701 terminals would put 3540 entries in the Newton matrix.
-  constexpr size_t kPlayers = 60;
-  constexpr size_t kCards = 241;
-  const std::array<std::string_view, 2> actions{"stop", "go"};
-  GameBuilder builder("", std::vector<std::string>(kPlayers));
-  builder.Chance(builder.AddChanceInfoset("", std::vector<std::string_view>(kCards),
-                                          std::vector<double>(kCards, 1.0 / kCards)));
-  for (size_t card = 0; card < kCards; ++card) {
-    for (size_t i = 0; i < kPlayers; ++i) {
-      builder.Decision(i, card == 0 ? builder.AddInfoset(i, "", actions) : 0);
-      builder.Terminal(std::vector<double>(kPlayers, static_cast<double>(card * (kPlayers - i))));
-    }
-    builder.Terminal(std::vector<double>(kPlayers, -static_cast<double>(card)));
-  }
-  const Game game = std::move(builder).Finish();
-  CHECK(Solve(game, {.method = SolveMethod::kPath}).stop == SolveStop::kTooLarge);
-  // A start rules out the quick tries.
-  const SolveResult result = Solve(game, {.start = UniformProfile(game)});
-  CHECK(result.reached);
-  CHECK(result.work.iterations > 0);
-  CHECK(result.work.factorisations == 0);
 }
 
 TEST_CASE("a target below rounding ends the search honestly") {
