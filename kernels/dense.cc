@@ -31,7 +31,9 @@ struct Range {
   size_t end;
 
   size_t size() const { return end - begin; }
-  size_t middle() const { return begin + (size() / 2 + kTileColumns - 1) / kTileColumns * kTileColumns; }
+  size_t middle() const {
+    return begin + (size() / 2 + kTileColumns - 1) / kTileColumns * kTileColumns;
+  }
 };
 
 // Subtracts a(rows, inner) a(inner, columns) from a(rows, columns), for rows that fit one strip.
@@ -102,7 +104,8 @@ HWY_NOINLINE void DivideByLower(FrontalMatrix a, Range panel, Range columns) {
     for (size_t i = k + 1; i < panel.end; ++i) {
       const double factor = a.column(k)[i];
       if (factor == 0) continue;
-      for (size_t j = columns.begin; j < columns.end; ++j) a.column(j)[i] -= factor * a.column(j)[k];
+      for (size_t j = columns.begin; j < columns.end; ++j)
+        a.column(j)[i] -= factor * a.column(j)[k];
     }
   }
 }
@@ -195,7 +198,8 @@ HWY_INLINE void SubtractColumns(const double* a, size_t stride, size_t rows, siz
   }
   for (size_t i = 0; i < rows; i += kLanes) {
     V sum = hn::Mul(hn::LoadU(D(), own[0] + i), times[0]);
-    for (size_t t = 1; t < kTileColumns; ++t) sum = hn::MulAdd(hn::LoadU(D(), own[t] + i), times[t], sum);
+    for (size_t t = 1; t < kTileColumns; ++t)
+      sum = hn::MulAdd(hn::LoadU(D(), own[t] + i), times[t], sum);
     hn::StoreU(hn::Sub(hn::LoadU(D(), sums + i), sum), D(), sums + i);
   }
 }

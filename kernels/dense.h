@@ -9,7 +9,8 @@ namespace nearnash {
 
 // The operations work in whole vectors, so an array needs this many spare entries at its end.
 inline constexpr size_t kDenseSlack = 8;
-// Columns are eliminated this many at a time, so that a few of their rows fit the first-level cache.
+// Columns are eliminated this many at a time, so that a few of their rows fit the first-level
+// cache.
 inline constexpr size_t kPanelColumns = 128;
 
 // A square column-major matrix, of which the first rows and columns are to be eliminated.

@@ -13,13 +13,18 @@
 #include "engine/game/subgames.h"
 #include "engine/game/verify.h"
 #include "engine/solve/distinct.h"
+#include "engine/solve/search.h"
 
 namespace nearnash {
 namespace {
 
 // Mending one infoset can spoil an earlier one, so it takes about a sweep for each move of a play.
 constexpr int kMendingSweeps = 16;
-// In a larger tree, a plain search does not go on to the path when mending fails.
+// Most trees need one or two searches, and all of these cost less than a sequential equilibrium
+// does. Each may take about a tenth of a second.
+constexpr int kMendingSearches = 16;
+constexpr double kMendingFlops = 1e8;
+// In a larger tree, a plain search is not repeated when mending fails.
 constexpr size_t kMostTerminalsToRefine = 10'000;
 // The search for more sequential equilibria ends after this many tries in a row find nothing new.
 constexpr size_t kSequentialPatience = 30;
@@ -59,21 +64,29 @@ class Refiner {
   }
 
   // Moves the probability of dominated actions to the better ones. That begins off the path, but it
-  // may take away a threat on which the equilibrium rests.
-  std::optional<Refined> Mend(Profile profile, const Refinement& before) const {
+  // may take away a threat on which the equilibrium rests. The game is then solved again from
+  // there, up to `searches` times.
+  std::optional<Refined> Mend(Profile profile, const Refinement& before, int searches) const {
     std::vector<DominatedPlay> dominated = before.dominated;
-    for (int sweep = 0; !dominated.empty(); ++sweep) {
-      if (sweep == kMendingSweeps || monitor_.Stopped()) return std::nullopt;
-      for (const DominatedPlay& play : dominated) {
-        double* const own =
-            &profile[play.player][game_.players[play.player].infosets[play.infoset].first];
-        own[play.better] += std::exchange(own[play.action], 0);
+    solve::Task task{.tolerances = {tolerances_},
+                     .threads = 1,
+                     .most_flops = kMendingFlops,
+                     .mend = true,
+                     .whole = false};
+    while (Sweep(profile, std::move(dominated))) {
+      // This spares the full check, which would fail too.
+      if (task.tolerances.Excess(ScoreProfile(game_, profile).gains) <= 1 || searches-- == 0) {
+        std::optional<Refined> mended = VerifyNash(profile);
+        if (mended) mended->refinement = Classify(mended->solution.profile);
+        return mended && mended->refinement.verified >= before.verified ? mended : std::nullopt;
       }
+      if (task.spans.empty()) task.spans = PayoffSpans(game_);
+      task.seed = Mix(options().seed, searches);
+      profile = solve::Search(game_, task, profile, monitor_);
+      if (profile.empty()) break;
       dominated = NodeValues(game_, profile).FindDominated(tolerances_);
     }
-    std::optional<Refined> mended = VerifyNash(profile);
-    if (mended) mended->refinement = Classify(mended->solution.profile);
-    return mended && mended->refinement.verified >= before.verified ? mended : std::nullopt;
+    return std::nullopt;
   }
 
   // A sequential equilibrium beside `start`, or anywhere if that is empty.
@@ -98,6 +111,20 @@ class Refiner {
 
  private:
   const SolveOptions& options() const { return monitor_.options(); }
+
+  // Returns whether it has left no dominated play.
+  bool Sweep(Profile& profile, std::vector<DominatedPlay> dominated) const {
+    for (int sweep = 0; !dominated.empty(); ++sweep) {
+      if (sweep == kMendingSweeps || monitor_.Stopped()) return false;
+      for (const DominatedPlay& play : dominated) {
+        const Index first = game_.players[play.player].infosets[play.infoset].first;
+        double* const own = &profile[play.player][first];
+        own[play.better] += std::exchange(own[play.action], 0);
+      }
+      dominated = NodeValues(game_, profile).FindDominated(tolerances_);
+    }
+    return true;
+  }
 
   bool Accepts(const Assessment& assessment) const {
     return std::ranges::equal(assessment.LargestLosses(), tolerances_, std::less_equal());
@@ -182,14 +209,16 @@ std::vector<Refinement> RemoveDominatedPlay(const Game& game, SolveResult& resul
     for (size_t k = 0; k < refinements.size(); ++k) {
       if (refinements[k].dominated.empty()) continue;
       const Refiner refiner(game, result, monitor);
-      std::optional<Refined> better = refiner.Mend(result.solutions[k].profile, refinements[k]);
+      const bool searches = refinements.size() == 1 && game.terminals() <= kMostTerminalsToRefine;
+      std::optional<Refined> better = refiner.Mend(result.solutions[k].profile, refinements[k],
+                                                   searches ? kMendingSearches : 0);
       if (better && refinements.size() > 1) {
         // In a list, another outcome could be that of another entry.
         DistinctSolutions outcomes(game);
         outcomes.Add(result.solutions[k]);
         if (outcomes.Add(better->solution)) continue;
       }
-      if (!better && refinements.size() == 1 && game.terminals() <= kMostTerminalsToRefine) {
+      if (!better && searches) {
         better =
             refiner.Sequential(result.solutions[0].profile, monitor.options().seed, /*brief=*/true);
       }

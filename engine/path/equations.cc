@@ -193,7 +193,8 @@ void SequenceBarrier::Derivative(const Point& base, Change& change) {
   RecoverSlacks(base, change);
 }
 
-// Any y gives the same changes of x and z. That of the likeliest actions leaves the least to cancel.
+// Any y gives the same changes of x and z. That of the likeliest actions leaves the least to
+// cancel.
 void SequenceBarrier::NewtonStep(const Point& base, const Point& point, Change& change) {
   change.x.resize(equations_.size());
   change.z.resize(weights_.size());

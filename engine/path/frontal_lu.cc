@@ -57,11 +57,13 @@ class Multifrontal final : public Lu {
       const Layout& layout = layouts_[f];
       if (layout.leaf) Clear(f);
       double* const matrix = Matrix(f).data;
-      for (Index at = layout.first_slot; at < layout.end_slot; ++at) matrix[places_[at]] += values[at];
+      for (Index at = layout.first_slot; at < layout.end_slot; ++at)
+        matrix[places_[at]] += values[at];
       sign *= RemoveLeads(f);
       for (size_t begin = 0; begin < layout.pivots; begin += kPanelColumns) {
         sign *= EliminatePanel(f, begin);
-        unpolled += FrontMultiplications(std::min<size_t>(layout.pivots, kPanelColumns), layout.size);
+        unpolled +=
+            FrontMultiplications(std::min<size_t>(layout.pivots, kPanelColumns), layout.size);
         if (sign == 0 || (unpolled > kMultiplicationsPerPoll && stopped())) return 0;
         if (unpolled > kMultiplicationsPerPoll) unpolled = 0;
       }
@@ -132,7 +134,8 @@ class Multifrontal final : public Lu {
       layout.size = layout.pivots + static_cast<Index>(front.boundary.size());
       const size_t rows = layout.size + std::max(front.infosets.size(), kDenseSlack - 1);
       // An odd number of cache lines spreads a row over the cache's sets.
-      layout.stride = static_cast<Index>(((rows + kDenseSlack - 1) / kDenseSlack | 1) * kDenseSlack);
+      layout.stride =
+          static_cast<Index>(((rows + kDenseSlack - 1) / kDenseSlack | 1) * kDenseSlack);
       layout.factors = stored_;
       layout.first_pivot = pivots;
       stored_ += layout.pivots * (layout.size + front.boundary.size());
@@ -185,8 +188,8 @@ class Multifrontal final : public Lu {
     std::vector<Index> next(count + 1);
     slots.reserve(entries.size());
     for (const auto [row, column] : entries) {
-      slots.push_back(special(row) || special(column) ? count
-                                                      : std::min(by_unknown[row], by_unknown[column]));
+      slots.push_back(
+          special(row) || special(column) ? count : std::min(by_unknown[row], by_unknown[column]));
       ++next[slots.back()];
     }
     std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
@@ -246,11 +249,14 @@ class Multifrontal final : public Lu {
       std::array<Substitution, kWidestInFront> others;  // NOLINT(*-member-init)
       size_t count = 0;
       const auto substitute = [&](Index unknown, Index at) {
-        const Share& share = shares_.emplace_back(Share{lead, unknown < sequences_ ? unknown : parent, -per_column * values[InColumn(unknown)], -per_row * values[InRow(unknown)]});
+        const Share& share = shares_.emplace_back(
+            Share{lead, unknown < sequences_ ? unknown : parent,
+                  -per_column * values[InColumn(unknown)], -per_row * values[InRow(unknown)]});
         others[count++] = {at, share.row, share.column};
       };
       const size_t lead_place = lead == last ? matrix.size - 1 : place + lead - first;
-      for (Index s = first; s < last; ++s, ++place) substitute(unknowns[place] = s == lead ? last : s, place);
+      for (Index s = first; s < last; ++s, ++place)
+        substitute(unknowns[place] = s == lead ? last : s, place);
       if (parent != sequences_) substitute(sequences_ + k, parent_places_[k]);
       remainders_.push_back({lead, sequences_ + k, per_row});
       SubstituteLast(matrix, lead_place, std::span(others).first(count));
@@ -322,8 +328,10 @@ class Multifrontal final : public Lu {
     for (size_t i = 0; i < front.boundary.size(); ++i)
       solution_[layout.pivots + i] = vector[front.boundary[i]];
     SolveUpper(Factors(f), forward_.data() + layout.first_pivot, solution_.data());
-    for (Index i = 0; i < layout.pivots; ++i) vector[columns_[layout.first_pivot + i]] = solution_[i];
-    for (const auto [lead, constraint, factor] : std::span(remainders_).first(layout.end_remainder).last(front.infosets.size()))
+    for (Index i = 0; i < layout.pivots; ++i)
+      vector[columns_[layout.first_pivot + i]] = solution_[i];
+    for (const auto [lead, constraint, factor] :
+         std::span(remainders_).first(layout.end_remainder).last(front.infosets.size()))
       vector[lead] = factor * vector[constraint];
     for (Index at = layout.end_share, first = f == 0 ? 0 : layouts_[f - 1].end_share; at-- > first;)
       vector[shares_[at].lead] += shares_[at].column * vector[shares_[at].other];
@@ -337,9 +345,9 @@ class Multifrontal final : public Lu {
   std::vector<Index> parent_places_;  // By narrow infoset: its parent sequence's row in its front.
   std::vector<Share> shares_;
   std::vector<Remainder> remainders_;
-  std::vector<Index> rows_;           // By pivot: the unknown whose row gave it.
-  std::vector<Index> columns_;        // Likewise.
-  size_t stored_ = 0;                 // These two are allocated only when they are needed.
+  std::vector<Index> rows_;     // By pivot: the unknown whose row gave it.
+  std::vector<Index> columns_;  // Likewise.
+  size_t stored_ = 0;           // These two are allocated only when they are needed.
   size_t stacked_ = 0;
   std::vector<double> factors_;
   std::vector<double> stack_;  // The matrices of a front and of those above it.

@@ -99,7 +99,9 @@ class FrontFinder {
   }
 
  private:
-  bool Narrow(Index v) const { return v >= sequences_ && infosets_[v - sequences_].actions <= kWidestInFront; }
+  bool Narrow(Index v) const {
+    return v >= sequences_ && infosets_[v - sequences_].actions <= kWidestInFront;
+  }
 
   // The first of a vertex's unknowns that can lie on a boundary, and their number.
   std::pair<Index, Index> Unknowns(Index v) const {
@@ -170,14 +172,17 @@ class FrontFinder {
       const double width = Narrow(v) ? count - 1 : 1;
       double held = 0;
       for (Index u = first; u < first + count; ++u) held += open_.Holds(u) ? 1 : 0;
-      const auto fresh = std::ranges::count_if(own_.members(), [&](Index u) { return !open_.Holds(u); });
+      const auto fresh =
+          std::ranges::count_if(own_.members(), [&](Index u) { return !open_.Holds(u); });
       const double merged = boundary - held + static_cast<double>(fresh);
       const double alone = held > 0 ? merged : static_cast<double>(own_.members().size());
       const double least = FrontMultiplications(width, alone);
       const double joined = FrontMultiplications(pivots + width, merged);
       const double added = joined - FrontMultiplications(pivots, boundary) - least;
       const double saved = FrontOverhead(boundary) + FrontOverhead(alone) - FrontOverhead(merged);
-      const bool joins = merge && (added <= 0 || (added <= saved && joined - needed - least <= kMostWaste * FrontOverhead(merged)));
+      const bool joins =
+          merge && (added <= 0 || (added <= saved &&
+                                   joined - needed - least <= kMostWaste * FrontOverhead(merged)));
       if (!joins && rank > 0) {
         Close(rank);
         if (held > 0) Touch(rank, groups_.back().boundary);
@@ -236,11 +241,11 @@ class FrontFinder {
 
   std::span<const Infoset> infosets_;
   Index sequences_;
-  std::vector<Index> vertices_;  // By unknown.
-  std::vector<Index> order_;          // By rank: the vertex.
-  std::vector<Index> ranks_;          // By unknown: its vertex's.
-  std::vector<Index> later_starts_;   // By vertex, in `later_`.
-  std::vector<Index> later_;          // The unknowns of later vertices that its entries touch.
+  std::vector<Index> vertices_;      // By unknown.
+  std::vector<Index> order_;         // By rank: the vertex.
+  std::vector<Index> ranks_;         // By unknown: its vertex's.
+  std::vector<Index> later_starts_;  // By vertex, in `later_`.
+  std::vector<Index> later_;         // The unknowns of later vertices that its entries touch.
   std::vector<Group> groups_;
   std::vector<std::vector<Index>> children_;  // By rank: the groups whose boundaries begin there.
   UnknownSet open_;                           // What the open group touches.

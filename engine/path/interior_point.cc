@@ -100,7 +100,8 @@ bool InteriorPoint::Step(const StopCheck& stopped) {
   Lengths lengths = LongestSteps(step_);
 
   for (int pass = 0; pass < kMostCorrections && Mean(lengths) < kBoundaryShare; ++pass) {
-    const Lengths hoped = {std::min(1.0, lengths[0] + kLonger), std::min(1.0, lengths[1] + kLonger)};
+    const Lengths hoped = {std::min(1.0, lengths[0] + kLonger),
+                           std::min(1.0, lengths[1] + kLonger)};
     Correct(hoped, [&](double product) {
       const double wanted = std::clamp(product, aim / kCentred, aim * kCentred);
       return std::max(wanted - product, -aim * kCentred);

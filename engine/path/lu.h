@@ -48,7 +48,7 @@ std::unique_ptr<Lu> SparseLu(Index size, std::span<const Infoset> infosets,
                              std::span<const Entry> entries);
 // Our own, which suits large matrices whether dense or sparse. It uses the calling TBB arena.
 std::unique_ptr<Lu> FrontalLu(Index size, std::span<const Infoset> infosets,
-                                 std::span<const Entry> entries);
+                              std::span<const Entry> entries);
 
 enum class Pivoting {
   kDynamic,  // By the values, as in DenseLu and SparseLu.

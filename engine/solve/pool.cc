@@ -87,8 +87,10 @@ LearnerPool::LearnerPool(const SequenceForm& form, bool constant_sum, const Prof
       solvers_(constant_sum ? 1 : 2),
       learners_(form, PoolSolvers(solvers_), kHorizon, {Measure::kCurrentGap}, start) {
   // Each player's gradient takes a product over the players at every terminal.
-  auto work = kFlopsPerProduct * static_cast<double>(form.terminals() * form.players() * form.players());
-  for (const auto& side : form.sides) work += kFlopsPerSequence * static_cast<double>(side.sequences());
+  auto work =
+      kFlopsPerProduct * static_cast<double>(form.terminals() * form.players() * form.players());
+  for (const auto& side : form.sides)
+    work += kFlopsPerSequence * static_cast<double>(side.sequences());
   iteration_flops_ = static_cast<double>(solvers_) * work;
 }
 

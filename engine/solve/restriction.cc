@@ -26,7 +26,8 @@ std::vector<bool> Playable(const Side& side, std::vector<bool> kept) {
 
 }  // namespace
 
-bool AddPromising(const SequenceForm& form, const Profile& profile, double nearly, Support& support) {
+bool AddPromising(const SequenceForm& form, const Profile& profile, double nearly,
+                  Support& support) {
   const RealizationPlans plans = PlansOf(form.sides, profile);
   const Support before = support;
   support.resize(form.players());

@@ -14,7 +14,8 @@ using Support = BySequence<bool>;
 
 // Adds the actions that the profile plays, and those that lose at most `nearly` times what it does
 // at their infoset. One that play avoids gets a single action. Returns whether any was new.
-bool AddPromising(const SequenceForm& form, const Profile& profile, double nearly, Support& support);
+bool AddPromising(const SequenceForm& form, const Profile& profile, double nearly,
+                  Support& support);
 
 class Restriction {
  public:

@@ -79,7 +79,7 @@ constexpr double kStaticDigits = 1e-7;
 constexpr double kUsualCentralSteps = 25;
 // Learners seldom come within a smaller share of the stakes sooner than a path does.
 constexpr double kLeastLearnable = 1e-7;
-constexpr uint64_t kTrialIterations = 64;      // Enough for a first forecast.
+constexpr uint64_t kTrialIterations = 64;   // Enough for a first forecast.
 constexpr double kLeastFlopsPerEntry = 40;  // Of a step, even with little fill.
 
 // The pool shows which actions matter long before it settles their odds. A restricted game keeps
@@ -117,9 +117,12 @@ class Searcher {
         monitor_(monitor),
         random_(task.seed),
         sequences_(Sequences(form_)),
-        constant_sum_(sequences_ > kPoolLeadsSequences && task.twins.empty() && IsConstantSum(form_)),
-        paths_(task, constant_sum_ || sequences_ > kStaticSequences ? Pivoting::kStatic : Pivoting::kDynamic,
-               best, random_, monitor) {}
+        constant_sum_(sequences_ > kPoolLeadsSequences && task.twins.empty() &&
+                      IsConstantSum(form_)),
+        paths_(
+            task,
+            constant_sum_ || sequences_ > kStaticSequences ? Pivoting::kStatic : Pivoting::kDynamic,
+            best, random_, monitor) {}
 
   void Run() {
     if (task_.method == SolveMethod::kPool && Movers(form_) > 0) {
@@ -140,7 +143,9 @@ class Searcher {
   }
 
  private:
-  bool Done() { return best_.reached() || best_.exact() || flops() >= task_.most_flops || monitor_.Stopped(); }
+  bool Done() {
+    return best_.reached() || best_.exact() || flops() >= task_.most_flops || monitor_.Stopped();
+  }
   bool Auto() const { return task_.method == SolveMethod::kAuto; }
   double PoolFlops() const { return pool_ ? pool_->flops() : 0; }
   double flops() const { return PoolFlops() + paths_.flops() + restricted_flops_; }
@@ -150,7 +155,8 @@ class Searcher {
     const bool usual = Auto() && start_.empty() && !task_.explore;
     // A large constant-sum tree seldom has a pure equilibrium, and the learners would soon find it.
     const bool hopeless = constant_sum_ && !IsMatrix(form_);
-    if ((usual && !hopeless) || Movers(form_) <= 1 || (task_.explore && random_.Uniform(0, kTriesPerPure) < 1)) {
+    if ((usual && !hopeless) || Movers(form_) <= 1 ||
+        (task_.explore && random_.Uniform(0, kTriesPerPure) < 1)) {
       Offer(PureEquilibrium(form_, task_.explore ? &random_ : nullptr, monitor_));
     }
     if (usual && !Done() && IsMatrix(form_)) Offer(ShortPivotingPath(form_, monitor_));
@@ -200,7 +206,8 @@ class Searcher {
   // Solves the game on the sequences that the best profile suggests, and adds those that do better
   // against that answer, for as long as they leave the game far smaller.
   void SolveRestricted(int round, double allowance) {
-    if (sequences_ <= kPoolLeadsSequences || !task_.twins.empty() || task_.learn_only || Done()) return;
+    if (sequences_ <= kPoolLeadsSequences || !task_.twins.empty() || task_.learn_only || Done())
+      return;
     // The central path is short, and a restricted tree would need several.
     if (constant_sum_ && !EachMovesOnce(form_)) return;
     const double limit = std::min(task_.most_flops, flops() + allowance);
@@ -210,7 +217,10 @@ class Searcher {
     const double nearly = constant_sum_ ? kCentralNearlyBest : kNearlyBest;
     while (!Done() && flops() < limit && AddPromising(form_, answer, nearly, support)) {
       const Restriction restriction(form_, support);
-      if (restriction.form().terminals() * (EachMovesOnce(form_) ? kDenseShrinkage : kSparseShrinkage) > form_.terminals()) return;
+      if (restriction.form().terminals() *
+              (EachMovesOnce(form_) ? kDenseShrinkage : kSparseShrinkage) >
+          form_.terminals())
+        return;
       Incumbent part(restriction.form(), task_.tolerances, {}, nullptr);
       part.Offer(restriction.Narrow(guess));
       Task task = task_;
@@ -244,7 +254,8 @@ class Searcher {
     for (int round = 0; round < kRounds && !Done(); ++round) {
       if (Auto() && round >= first_pool && Learn(kFirstIterations << round, round)) continue;
       if (round >= kDynamicRound && best_.relative_gap() < kStaticDigits) paths_.PivotDynamically();
-      if (!best_.empty()) Warm(best_.profile(), Softness(round), Heading::kOnward, WarmSteps(round));
+      if (!best_.empty())
+        Warm(best_.profile(), Softness(round), Heading::kOnward, WarmSteps(round));
       if (round >= first_cold) Cold(round);
     }
   }
@@ -259,7 +270,8 @@ class Searcher {
     if (Done()) return false;
     Pool().AdvanceTo(iterations, best_);
     SolveRestricted(round, kPathShare * pool_->flops());
-    return !Done() && sequences_ > kPoolLeadsActions && LooseTarget() && LearningIsQuicker(kWarmSteps);
+    return !Done() && sequences_ > kPoolLeadsActions && LooseTarget() &&
+           LearningIsQuicker(kWarmSteps);
   }
 
   Profile RandomProfile() {
@@ -289,7 +301,8 @@ class Searcher {
   }
 
   void FollowFromStart() {
-    if (task_.mend) return Warm(start_, kMendingSoftness * best_.relative_gap(), Heading::kOnward, WarmSteps(0));
+    if (task_.mend)
+      return Warm(start_, kMendingSoftness * best_.relative_gap(), Heading::kOnward, WarmSteps(0));
     const size_t steps = task_.brief ? WarmSteps(0) : ColdSteps(0);
     Warm(start_, best_.relative_gap() / kGapsPerSoftness, Heading::kDownhill, steps);
     if (!task_.brief) Warm(start_, best_.relative_gap(), Heading::kOnward, steps);
@@ -308,7 +321,8 @@ class Searcher {
     if (Done() || allowance < kFewestSteps * LeastStepFlops() || !paths_.Possible()) return false;
     if (pool_ && paths_.step_flops() >= kCheapStepFlops)
       allowance = std::min(allowance, kPathShare * pool_->flops());
-    steps = static_cast<size_t>(std::min(static_cast<double>(steps), allowance / paths_.step_flops()));
+    steps =
+        static_cast<size_t>(std::min(static_cast<double>(steps), allowance / paths_.step_flops()));
     return steps >= kFewestSteps;
   }
 

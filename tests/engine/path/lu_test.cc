@@ -82,10 +82,16 @@ TEST_CASE("static pivots give the Newton step and the sign that dynamic ones do"
     for (uint64_t seed = 0; seed < 40; ++seed) {
       CAPTURE(seed);
       const int most_actions = seed % 4 == 0 ? 20 : 4;
-      CheckStaticPivots(testing::SymmetricGame(seed, {.players = 2 + seed % 3, .depth = most_actions > 4 ? 3 : 5, .most_actions = most_actions}, 2), seed);
+      CheckStaticPivots(testing::SymmetricGame(seed,
+                                               {.players = 2 + seed % 3,
+                                                .depth = most_actions > 4 ? 3 : 5,
+                                                .most_actions = most_actions},
+                                               2),
+                        seed);
     }
     // The last has more pivots in a front than a panel holds.
-    for (const std::string spec : {"leduc", "random_tree:depth=3,actions=17,signals=2", "random_matrix:actions=150x140"}) {
+    for (const std::string spec :
+         {"leduc", "random_tree:depth=3,actions=17,signals=2", "random_matrix:actions=150x140"}) {
       CAPTURE(spec);
       CheckStaticPivots(BuildBuiltin(ParseBuiltin(spec)), 0);
     }

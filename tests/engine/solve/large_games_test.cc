@@ -43,7 +43,8 @@ TEST_CASE("a constant-sum game takes a few long steps, or none for a loose targe
 TEST_CASE("the central path finishes alone where equilibria are far from unique") {
   for (int seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
-    const Game game = Builtin(fmt::format("random_tree:depth=6,zero_sum=true,ties={},seed={}", seed % 2 == 0, seed));
+    const Game game = Builtin(
+        fmt::format("random_tree:depth=6,zero_sum=true,ties={},seed={}", seed % 2 == 0, seed));
     const SolveResult result = Solve(game);
     CheckSolved(game, result);
     CHECK(result.work.paths == 1);
@@ -51,8 +52,9 @@ TEST_CASE("the central path finishes alone where equilibria are far from unique"
 }
 
 TEST_CASE("an answer from restricted games is one of the whole game") {
-  for (const std::string spec : {"random_matrix:actions=60x560,zero_sum=true", "random_tree:depth=6,seed=1",
-                                 "random_tree:depth=6,seed=2", "random_tree:depth=4,signals=6,seed=3"}) {
+  for (const std::string spec :
+       {"random_matrix:actions=60x560,zero_sum=true", "random_tree:depth=6,seed=1",
+        "random_tree:depth=6,seed=2", "random_tree:depth=4,signals=6,seed=3"}) {
     CAPTURE(spec);
     const Game game = Builtin(spec);
     const SolveResult result = Solve(game);

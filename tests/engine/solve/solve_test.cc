@@ -279,8 +279,7 @@ TEST_CASE("a search that is cut short says so, and reports its true gap") {
       CHECK(late.stop == SolveStop::kTimeLimit);
       CHECK_FALSE(late.reached);
       const Solution& best = late.solutions.at(0);
-      CHECK(best.score.gains[0] ==
-            Approx(SlowGain(game, best.profile, FindSubgames(game)[0], 0)));
+      CHECK(best.score.gains[0] == Approx(SlowGain(game, best.profile, FindSubgames(game)[0], 0)));
       CHECK(Solve(game, {.method = method, .stop = &stop}).stop == SolveStop::kInterrupted);
     }
   }
