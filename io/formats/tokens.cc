@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "engine/base/limits.h"
 #include "engine/base/parse.h"
@@ -29,16 +30,22 @@ bool NoBreakSpaceAt(const char* at, const char* end) {
 }
 
 // A quote that is never closed is a token by itself.
+const char* LabelEnd(const char* open, const char* end) {
+  for (const char* quote = open + 1; quote != end; ++quote) {
+    if (*quote != '"') quote = static_cast<const char*>(std::memchr(quote, '"', end - quote));
+    if (quote == nullptr) break;
+    // Backslashes escape each other in pairs.
+    const char* escapes = quote;
+    while (escapes[-1] == '\\') --escapes;
+    if ((quote - escapes) % 2 == 0) return quote + 1;
+  }
+  return open + 1;
+}
+
 const char* TokenEnd(const char* at, const char* end) {
   const char* next = at + 1;
   if (KindAt(at) == kBrace) return next;
-  if (KindAt(at) == kQuote) {
-    for (; next != end; ++next) {
-      if (*next == '"') return next + 1;
-      if (*next == '\\' && ++next == end) break;
-    }
-    return at + 1;
-  }
+  if (KindAt(at) == kQuote) return LabelEnd(at, end);
   while (next != end &&
          (KindAt(next) == kWord || (KindAt(next) == kMaybeSpace && !NoBreakSpaceAt(next, end)))) {
     ++next;
