@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "io/formats/loaded_game.h"
 #include "io/formats/profile_file.h"
 #include "io/formats/profiles.h"
 #include "io/report/describe.h"
@@ -86,13 +87,13 @@ int RunVerify(const Arguments& arguments) {
     throw InputError("the actions' values need a .csv or .json file of their own");
   }
 
-  const Game game =
-      LoadGame(GameOperand(*parsed), {.exact = exact, .warn = Warn, .describe = NoteLayout});
+  auto [game, stakes] =
+      LoadWithStakes(GameOperand(*parsed), {.exact = exact, .warn = Warn, .describe = NoteLayout});
   // Read once, since it may be a pipe.
   const std::string text = input ? formats::ReadBytes(*input) : "";
   const auto profiles =
       input ? ParseProfiles(text, *input, game) : std::vector(1, UniformProfile(game));
-  const std::vector<double> stakes = Stakes(game);
+  if (stakes.empty()) stakes = Stakes(game);
   const std::vector<Verdict> verdicts =
       !exact ? VerifyAll(game, stakes, profiles)
              : VerifyAll(game, stakes,

@@ -40,7 +40,7 @@ const TreeMethod& MethodOf(const Solver& solver) {
 InstanceFacts TreeGame::Facts(const Grid& /*grid*/) const {
   InstanceFacts facts{.terminals = game.terminals(), .packed_size = PackedSize(game)};
   const auto shape = [&] { facts.shape = Shape(Form(Symmetries::kMerge)); };
-  const auto stakes = [&] { facts.stakes = Stakes(game); };
+  const auto stakes = [&] { facts.stakes = stakes_.empty() ? Stakes(game) : stakes_; };
   const auto fingerprint = [&] { facts.fingerprint = Fingerprint(game); };
   if (game.nodes.size() < kLeastNodesToShare) {
     shape();

@@ -13,7 +13,9 @@ namespace nearnash {
 
 class TreeGame : public GridGame {
  public:
-  explicit TreeGame(Game given) : game(std::move(given)) {}
+  // `stakes` may be left for Facts to find.
+  explicit TreeGame(Game given, std::vector<double> stakes = {})
+      : game(std::move(given)), stakes_(std::move(stakes)) {}
 
   static const TreeGame& At(const Cohort& cohort, size_t seat) {
     return dynamic_cast<const TreeGame&>(*cohort.games[seat]);
@@ -32,6 +34,7 @@ class TreeGame : public GridGame {
   // Compiled when it is first asked for.
   const SequenceForm& Form(Symmetries symmetries) const;
 
+  std::vector<double> stakes_;
   mutable std::array<std::once_flag, 2> compiled_;  // By Symmetries.
   mutable std::array<SequenceForm, 2> forms_;
 };

@@ -8,6 +8,7 @@
 #include "engine/grid/spot_game.h"
 #include "engine/grid/tree_game.h"
 #include "engine/holdem/spot_learner.h"
+#include "io/formats/loaded_game.h"
 #include "io/formats/spot_file.h"
 #include "io/text/table.h"
 
@@ -34,7 +35,8 @@ std::shared_ptr<const GridGame> LoadGridGame(const Instance& instance, const Loa
       options.warn(fmt::format("{}: {}", Printable(instance.game), kMisweighedFlops));
     return std::make_shared<const SpotGame>(std::move(file.spot), file.grid);
   }
-  return std::make_shared<const TreeGame>(LoadGame(instance, options));
+  auto [game, stakes] = LoadWithStakes(instance, options);
+  return std::make_shared<const TreeGame>(std::move(game), std::move(stakes));
 }
 
 void FitToSpots(ExperimentOptions& options, std::vector<Instance>& instances) {

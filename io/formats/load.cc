@@ -11,6 +11,7 @@
 #include "engine/game/stakes.h"
 #include "engine/holdem/expand.h"
 #include "io/csv/payoff_table.h"
+#include "io/formats/loaded_game.h"
 #include "io/formats/reading.h"
 #include "io/formats/spot_file.h"
 #include "io/formats/tokens.h"
@@ -108,16 +109,22 @@ formats::Reading ReadFile(const Instance& instance, bool exact) {
 }
 
 // The readers take a large shift out exactly, but judge it by the range, in which a penalty can
-// hide it. Its digits are then fetched by a second reading, which a pipe does not allow.
-void TakeOutHiddenShifts(const Instance& instance, Game& game) {
+// hide it. Its digits are then fetched by a second reading, which a pipe does not allow. Returns
+// the stakes, unless the payoffs have moved.
+std::vector<double> TakeOutHiddenShifts(const Instance& instance, Game& game) {
   std::vector<PayoffSpan> spans = PayoffSpans(game);
-  if (!NeedsRecentring(spans)) return;
+  if (!NeedsRecentring(spans)) {
+    std::vector<double> stakes(spans.size());
+    std::ranges::transform(spans, stakes.begin(), &PayoffSpan::width);
+    return stakes;
+  }
   const auto kept = game.exact;
   if (!kept && (instance.text || fs::is_regular_file(instance.game))) {
     game.exact = ReadFile(instance, true).game.exact;
   }
   Recentre(game, spans);
   game.exact = kept;
+  return {};
 }
 
 }  // namespace
@@ -176,13 +183,18 @@ Instance WithText(Instance instance) {
 }
 
 Game LoadGame(const Instance& instance, const LoadOptions& options) {
+  return LoadWithStakes(instance, options).game;
+}
+
+LoadedGame LoadWithStakes(const Instance& instance, const LoadOptions& options) {
   formats::Reading reading = IsFile(instance)
                                  ? ReadFile(instance, options.exact)
                                  : formats::Reading{BuildBuiltin(instance), "built in"};
-  if (IsFile(instance)) TakeOutHiddenShifts(instance, reading.game);
+  std::vector<double> stakes;
+  if (IsFile(instance)) stakes = TakeOutHiddenShifts(instance, reading.game);
   if (options.warn && !reading.warning.empty()) options.warn(reading.warning);
   if (options.describe) options.describe(reading.format);
-  return std::move(reading.game);
+  return {std::move(reading.game), std::move(stakes)};
 }
 
 }  // namespace nearnash
