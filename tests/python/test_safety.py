@@ -208,6 +208,8 @@ def test_a_live_hosts_lock_is_respected(nearnash, tmp_path, reaches_here):
 
 def test_hdf5_is_left_as_other_users_in_the_process_set_it(tmp_path):
     """Through the library that nearnash itself loaded, as h5py does under conda."""
+    if not hasattr(ctypes.CDLL(nn._core.__file__), "H5Fcreate"):
+        pytest.skip("this build has an HDF5 of its own, which nobody else can use")
     script = """
 import ctypes, nearnash
 nearnash.run("kuhn", solvers="rm+", iterations=8, output="a.h5", progress=False)
