@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/equilibria/symmetric.h"
+#include "engine/solve/solve.h"
 #include "nearnash/error.h"
 
 namespace nearnash {
@@ -26,26 +27,29 @@ void CheckCombination(const EquilibriumOptions& options) {
   }
 }
 
-EquilibriumResult SearchOrList(const Game& game, const EquilibriumOptions& options) {
+EquilibriumResult SearchOrList(const Game& game, const std::vector<PayoffSpan>& spans,
+                               const EquilibriumOptions& options) {
   if (options.all) {
     auto [result, listing] = SolveForAll(game, options);
     return {std::move(result), {}, std::move(listing)};
   }
-  if (!options.symmetric) return {SolveForSeveral(game, options)};
+  if (!options.symmetric)
+    return {options.equilibria > 1 ? SolveForSeveral(game, options) : Solve(game, options, spans)};
   SolveOptions tied = options;
   tied.twins = SymmetricPlayers(game);
-  return {Solve(game, tied), {}, {}, tied.twins};
+  return {Solve(game, tied, spans), {}, {}, tied.twins};
 }
 
 EquilibriumResult FindUnlocked(const Game& game, const EquilibriumOptions& options) {
   solve::Monitor monitor(options);  // Its clock covers both stages.
-  EquilibriumResult result = SearchOrList(game, options);
+  const std::vector<PayoffSpan> spans = PayoffSpans(game);
+  EquilibriumResult result = SearchOrList(game, spans, options);
   if (options.sequential) {
-    result.refinements = MakeSequential(game, result, monitor);
+    result.refinements = MakeSequential(game, spans, result, monitor);
   } else if (MendsDominatedPlay(options)) {
-    result.refinements = RemoveDominatedPlay(game, result, monitor);
+    result.refinements = RemoveDominatedPlay(game, spans, result, monitor);
   } else {
-    result.refinements = Classify(game, result, monitor);
+    result.refinements = Classify(game, spans, result, monitor);
   }
   result.work.factorisations += monitor.factorisations;
   result.work.iterations += monitor.iterations;

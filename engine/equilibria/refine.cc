@@ -14,6 +14,7 @@
 #include "engine/game/verify.h"
 #include "engine/solve/distinct.h"
 #include "engine/solve/search.h"
+#include "engine/solve/solve.h"
 
 namespace nearnash {
 namespace {
@@ -38,13 +39,16 @@ struct Refined {
 
 class Refiner {
  public:
-  Refiner(const Game& game, const SolveResult& result, solve::Monitor& monitor)
-      : game_(game), monitor_(monitor), tolerances_(result.targets) {
+  Refiner(const Game& game, const std::vector<PayoffSpan>& spans, const SolveResult& result,
+          solve::Monitor& monitor)
+      : game_(game), spans_(spans), monitor_(monitor), tolerances_(result.targets) {
     for (size_t i = 0; i < tolerances_.size(); ++i) {
       // A target for the mean gain is met if each player meets it.
       if (options().exploitability) tolerances_[i] = *options().exploitability;
       // A player with one payoff loses nothing, whatever rounding says.
       if (result.stakes[i] == 0) tolerances_[i] = HUGE_VAL;
+      loose_ = loose_ ||
+               (result.stakes[i] > 0 && tolerances_[i] > kDefaultRelativeTarget * result.stakes[i]);
     }
   }
 
@@ -53,7 +57,10 @@ class Refiner {
     Refinement refinement{.verified = EquilibriumKind::kSequential};
     // Play comes to every infoset of a one-shot game, so its losses are its gains.
     if (!options().exploitability && IsOneShot(game_)) return refinement;
-    if (game_.nodes.size() <= kMostAssessedNodes) {
+    // In a large tree this would take longer than the search for a rough answer does.
+    refinement.assessed = game_.nodes.size() <= kMostAssessedNodes &&
+                          (!loose_ || game_.terminals() <= kMostTerminalsToRefine);
+    if (refinement.assessed) {
       const NodeValues values(game_, profile);
       if (Accepts(values.Assess(EvenTrembles(game_)))) return refinement;
       refinement.dominated = values.FindDominated(tolerances_);
@@ -68,7 +75,9 @@ class Refiner {
   // there, up to `searches` times.
   std::optional<Refined> Mend(Profile profile, const Refinement& before, int searches) const {
     std::vector<DominatedPlay> dominated = before.dominated;
-    solve::Task task{.tolerances = {tolerances_},
+    solve::Task task{.method = options().method,
+                     .spans = spans_,
+                     .tolerances = {tolerances_},
                      .threads = 1,
                      .most_flops = kMendingFlops,
                      .mend = true,
@@ -80,7 +89,6 @@ class Refiner {
         if (mended) mended->refinement = Classify(mended->solution.profile);
         return mended && mended->refinement.verified >= before.verified ? mended : std::nullopt;
       }
-      if (task.spans.empty()) task.spans = PayoffSpans(game_);
       task.seed = Mix(options().seed, searches);
       profile = solve::Search(game_, task, profile, monitor_);
       if (profile.empty()) break;
@@ -132,12 +140,14 @@ class Refiner {
 
   // Solve keeps a start that meets the target, but for renormalising it. Any other it replaces.
   std::optional<Refined> VerifyNash(const Profile& profile) const {
-    SolveResult result = Solve(game_, {.target = options().target,
-                                       .exploitability = options().exploitability,
-                                       .time_limit = 0,
-                                       .start = profile,
-                                       .threads = 1,
-                                       .stop = options().stop});
+    SolveResult result = Solve(game_,
+                               {.target = options().target,
+                                .exploitability = options().exploitability,
+                                .time_limit = 0,
+                                .start = profile,
+                                .threads = 1,
+                                .stop = options().stop},
+                               spans_);
     const auto kept = [](const std::vector<double>& a, const std::vector<double>& b) {
       return std::ranges::equal(
           a, b, [](double p, double q) { return std::abs(p - q) <= kRenormalising * p; });
@@ -162,8 +172,10 @@ class Refiner {
   }
 
   const Game& game_;
+  const std::vector<PayoffSpan>& spans_;
   solve::Monitor& monitor_;
   std::vector<double> tolerances_;
+  bool loose_ = false;  // Whether a target is above the default.
 };
 
 void ReplaceFirst(SolveResult& result, const Refined& refined) {
@@ -189,12 +201,12 @@ std::string_view Name(EquilibriumKind kind) {
   return kNames[static_cast<size_t>(kind)];
 }
 
-std::vector<Refinement> Classify(const Game& game, const SolveResult& result,
-                                 solve::Monitor& monitor) {
+std::vector<Refinement> Classify(const Game& game, const std::vector<PayoffSpan>& spans,
+                                 const SolveResult& result, solve::Monitor& monitor) {
   std::vector<Refinement> refinements(result.solutions.size());
   if (!result.reached) return refinements;
   for (Refinement& refinement : refinements) refinement.verified = EquilibriumKind::kNash;
-  const Refiner refiner(game, result, monitor);
+  const Refiner refiner(game, spans, result, monitor);
   WhileMemoryLasts(monitor, [&] {
     for (size_t k = 0; k < refinements.size(); ++k)
       refinements[k] = refiner.Classify(result.solutions[k].profile);
@@ -202,13 +214,13 @@ std::vector<Refinement> Classify(const Game& game, const SolveResult& result,
   return refinements;
 }
 
-std::vector<Refinement> RemoveDominatedPlay(const Game& game, SolveResult& result,
-                                            solve::Monitor& monitor) {
-  std::vector<Refinement> refinements = Classify(game, result, monitor);
+std::vector<Refinement> RemoveDominatedPlay(const Game& game, const std::vector<PayoffSpan>& spans,
+                                            SolveResult& result, solve::Monitor& monitor) {
+  std::vector<Refinement> refinements = Classify(game, spans, result, monitor);
   WhileMemoryLasts(monitor, [&] {
     for (size_t k = 0; k < refinements.size(); ++k) {
       if (refinements[k].dominated.empty()) continue;
-      const Refiner refiner(game, result, monitor);
+      const Refiner refiner(game, spans, result, monitor);
       const bool searches = refinements.size() == 1 && game.terminals() <= kMostTerminalsToRefine;
       std::optional<Refined> better = refiner.Mend(result.solutions[k].profile, refinements[k],
                                                    searches ? kMendingSearches : 0);
@@ -232,10 +244,10 @@ std::vector<Refinement> RemoveDominatedPlay(const Game& game, SolveResult& resul
   return refinements;
 }
 
-std::vector<Refinement> MakeSequential(const Game& game, SolveResult& result,
-                                       solve::Monitor& monitor) {
+std::vector<Refinement> MakeSequential(const Game& game, const std::vector<PayoffSpan>& spans,
+                                       SolveResult& result, solve::Monitor& monitor) {
   const SolveOptions& options = monitor.options();
-  const Refiner refiner(game, result, monitor);
+  const Refiner refiner(game, spans, result, monitor);
   const std::vector<Solution> starts = result.solutions;
   DistinctSolutions distinct(game);
   std::vector<Refinement> refinements;
@@ -258,7 +270,7 @@ std::vector<Refinement> MakeSequential(const Game& game, SolveResult& result,
   result.unsolved_subgame = false;
   if (refinements.empty()) {
     result.solutions.resize(1);
-    refinements = Classify(game, result, monitor);
+    refinements = Classify(game, spans, result, monitor);
     result.reached = false;
   } else {
     result.solutions = std::move(distinct).Take();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/game/assessment.h"
+#include "engine/game/stakes.h"
 #include "engine/solve/monitor.h"
 
 namespace nearnash {
@@ -24,6 +25,7 @@ struct Refinement {
   // The strongest that was verified. The solution may be of a stronger kind with other beliefs.
   EquilibriumKind verified = EquilibriumKind::kNone;
   std::vector<DominatedPlay> dominated;  // That costs more than the target, the costliest first.
+  bool assessed = true;                  // Whether any was looked for.
   // These two only where a sequential equilibrium was asked for and found.
   ByInfoset<InfosetVerdict> infosets;
   Trembles trembles;
@@ -32,16 +34,16 @@ struct Refinement {
 };
 
 // Each takes the result of a search of `game`, which it may change, and returns a Refinement for
-// each of its solutions. The monitor holds that search's options.
+// each of its solutions. `spans` are the game's, and the monitor holds that search's options.
 
 // Changes nothing.
-std::vector<Refinement> Classify(const Game& game, const SolveResult& result,
-                                 solve::Monitor& monitor);
+std::vector<Refinement> Classify(const Game& game, const std::vector<PayoffSpan>& spans,
+                                 const SolveResult& result, solve::Monitor& monitor);
 // Removes play that is worse under every belief, where that takes no more than a brief search.
-std::vector<Refinement> RemoveDominatedPlay(const Game& game, SolveResult& result,
-                                            solve::Monitor& monitor);
+std::vector<Refinement> RemoveDominatedPlay(const Game& game, const std::vector<PayoffSpan>& spans,
+                                            SolveResult& result, solve::Monitor& monitor);
 // Leaves only sequential equilibria. If none is found, the first solution stays, but not `reached`.
-std::vector<Refinement> MakeSequential(const Game& game, SolveResult& result,
-                                       solve::Monitor& monitor);
+std::vector<Refinement> MakeSequential(const Game& game, const std::vector<PayoffSpan>& spans,
+                                       SolveResult& result, solve::Monitor& monitor);
 
 }  // namespace nearnash

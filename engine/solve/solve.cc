@@ -1,4 +1,4 @@
-#include "nearnash/solve.h"
+#include "engine/solve/solve.h"
 
 #include <fmt/core.h>
 
@@ -283,9 +283,13 @@ std::string_view Name(SolveMethod method) { return kMethodNames[static_cast<size
 std::string_view Name(SolveStop stop) { return kStopNames[static_cast<size_t>(stop)]; }
 
 SolveResult Solve(const Game& game, const SolveOptions& options) {
+  return Solve(game, options, {});
+}
+
+SolveResult Solve(const Game& game, const SolveOptions& options, std::vector<PayoffSpan> spans) {
   Check(game, options);
   solve::Monitor monitor(options);
-  std::vector<PayoffSpan> spans = PayoffSpans(game);
+  if (spans.empty()) spans = PayoffSpans(game);
   ShareNarrowestSpans(options.twins, spans);
   if (!NeedsRecentring(spans)) return Driver(game, std::move(spans), monitor).Run();
   Game centred = game;
