@@ -99,7 +99,8 @@ nb::dict ToPython(const Game& game, EquilibriumResult result) {
   nb::list refinements;
   for (size_t k = 0; k < result.refinements.size(); ++k) {
     const Refinement& own = result.refinements[k];
-    const bool bare = own.dominated.empty() && own.infosets.empty() && own.lock_costs.empty();
+    const bool bare =
+        own.assessed && own.dominated.empty() && own.infosets.empty() && own.lock_costs.empty();
     refinements.append(
         nb::make_tuple(Name(own.verified),
                        bare ? "" : Dump(RefinementJson(game, result.solutions[k].profile, own))));

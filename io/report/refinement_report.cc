@@ -150,8 +150,9 @@ std::vector<Table> EquilibriumTables(const Game& game, const EquilibriumResult& 
 
 nlohmann::ordered_json RefinementJson(const Game& game, const Profile& profile,
                                       const Refinement& refinement) {
-  Json json = {{"verified", Name(refinement.verified)},
-               {"dominated", DominatedJson(game, refinement.dominated)}};
+  Json json = {
+      {"verified", Name(refinement.verified)},
+      {"dominated", refinement.assessed ? DominatedJson(game, refinement.dominated) : Json()}};
   if (!refinement.lock_costs.empty()) json["lock_costs"] = refinement.lock_costs;
   for (size_t i = 0; i < refinement.infosets.size(); ++i) {
     Json beliefs = Json::array();

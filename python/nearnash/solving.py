@@ -74,7 +74,8 @@ class Refinement:
     """What was verified about one solution, in the form that `nearnash solve --json` prints."""
 
     verified: str  # "none", "nash", "subgame_perfect" or "sequential".
-    dominated: list[dict[str, Any]] = field(default_factory=list)  # Worse under every belief.
+    # The play that is worse under every belief; None if it was not looked for.
+    dominated: list[dict[str, Any]] | None = field(default_factory=list)
     lock_costs: list[float] | None = None  # What each player would add by ignoring its locks.
     # With `sequential`, by player and then by infoset, or for the trembles by action.
     beliefs: list[list[list[float]]] | None = None

@@ -68,6 +68,11 @@ def test_a_lock_is_exploited_and_its_cost_shown(throws):
     assert found.lock_costs == nn.verify(throws, found).gains == [1.25, 0]
 
 
+def test_dominated_play_that_was_not_looked_for_is_none():
+    assert nn.solve("kuhn").refinements[0].dominated == []
+    assert nn.solve("leduc:ranks=4", target=0.1).refinements[0].dominated is None
+
+
 def test_a_whole_profile_may_be_a_dict_like_a_lock(throws):
     mixes = [
         {"rock": 0.5, "paper": "1/4", "scissors": 0.25},
