@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -61,15 +61,15 @@ class Bench:
     def nearnash(self, *arguments: object) -> Finished:
         return self.execute(self.program, *arguments)
 
-    def repeated(self, *arguments: object) -> tuple[float, int]:
-        """The wall time and memory of a command. A shell repeats a quick one."""
+    def repeated(self, *arguments: object) -> Finished:
+        """A shell repeats a quick command, and the times are then their mean."""
         ran = self.nearnash(*arguments)
         times = int(self.sized(REPEAT_BUDGET, 0.03) / ran.wall)
         if times < 2:
-            return ran.wall, ran.peak_bytes
+            return ran
         loop = f'for _ in {"x " * times}; do "$@" >/dev/null || exit; done'
         looped = self.execute("sh", "-c", loop, "sh", self.program, *arguments)
-        return looped.wall / times, ran.peak_bytes
+        return replace(ran, wall=looped.wall / times, cpu=looped.cpu / times)
 
     def ask(self, *arguments: object) -> Any:
         return self.nearnash(*arguments, "--json").json()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .bench import Bench
 from .process import Failure
-from .tables import Cell, Findings, ratio, seconds, size
+from .tables import Cell, Findings, best_of_turns, ratio, seconds, size
 
 # CPU seconds for which a quick call is repeated.
 CALL_BUDGET = 0.1
@@ -106,14 +106,16 @@ def _shell(bench: Bench, task: Task, findings: Findings) -> list[Cell]:
     if not task.command:
         return ["", "", ""]
     words = shlex.split(task.command)
-    wall, memory = bench.repeated(*words)
+    ours = bench.repeated(*words)
+    cells: list[Cell] = [seconds(ours.wall), size(ours.peak_bytes), ""]
     with suppress(Failure):  # There may be no baseline, or it may lack the feature.
-        before, _ = bench.baseline.repeated(*words)
-        if task.name == SMALL_TASK:
+        cells[2] = seconds(bench.baseline.repeated(*words).wall)
+        if task.name == SMALL_TASK:  # It has a target, so the sides take more turns.
+            walls = [seconds(side.repeated(*words).wall) for side in (bench, bench.baseline) * 3]
+            cells[0], cells[2] = now, before = best_of_turns(walls)
             what = f"{SMALL_TASK} from the shell, against {bench.baseline.version}"
-            findings.target(what, ratio(seconds(before), seconds(wall)), least=3)
-        return [seconds(wall), size(memory), seconds(before)]
-    return [seconds(wall), size(memory), ""]
+            findings.target(what, ratio(before, now), least=3)
+    return cells
 
 
 def _python(bench: Bench, task: Task) -> Cell:

@@ -6,7 +6,7 @@ from .bench import Bench
 from .games import sources, standard_suite
 from .process import Failure
 from .rates import checkpoint_seconds, iteration_rate
-from .tables import Figure, Findings, lowest, mean, ratio, seconds, size
+from .tables import Figure, Findings, best_of_turns, mean, ratio, seconds, size
 
 SOLVER = "pcfr+_alt_w2"
 PAPERS_ITERATIONS, PAPERS_CHECKPOINTS = 2**18, 128
@@ -51,11 +51,8 @@ def one_run(bench: Bench, findings: Findings) -> None:
         iteration_gains = []
         for game in bench.chosen(games):
             with findings.case(f"`{game}`"):
-                iterations, checkpoints = [], []
-                for side, source in sources(bench, game):
-                    rate = iteration_rate(side, [source], SOLVER)
-                    iterations.append(rate.iteration)
-                    checkpoints.append(checkpoint_seconds(side, source, SOLVER, rate))
+                # A game that is judged alone gets more turns, since a slow spell can last seconds.
+                iterations, checkpoints = _costs(bench, game, turns=1 if len(games) > 1 else 3)
                 iteration_gains.append(ratio(*reversed(iterations)))
                 checkpoint_gains.append(ratio(*reversed(checkpoints)))
                 findings.add(
@@ -72,17 +69,24 @@ def one_run(bench: Bench, findings: Findings) -> None:
         findings.target(what, mean(checkpoint_gains), least=4)
 
 
+def _costs(bench: Bench, game: str, turns: int) -> tuple[list[Figure], list[Figure]]:
+    """Of an iteration and of a checkpoint: our best, then the baseline's."""
+    iterations, checkpoints = [], []
+    for side, source in sources(bench, game) * turns:
+        rate = iteration_rate(side, [source], SOLVER)
+        iterations.append(rate.iteration)
+        checkpoints.append(checkpoint_seconds(side, source, SOLVER, rate))
+    return best_of_turns(iterations), best_of_turns(checkpoints)
+
+
 def threads(bench: Bench, findings: Findings) -> None:
     findings.columns = ["Work", "One thread", "Two threads", "Ratio"]
     if len(os.sched_getaffinity(0)) < 2:
         raise Failure("not measured: it needs two cores")
 
     def speed_up(name: str, games: list[str], solvers: str) -> Figure:
-        walls: dict[int, list[Figure]] = {1: [], 2: []}
-        for count in (1, 2, 1, 2):
-            ran = bench.run(games, solvers, bench.sized(1000, 50), 10, threads=count)
-            walls[count].append(seconds(ran.wall))
-        one, two = lowest(walls[1]), lowest(walls[2])
+        runs = [bench.run(games, solvers, bench.sized(1000, 50), 10, threads=n) for n in (1, 2) * 2]
+        one, two = best_of_turns([seconds(ran.wall) for ran in runs])
         findings.add(name, one, two, ratio(one, two))
         return ratio(one, two)
 

@@ -8,7 +8,7 @@ from .bench import Bench
 from .compiled import entries, entry_time
 from .games import sources, standard_suite
 from .rates import iteration_rate
-from .tables import Figure, Findings, lowest, mean, ratio, seconds
+from .tables import Figure, Findings, best_of_turns, lowest, mean, ratio, seconds
 
 # Seconds that a search may take.
 OUR_CAP, LOOSE_CAP, HIGHS_CAP, BASELINE_CAP = 25, 10, 20, 70
@@ -163,11 +163,11 @@ def small(bench: Bench, findings: Findings) -> None:
             games = [f"{stem}seed={seed}" for seed in range(SMALL_SETS[family])]
             # The sides take turns, and each game's better time counts.
             passes = [solve(side, games, 5, budget=0.001) for side in (bench, baseline) * 2]
-            ours, theirs = (
-                [lowest([one.time for one in both]) for both in zip(*passes[k::2], strict=True)]
-                for k in (0, 1)
-            )
-            lost += sum(new.over and not was.over for new, was in zip(ours, theirs, strict=True))
+            best = [
+                best_of_turns([one.time for one in turns]) for turns in zip(*passes, strict=True)
+            ]
+            ours, theirs = zip(*best, strict=True)
+            lost += sum(new.over and not was.over for new, was in best)
             solved = [sum(not time.over for time in side) for side in (ours, theirs)]
             means = [seconds(sum(t.value for t in side) / len(games)) for side in (ours, theirs)]
             gains.append(ratio(means[1], means[0]))

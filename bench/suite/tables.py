@@ -62,6 +62,11 @@ def lowest(figures: Sequence[Figure]) -> Figure:
     return _ranked(figures, 0)
 
 
+def best_of_turns(times: Sequence[Figure]) -> list[Figure]:
+    """For each of two sides that took turns."""
+    return [lowest(times[0::2]), lowest(times[1::2])]
+
+
 def median(figures: Sequence[Figure]) -> Figure:
     return _ranked(figures, (len(figures) - 1) // 2)
 
