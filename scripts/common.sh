@@ -48,6 +48,13 @@ print(*project["project"]["dependencies"], *project["dependency-groups"]["dev"],
     --disable-pip-version-check --requirement /dev/stdin <<<"$requirements"
 }
 
+# The release build, with the tests and the Python package. Arguments go to CMake.
+build_everything() {
+  cmake --preset release --log-level=WARNING -DNEARNASH_PYTHON=ON \
+    -DPython_EXECUTABLE="$venv/bin/python" "$@"
+  cmake --build build --parallel "$jobs"
+}
+
 # A compiler takes up to 1 GB, so a machine with many cores and little memory gets fewer jobs.
 jobs=$(awk -v cores="$(nproc)" '/^MemAvailable/ { gb = int($2 / 1e6) }
   END { print (gb < 1 ? 1 : gb < cores ? gb : cores) }' /proc/meminfo)
