@@ -121,10 +121,9 @@ struct Block {
   HWY_INLINE void Normalise() {
     const V total = Sum(next);
     const auto positive = total > Constant(0);
-    const V scale = Constant(1) / total;
-    const V uniform = Constant(1.0 / static_cast<double>(actions()));
-    for (size_t a = 0; a < actions(); ++a)
-      strategy.Set(a, Select(positive, next[a] * scale, uniform));
+    const V scale = OrZero(positive, Constant(1) / total);
+    const V uniform = hn::IfThenZeroElse(positive, Constant(1.0 / static_cast<double>(actions())));
+    for (size_t a = 0; a < actions(); ++a) strategy.Set(a, MulAdd(next[a], scale, uniform));
   }
 
   V expected;        // v(I).

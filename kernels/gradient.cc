@@ -66,13 +66,15 @@ void JointPass(const Part& part, const double* plans, WeightedSums joint) {
   const Offset* owners = part.layout->terms[part.player].owners.data();
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
     const typename Lanes::D d;
-    ForEachTile<Lanes>(part, [&](const Tile& tile, auto first) HWY_ATTR {
+    ForEachTile<Lanes>(part, [&](const Tile& tile, auto step) HWY_ATTR {
+      const Offset* lists = owners + tile.line * Lanes::kSpan;
       size_t term = tile.term;
-      for (size_t line = 0; line < size_t{tile.panels} * tile.lines; ++line) {
-        const auto own = Lanes::Fetch(plans, owners + (tile.line + line) * Lanes::kSpan);
-        const auto panel = first.After(line / tile.lines * tile.steps);
-        for (size_t s = 0; s < tile.steps; ++s, term += hn::Lanes(d))
-          AddTo(d, joint, term, own * panel.After(s).Opponents(plans));
+      for (size_t panel = 0; panel < tile.panels; ++panel, lists += tile.lines * Lanes::kSpan) {
+        for (size_t s = 0; s < tile.steps; ++s, step = step.After(1)) {
+          const auto others = step.Opponents(plans);
+          for (size_t line = 0; line < tile.lines; ++line, term += hn::Lanes(d))
+            AddTo(d, joint, term, Lanes::Fetch(plans, lists + line * Lanes::kSpan) * others);
+        }
       }
     });
   });

@@ -94,6 +94,16 @@ struct SingleLanes {
   }
 };
 
+// Adds a block's values, times their copies, to its parents. A user's rule may make anything of the
+// padding, even NaN.
+template <class Lanes>
+HWY_INLINE void AddUnlessPadding(typename Lanes::V values, const double* copies, double* rows,
+                                 const Offset* parents) {
+  const auto factors = Lanes::Factors(copies);
+  const auto real = factors > hn::Zero(typename Lanes::D());
+  Lanes::Add(hn::IfThenElseZero(real, values * factors), rows, parents);
+}
+
 // Calls body(lanes) with the one of the types above that fits the layout.
 template <class Body>
 HWY_INLINE void WithLanes(const Layout& layout, const Body& body) {

@@ -65,7 +65,6 @@ struct TreeLayout {
 // A line is one vector of the gradient's rows. A panel is a few lines with the same columns, and
 // each of its steps multiplies one column into all of them. Six sums hide an addition's latency.
 inline constexpr size_t kMostLines = 6;
-inline constexpr size_t kMostSteps = 640;
 
 // Consecutive panels of one size.
 struct Tile {
@@ -75,7 +74,7 @@ struct Tile {
   bool gathers;    // Each lane has a column of its own, and a panel has one line.
   uint32_t line;   // The first one.
   size_t index;    // Where its steps start in `indices`.
-  size_t term;     // Where it starts in an array by term, which goes by panel, line and step.
+  size_t term;     // Where it starts in an array by term, which goes by panel, step and line.
   size_t product;  // Where it starts in an array by product, which goes by panel and step.
 
   // In vectors of terms. Writing a line costs about one.

@@ -75,6 +75,27 @@ void InterpretRule(Part part, const Learning& learning, double* rows, WeightedSu
 void UpdatePlans(Part part, const double* strategies, double* plans, WeightedSums before,
                  WeightedSums after);
 
+// Over stretches. Sets the strategies in proportion to the weights; uniform where those sum to 0.
+void NormaliseWeights(Part part, const double* weights, double* strategies);
+
+// Arrays by row hold one player's part, and the others all players'.
+struct Fold {
+  double* rows;          // A gradient, to which the pass adds what each infoset is worth.
+  const double* values;  // By infoset: its worth over `scale`, or null for that of its best action.
+  double scale;
+  // In place of `values`, there may be a plan, and by row the gradient as it was.
+  const double* plans;
+  const double* gradient;
+
+  // By infoset, the results.
+  double* worths;
+  double* losses;    // The best action's lead over `values`, if positive, or else over the plan.
+  double* earnings;  // Of the plan at the gradient.
+};
+
+// Over stretches, bottom-up. The infosets at the top are left for the caller to add up.
+void FoldValues(Part part, const Fold& fold);
+
 // out = (base + weight * addend) * scale, over `size` doubles. `out` may be `base`.
 void AddScaled(const Layout& layout, double* out, const double* base, double weight,
                const double* addend, double scale, size_t size);

@@ -13,125 +13,159 @@
 #include <algorithm>
 #include <iterator>
 #include <numbers>
+#include <utility>
 
 #include "kernels/tiles-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nearnash::HWY_NAMESPACE {
 
-// log(a / b) = k log 2 + 2 atanh(s), with s = (a - 2^k b) / (a + 2^k b). So one division serves
-// both the ratio and its logarithm.
+// log(a / b) + 1, to about 1e-15, in two steps. It is k log 2 + 1 + 2 atanh(s), with
+// s = (a - 2^k b) / (a + 2^k b), so one division serves both the ratio and its logarithm.
 template <class D>
-struct LogRatio {
+struct LogRatioPlusOne {
   // Of positive normal numbers. The difference of their bit patterns gives the k for which
   // a / (2^k b) is within 2^±0.59.
-  HWY_INLINE LogRatio(hn::Vec<D> a, hn::Vec<D> b) {
+  HWY_INLINE void Begin() {
     constexpr uint64_t kExponentBit = uint64_t{1} << 52;
     constexpr uint64_t kBias = 2048;  // It makes k positive, and lands on the sign bit.
     const D d;
     const hn::RebindToUnsigned<D> bits;
-    const auto distance = hn::BitCast(bits, a) - hn::BitCast(bits, b) +
-                          hn::Set(bits, kBias * kExponentBit + kExponentBit / 2);
-    const auto minus_near =
-        hn::BitCast(d, hn::BitCast(bits, b) + hn::And(distance, hn::Set(bits, 0 - kExponentBit)));
-    s = (a + minus_near) / (a - minus_near);
+    const auto a = a_then_s;
+    const auto b = hn::BitCast(bits, b_then_whole);
+    const auto distance =
+        hn::BitCast(bits, a) - b + hn::Set(bits, kBias * kExponentBit + kExponentBit / 2);
+    const auto minus_near = hn::BitCast(d, b + hn::And(distance, hn::Set(bits, 0 - kExponentBit)));
     // Before AVX-512, this is much the quickest way from an integer to a double.
-    k = hn::Or(hn::BitCast(d, hn::ShiftRight<52>(distance)), hn::Set(d, 0x1p52)) -
-        hn::Set(d, 0x1p52 + kBias);
+    const auto k = hn::Or(hn::BitCast(d, hn::ShiftRight<52>(distance)), hn::Set(d, 0x1p52)) -
+                   hn::Set(d, 0x1p52 + kBias);
+    a_then_s = (a + minus_near) / (a - minus_near);
+    b_then_whole = hn::MulAdd(k, hn::Set(d, std::numbers::ln2), hn::Set(d, 1.0));
   }
 
-  hn::Vec<D> k;
-  hn::Vec<D> s;
+  HWY_INLINE hn::Vec<D> End() const {
+    // A Chebyshev fit of 2 atanh(s) / s in powers of s^2, highest first, for s^2 <= 0.0402.
+    constexpr double kSeries[] = {0.1741102095614973,  0.18067015227352112, 0.22225406138440015,
+                                  0.28571383481017104, 0.4000000030322681,  0.666666666659034,
+                                  2.000000000000003};
+    const auto square = a_then_s * a_then_s;
+    auto series = hn::Set(D(), kSeries[0]);
+    for (size_t i = 1; i < std::size(kSeries); ++i)
+      series = hn::MulAdd(series, square, hn::Set(D(), kSeries[i]));
+    return hn::MulAdd(series, a_then_s, b_then_whole);
+  }
+
+  hn::Vec<D> a_then_s;
+  hn::Vec<D> b_then_whole;
 };
 
-// 2 atanh(s) + 1, to about 1e-15.
+// A logarithm that is yet to be taken, and added to a sum times a factor. From loads to sum, a term
+// is so long a chain that a processor can hold few at once; in short steps it works on many.
 template <class D>
-HWY_INLINE hn::Vec<D> SeriesPlusOne(D d, hn::Vec<D> s) {
-  // A Chebyshev fit of 2 atanh(s) / s in powers of s^2, highest first, for s^2 <= 0.0402.
-  constexpr double kSeries[] = {0.1741102095614973,  0.18067015227352112, 0.22225406138440015,
-                                0.28571383481017104, 0.4000000030322681,  0.666666666659034,
-                                2.000000000000003};
-  const auto square = s * s;
-  auto series = hn::Set(d, kSeries[0]);
-  for (size_t i = 1; i < std::size(kSeries); ++i)
-    series = hn::MulAdd(series, square, hn::Set(d, kSeries[i]));
-  return hn::MulAdd(series, s, hn::Set(d, 1.0));
+struct Pending {
+  LogRatioPlusOne<D> log;
+  hn::Vec<D> factor;
+  hn::Vec<D>* sum;
+};
+
+// Beginning this many terms ahead keeps the divider busy beside the series.
+constexpr ptrdiff_t kLead = 6;
+constexpr size_t kMostPending = 48;  // Lines or terms, but for those of the last panel.
+constexpr size_t kLinesAtOnce = 3;   // More would not fit in the registers.
+
+template <class D>
+HWY_NOINLINE void TakeLogs(Pending<D>* term, Pending<D>* end) {
+  for (Pending<D>* early = term; early != term + std::min(kLead, end - term); ++early)
+    early->log.Begin();
+  for (; term != end; ++term) {
+    if (HWY_LIKELY(end - term > kLead)) term[kLead].log.Begin();
+    *term->sum = hn::MulAdd(term->factor, term->log.End(), *term->sum);
+  }
 }
 
-// Lines whose sums lack only their logarithms' series. From loads to sum, a term is so long a chain
-// that a processor can hold few at once; in two loops it works on many.
-template <class Lanes>
-struct UnfinishedLines {
-  using V = typename Lanes::V;
-  static constexpr size_t kEnough = 64;  // Of lines or of terms.
-
-  // `list` is that of the first line.
-  HWY_NOINLINE void Finish(size_t lines, size_t terms, double* rows, const Offset* list) {
-    for (size_t t = 0; t < terms; ++t) {
-      V& sum = sums[line_of[t]];
-      sum = hn::MulAdd(factors[t], SeriesPlusOne(typename Lanes::D(), arguments[t]), sum);
-    }
-    for (size_t line = 0; line < lines; ++line)
-      Lanes::Put(sums[line], rows, list + line * Lanes::kSpan);
-  }
-
-  V sums[kEnough];
-  V arguments[kEnough + kMostSteps];
-  V factors[kEnough + kMostSteps];
-  uint32_t line_of[kEnough + kMostSteps];
+// Some lines of a panel.
+struct SteeredLines {
+  const Offset* owners;
+  const double* weights;
+  const double* floors;
+  double* joint;
+  size_t steps;
+  size_t stride;  // From one step to the next in `joint`.
 };
+
+// Adds the round to J, and sets `sums` but for the logarithms, which it appends at `pending`.
+template <class Lanes, size_t kLines, class Step, class D = typename Lanes::D>
+HWY_INLINE Pending<D>* SteerLines(const Steering& in, SteeredLines lines, Step step,
+                                  hn::Vec<D>* sums, Pending<D>* pending) {
+  using V = hn::Vec<D>;
+  const D d;
+  const V inverse_total = hn::Set(d, in.inverse_total);
+  V own[kLines];  // w y_i; the player has not moved yet, so this is w x_i too.
+  V means[kLines];
+  V joints[kLines];
+  for (size_t k = 0; k < kLines; ++k) {
+    own[k] = hn::Set(d, in.weight) * Lanes::Fetch(in.plans, lines.owners + k * Lanes::kSpan);
+    means[k] = Lanes::Fetch(in.means, lines.owners + k * Lanes::kSpan);
+    joints[k] = hn::Zero(d);
+  }
+  for (size_t s = 0; s < lines.steps; ++s, step = step.After(1), lines.joint += lines.stride) {
+    const V seen = step.Opponents(in.plans);
+    const V played = step.Opponents(in.played);
+    const V mean = step.Opponents(in.means);
+    const size_t entry = step.entry();
+    V with_seen[kLines];
+    V weights[kLines];
+    for (size_t k = 0; k < kLines; ++k) {
+      const V joint = hn::MulAdd(own[k], played, hn::Load(d, lines.joint + k * kWidth<D>));
+      hn::Store(joint, d, lines.joint + k * kWidth<D>);
+      with_seen[k] = hn::MulAdd(own[k], seen, joint);
+      weights[k] = hn::Load(d, lines.weights + entry + k * kWidth<D>);
+      joints[k] = hn::MulAdd(weights[k], with_seen[k], joints[k]);
+    }
+    // Opponents give many sequences no probability at all, and the same ones round after round.
+    if (hn::AllTrue(d, seen == hn::Zero(d))) continue;
+    for (size_t k = 0; k < kLines; ++k) {
+      const V floor = hn::Load(d, lines.floors + entry + k * kWidth<D>);
+      *pending++ = {{hn::MulAdd(with_seen[k], inverse_total, floor), hn::MulAdd(means[k], mean, floor)},
+                    weights[k] * seen,
+                    sums + k};
+    }
+  }
+  for (size_t k = 0; k < kLines; ++k)
+    sums[k] = joints[k] * inverse_total / (hn::Set(d, -in.floor) - means[k]);
+  return pending;
+}
 
 template <class Lanes, class Step>
 HWY_NOINLINE void SteerTile(const TermLayout& layout, const Tile tile, Step first,
                             const Steering in, double* rows) {
   using D = typename Lanes::D;
-  using V = typename Lanes::V;
-  const D d;
+  thread_local std::vector<Pending<D>, CacheLineAllocator<Pending<D>>> room;
+  room.resize(std::max(room.size(), kMostPending + size_t{tile.lines} * tile.steps));
+  Pending<D>* const begin = room.data();
+  Pending<D>* pending = begin;
+  hn::Vec<D> sums[kMostPending + kMostLines];
+  size_t open = 0;
   const Offset* owners = layout.owners.data() + tile.line * Lanes::kSpan;
-  const Offset* lists = layout.rows.data() + tile.line * Lanes::kSpan;
-  const V inverse_total = hn::Set(d, in.inverse_total);
+  const Offset* list = layout.rows.data() + tile.line * Lanes::kSpan;
   double* joint = in.joint + tile.term;
-  UnfinishedLines<Lanes> unfinished;
-  size_t lines = 0;
-  size_t terms = 0;
-  for (size_t panel = 0; panel < tile.panels; ++panel, first = first.After(tile.steps)) {
-    const Offset* const end = first.After(tile.steps).at;
-    for (size_t line = 0; line < tile.lines; ++line, owners += Lanes::kSpan) {
-      const double* weights = layout.weights.data() + line * kWidth<D>;
-      const double* floors = layout.floors.data() + line * kWidth<D>;
-      // w y_i; the player has not moved yet, so this is w x_i too.
-      const V own = hn::Set(d, in.weight) * Lanes::Fetch(in.plans, owners);
-      const V mean = Lanes::Fetch(in.means, owners);
-      V joints = hn::Zero(d);
-      V powers = hn::Zero(d);
-      for (Step step = first; step.at != end; step = step.After(1), joint += kWidth<D>) {
-        const V seen = step.Opponents(in.plans);
-        const V weight = hn::Load(d, weights + step.entry());
-        const V sum = hn::MulAdd(own, step.Opponents(in.played), hn::Load(d, joint));
-        const V with_seen = hn::MulAdd(own, seen, sum);
-        joints = hn::MulAdd(weight, with_seen, joints);
-        // Opponents give many sequences no probability at all, and the same ones round after round.
-        if (const V factor = weight * seen; !hn::AllTrue(d, factor == hn::Zero(d))) {
-          const V floor = hn::Load(d, floors + step.entry());
-          const LogRatio<D> log(hn::MulAdd(with_seen, inverse_total, floor),
-                                hn::MulAdd(mean, step.Opponents(in.means), floor));
-          powers = hn::MulAdd(factor, log.k, powers);
-          unfinished.arguments[terms] = log.s;
-          unfinished.factors[terms] = factor;
-          unfinished.line_of[terms++] = lines;
-        }
-        hn::Store(sum, d, joint);
-      }
-      const V pull = joints * inverse_total / (mean + hn::Set(d, in.floor));
-      unfinished.sums[lines++] = hn::MulSub(powers, hn::Set(d, std::numbers::ln2), pull);
-      if (std::max(lines, terms) >= unfinished.kEnough) {
-        unfinished.Finish(lines, terms, rows, lists);
-        lists += lines * Lanes::kSpan;
-        lines = terms = 0;
-      }
+  for (size_t left = tile.panels; left-- > 0; first = first.After(tile.steps)) {
+    for (size_t line = 0; line < tile.lines;) {
+      const SteeredLines lines{owners, layout.weights.data() + line * kWidth<D>,
+                               layout.floors.data() + line * kWidth<D>, joint + line * kWidth<D>, tile.steps, tile.lines * kWidth<D>};
+      const size_t count = !Step::kGathers && tile.lines - line >= kLinesAtOnce ? kLinesAtOnce : 1;
+      pending = Step::kGathers || count == 1 ? SteerLines<Lanes, 1>(in, lines, first, sums + open, pending)
+                           : SteerLines<Lanes, kLinesAtOnce>(in, lines, first, sums + open, pending);
+      line += count;
+      open += count;
+      owners += count * Lanes::kSpan;
     }
+    joint += size_t{tile.lines} * tile.steps * kWidth<D>;
+    if (left > 0 && open < kMostPending && pending < begin + kMostPending) continue;
+    TakeLogs(begin, std::exchange(pending, begin));
+    for (size_t k = 0; k < open; ++k, list += Lanes::kSpan) Lanes::Put(sums[k], rows, list);
+    open = 0;
   }
-  unfinished.Finish(lines, terms, rows, lists);
 }
 
 void SteeringPass(const Part& part, const Steering& in, double* rows) {

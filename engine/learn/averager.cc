@@ -1,6 +1,5 @@
 #include "engine/learn/averager.h"
 
-#include "engine/game/treeplex.h"
 #include "engine/learn/trajectory.h"
 
 namespace nearnash {
@@ -74,29 +73,6 @@ double Averager::Advance(uint64_t t, uint64_t horizon) {
     });
   }
   return factor;
-}
-
-void Averager::Read(const Arrangement& arrangement, size_t lane, RunMeans& means) const {
-  const SequenceForm& form = *arrangement.forms[lane];
-  const auto ledger = [&](const Sums& sums) {
-    return Ledger{.values = ReadLane(sums.values, arrangement.infosets, lane, weights.total),
-                  .plans = Profile(form.players()),
-                  .gradients = ReadLane(sums.gradients, arrangement.sequences, lane, weights.total),
-                  .products = ReadLane(sums.products, arrangement.products, lane, weights.total)};
-  };
-  means.average = ReadLane(plans, arrangement.sequences, lane);
-  for (size_t i = 0; i < form.players(); ++i) {
-    means.average[i] = Normalised(form.sides[i].infosets, std::move(means.average[i]));
-  }
-  means.seen = ledger(seen);
-  means.aligned = ledger(aligned);
-  if (!moved_plans.empty()) {
-    const std::vector<Infoset>& infosets = form.sides[0].infosets;
-    Profile moved = ReadLane(moved_plans, arrangement.sequences, lane);
-    means.seen.plans[0] = RealizationPlan(infosets, Normalised(infosets, std::move(moved[0])));
-  }
-  if (!joint.empty())
-    means.joint = std::move(ReadLane(joint, arrangement.terms, lane, weights.total)[0]);
 }
 
 }  // namespace nearnash

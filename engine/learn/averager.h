@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "engine/learn/arrangement.h"
-#include "engine/learn/certificates.h"
+#include "engine/learn/measures.h"
 #include "engine/learn/solver.h"
 #include "engine/learn/weights.h"
 
@@ -21,14 +21,13 @@ struct Averager {
     Vectors products;
   };
 
+  Averager() = default;
   Averager(const Layout& layout, const Solver& solver, const Measures& measures);
   // The numbers that one run keeps here.
   static size_t StateSize(const SequenceForm& form, const Solver& solver, const Measures& measures);
 
   // Moves on to iteration t, and returns the factor by which the sums were rescaled.
   double Advance(uint64_t t, uint64_t horizon);
-  // Fills in all that comes from the sums.
-  void Read(const Arrangement& arrangement, size_t lane, RunMeans& means) const;
 
   // Calls visit(array, the member of Arrangement that has its places).
   template <class Self, class Visit>

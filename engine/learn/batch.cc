@@ -84,6 +84,7 @@ bool Batch::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
   const size_t work = kWorkBySequence * layout_.by_sequence + layout_.by_term + kWorkOfCalls;
   const size_t burst = 1 + kDoublesBetweenPolls / work;
   while (iteration_ < iteration) {
+    audited_.clear();
     {
       const FlushDenormals flush;
       for (const uint64_t end = std::min(iteration, iteration_ + burst); iteration_ < end;)
@@ -92,6 +93,10 @@ bool Batch::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
     if (iteration_ < iteration && stop && stop()) return false;
   }
   return true;
+}
+
+double Batch::TakeBorrowedSeconds() {
+  return sweeper_.TakeBorrowedSeconds() + (auditor_ ? auditor_->TakeBorrowedSeconds() : 0);
 }
 
 uint64_t Batch::gradients() const {
@@ -248,8 +253,13 @@ RunMeans Batch::Read(size_t lane, size_t member) const {
     const auto [iteration, faults] = failures_[lane];
     CheckWeights(rule_, static_cast<WeightFaults>(faults), static_cast<uint64_t>(iteration));
   }
-  RunMeans means{.iteration = iteration_};
-  members_[member].Read(arrangement_, lane, means);
+  const std::lock_guard lock(audit_mutex_);
+  if (!auditor_) auditor_.emplace(arrangement_, measures_);
+  audited_.resize(members_.size());
+  std::vector<RunMeans>& lanes = audited_[member];
+  if (lanes.empty() || lanes[lane].average.empty()) lanes = auditor_->Read(members_[member]);
+  RunMeans means = std::exchange(lanes[lane], {});
+  means.iteration = iteration_;
   if (measures_.Has(Measure::kCurrentGap))
     means.current = ReadLane(strategies_, arrangement_.sequences, lane);
   if (measures_.Has(Measure::kRegretNorm))
@@ -299,6 +309,7 @@ bool Batch::Restore(size_t lane, size_t member, uint64_t iteration, std::span<co
   size_t at = 0;
   ForEachNumber(*this, lane, member, [&](double& number) { number = state[at++]; });
   iteration_ = iteration;
+  audited_.clear();
   return true;
 }
 

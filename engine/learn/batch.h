@@ -3,9 +3,12 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "engine/learn/auditor.h"
 #include "engine/learn/averager.h"
 #include "engine/learn/sweeper.h"
 
@@ -24,10 +27,10 @@ class Batch {
   uint64_t iteration() const { return iteration_; }
   // Evaluations of one player's gradient by each learner so far.
   uint64_t gradients() const;
-  double TakeBorrowedSeconds() { return sweeper_.TakeBorrowedSeconds(); }
+  double TakeBorrowedSeconds();
 
   // Throws std::runtime_error, naming the rule, once the lane's weights have gone wrong. The other
-  // lanes are unharmed.
+  // lanes are unharmed. Several threads may read at once.
   RunMeans Read(size_t lane, size_t member) const;
 
   // A run's state in the form's own order, so that any lane of any spread can take it up.
@@ -78,6 +81,11 @@ class Batch {
   std::vector<Averager> members_;
   std::vector<WeightedSum> tallies_;
   std::vector<WeightedSum> more_tallies_;
+
+  // An audit serves all lanes, so by member and lane its results wait here until they are read.
+  mutable std::mutex audit_mutex_;
+  mutable std::optional<Auditor> auditor_;
+  mutable std::vector<std::vector<RunMeans>> audited_;
 
   // For a rule from text. The last two are by lane.
   Vectors true_rows_;

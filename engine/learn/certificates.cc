@@ -1,17 +1,10 @@
-// A run does not sum its regrets. Since r(I,a) is linear in the gradient and the infoset values,
-//
-//   Rcum(I,a) = G[Ia] + sum over children I' of S(I') - S(I),   V = G[empty] + sum over top I of
-//   S(I),
-//
-// where S(I) is the weighted sum of v(I). Besides saving memory traffic, this makes the bound
-// BR(G) - V <= Rhat hold for any numbers S at all. Whatever rounding has gathered in the sums over
-// a long run, it can loosen a certificate but not break it.
 #include "engine/learn/certificates.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "engine/base/limits.h"
 #include "engine/game/treeplex.h"
 
 namespace nearnash {
@@ -22,13 +15,15 @@ using Side = SequenceForm::Side;
 // Part of every regret bound, for the rounding of this one evaluation. It grows with the whole
 // length of the longest sum, since the errors of nearly equal terms do not cancel.
 double RoundingAllowance(const Side& side, const Ledger& ledger, size_t player) {
-  constexpr double kRoundingsInBound = 4;  // Of adding up its terms.
+  constexpr double kRoundingsInBound = 7;  // Of the compensated sums, and of adding up its terms.
+  // What all of a game's terms together can lose where denormal numbers are flushed.
+  constexpr double kFlushed = 4 * kMaxNodes * std::numeric_limits<double>::min();
   double largest = std::max(-side.lowest, side.highest);
   // Sampled gradients are not bounded by the payoffs.
   if (ledger.sampled) {
     for (const double entry : ledger.gradients[player]) largest += std::abs(entry);
   }
-  return (kRoundingsInBound + side.roundings) * std::numeric_limits<double>::epsilon() * largest;
+  return (kRoundingsInBound + side.roundings) * std::numeric_limits<double>::epsilon() * largest + (largest > 0 ? kFlushed : 0);
 }
 
 double LargestPayoff(const SequenceForm& form) {
@@ -40,119 +35,31 @@ double LargestPayoff(const SequenceForm& form) {
   return largest;
 }
 
-// One player's ledger, set against the average plans.
-class Account {
- public:
-  Account(const SequenceForm& form, size_t player, const Profile& plans,
-          const std::vector<double>& gradient, const Ledger& ledger)
-      : form_(form), side_(form.sides[player]), player_(player), plans_(plans), ledger_(ledger) {
-    if (form.players() > 2 || ledger.sampled) {
-      mean_gradient_ = ledger.gradients[player];
-    } else if (form.players() == 2 && !ledger.plans[1 - player].empty()) {
-      mean_gradient_ = Gradient(form, player, ledger.plans);
-    } else {
-      mean_gradient_ = gradient;
-      balanced_ = true;
-    }
-
-    std::vector<double> values = mean_gradient_;
-    const std::vector<double>& means = ledger.values[player];
-    for (size_t i = 0; i < means.size(); ++i)
-      values[side_.infosets[i].parent] += side_.copies[i] * means[i];
-    long double total = RoundingAllowance(side_, ledger, player);
-    for (size_t i = 0; i < means.size(); ++i) {
-      const auto own = values.begin() + side_.infosets[i].first;
-      const double regret = *std::max_element(own, own + side_.infosets[i].actions) - means[i];
-      total += side_.counts[side_.infosets[i].first] * std::max(regret, 0.0);
-    }
-    regret_ = static_cast<double>(total);
-    value_ = values[0];
-    correction_ = value_ - Expectation(side_, plans[player], gradient);
-
-    comparator_weights_ = gradient;
-    for (size_t s = 0; s < gradient.size(); ++s) comparator_weights_[s] -= mean_gradient_[s];
-    comparator_ = balanced_ ? 0 : Best(comparator_weights_);
+// The sum of [(u - b) d]+ is convex in b. Its slope starts at minus the sum of the positive d and
+// rises by |d| at each payoff, so the minimum is where the slope turns nonnegative.
+double ShiftedTerm(const SequenceForm& form, size_t player, const Profile& plans,
+                   const Ledger& ledger) {
+  const bool by_plan = form.players() == 2;
+  const double* seen = (by_plan ? ledger.plans[1 - player] : ledger.products[player]).data();
+  const Index* last = by_plan ? form.sides[1 - player].last.data() : nullptr;
+  std::vector<std::pair<double, double>> terms;
+  double slope = 0;
+  ForEachProduct(form, player, plans, [&](size_t z, double product) {
+    const double d = form.reach[z] * form.members[z] * (product - seen[by_plan ? last[z] : z]);
+    if (d != 0) terms.emplace_back(form.sides[player].payoffs[z], d);
+    slope -= std::max(d, 0.0);
+  });
+  std::ranges::sort(terms);
+  double shift = 0;
+  for (const auto& [payoff, d] : terms) {
+    shift = payoff;
+    slope += std::abs(d);
+    if (slope >= 0) break;
   }
-
-  double regret() const { return regret_; }
-  double correction() const { return correction_; }
-  double comparator() const { return comparator_; }
-  double ExternalRegret() const { return Best(mean_gradient_) - value_; }
-
-  double RecoveredGain() const {
-    std::vector<double> gradient = mean_gradient_;
-    for (size_t s = 0; s < gradient.size(); ++s) gradient[s] += comparator_weights_[s];
-    return BestGain(side_, plans_[player_], std::move(gradient));
-  }
-
-  // The three terms below are at least the comparator term in exact arithmetic. Loosened keeps them
-  // so where the sums by terminal and by sequence have rounded apart.
-  double C0Term() const {
-    double sum = 0;
-    ForEachImbalance(
-        [&](double payoff, double d) { sum += std::abs((payoff + side_.offset) * d); });
-    return Loosened(sum);
-  }
-
-  double CoalitionTerm() const {
-    double sum = 0;
-    ForEachImbalance([&](double /*payoff*/, double d) { sum += std::abs(d); });
-    return Loosened(LargestPayoff(form_) * sum);
-  }
-
-  // The sum of [(u - b) d]+ is convex in b. Its slope starts at minus the sum of the positive d and
-  // rises by |d| at each payoff, so the minimum is where the slope turns nonnegative.
-  double ShiftedTerm() const {
-    std::vector<std::pair<double, double>> terms;
-    double slope = 0;
-    ForEachImbalance([&](double payoff, double d) {
-      if (d != 0) terms.emplace_back(payoff, d);
-      slope -= std::max(d, 0.0);
-    });
-    std::ranges::sort(terms);
-    double shift = 0;
-    for (const auto& [payoff, d] : terms) {
-      shift = payoff;
-      slope += std::abs(d);
-      if (slope >= 0) break;
-    }
-    double sum = 0;
-    for (const auto& [payoff, d] : terms) sum += std::max((payoff - shift) * d, 0.0);
-    return Loosened(sum);
-  }
-
- private:
-  double Best(std::vector<double> gradient) const {
-    return BestResponse(side_.infosets, gradient, side_.copies);
-  }
-  double Loosened(double term) const { return std::max(term, comparator_); }
-
-  // Calls visit(centred payoff, d) for each terminal, with d summed over its members.
-  template <class Visit>
-  void ForEachImbalance(Visit&& visit) const {
-    if (balanced_) return;
-    const bool by_plan = form_.players() == 2;
-    const double* seen = (by_plan ? ledger_.plans[1 - player_] : ledger_.products[player_]).data();
-    const Index* last = by_plan ? form_.sides[1 - player_].last.data() : nullptr;
-    ForEachProduct(form_, player_, plans_, [&](size_t z, double product) {
-      visit(side_.payoffs[z],
-            form_.reach[z] * form_.members[z] * (product - seen[by_plan ? last[z] : z]));
-    });
-  }
-
-  const SequenceForm& form_;
-  const Side& side_;
-  size_t player_;
-  const Profile& plans_;
-  const Ledger& ledger_;
-  bool balanced_ = false;  // The player met the average plans, so every imbalance is 0.
-  std::vector<double> mean_gradient_;
-  std::vector<double> comparator_weights_;
-  double regret_ = 0;
-  double value_ = 0;
-  double correction_ = 0;
-  double comparator_ = 0;
-};
+  double sum = 0;
+  for (const auto& [payoff, d] : terms) sum += std::max((payoff - shift) * d, 0.0);
+  return sum;
+}
 
 // p log(p / q) - p + q. The last two parts sum to 0 over all terminals, and with them each term is
 // nonnegative and of second order, so rounding in p and q does not bias the total.
@@ -211,21 +118,25 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
              std::span<double> row) {
   using C = Column;
   RowWriter out(layout, row);
-  const Profile plans = PlansOf(form.sides, means.average);
   // A sampled run keeps none of the sums that these need, so they stay NaN.
   const auto summed = [&](Column column) { return out.Has(column) && !means.seen.sampled; };
+  const Profile plans =
+      summed(C::kPinsker) || summed(C::kC0Shifted) ? PlansOf(form.sides, means.average) : Profile();
   const double pinsker = summed(C::kPinsker) ? PinskerTerm(form, plans, means.joint) : 0;
   double nashconv = 0;
   for (size_t i = 0; i < form.players(); ++i) {
     const Side& side = form.sides[i];
-    const std::vector<double> gradient = Gradient(form, i, plans);
-    const Account seen(form, i, plans, gradient, means.seen);
+    const Balance& seen = means.balances[i];
+    const double allowance = RoundingAllowance(side, means.seen, i);
+    const double regret = seen.regret + allowance;
 
-    const auto bound = [](const Account& account, double term) {
-      return account.regret() + account.correction() + term;
+    // Every last term is at least the comparator term in exact arithmetic. Taking the larger keeps
+    // it so where the sums by terminal and by sequence have rounded apart.
+    const auto bound = [&](const Balance& balance, double term) {
+      return balance.regret + allowance + balance.correction + std::max(term, balance.comparator);
     };
     const auto certify = [&](Column certificate, Column term_column, double term) {
-      out.Set(term_column, i, term);
+      out.Set(term_column, i, std::max(term, seen.comparator));
       out.Raise(certificate, i, bound(seen, term));
     };
     const auto record = [&](Column largest, Column own, double value) {
@@ -233,34 +144,33 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
       out.Raise(largest, i, value);
     };
 
-    record(C::kRegretBound, C::kPlayerRegret, seen.regret());
-    out.Set(C::kPlayerCorrection, i, seen.correction());
-    certify(C::kC1, C::kPlayerC1Term, seen.comparator());
-    if (summed(C::kC0)) certify(C::kC0, C::kPlayerC0Term, seen.C0Term());
-    if (summed(C::kC0Shifted)) certify(C::kC0Shifted, C::kPlayerC0ShiftedTerm, seen.ShiftedTerm());
-    if (summed(C::kCMd)) certify(C::kCMd, C::kPlayerCMdTerm, seen.CoalitionTerm());
-    if (out.Has(C::kRecoveredGap)) out.Raise(C::kRecoveredGap, i, seen.RecoveredGain());
+    record(C::kRegretBound, C::kPlayerRegret, regret);
+    out.Set(C::kPlayerCorrection, i, seen.correction);
+    certify(C::kC1, C::kPlayerC1Term, seen.comparator);
+    if (summed(C::kC0)) certify(C::kC0, C::kPlayerC0Term, seen.payoff_imbalance);
+    if (summed(C::kC0Shifted)) {
+      certify(C::kC0Shifted, C::kPlayerC0ShiftedTerm,
+              seen.met_average ? 0 : ShiftedTerm(form, i, plans, means.seen));
+    }
+    if (summed(C::kCMd)) certify(C::kCMd, C::kPlayerCMdTerm, LargestPayoff(form) * seen.imbalance);
+    if (out.Has(C::kRecoveredGap)) out.Raise(C::kRecoveredGap, i, seen.recovered_gain);
     if (summed(C::kPinsker)) {
       // Where Pinsker's is a bound its term is at least the correction, but for rounding in the
       // sums.
-      const bool is_bound = form.players() == 2 && means.seen.plans[0].empty();
-      const double term = is_bound ? std::max(pinsker, seen.correction()) : pinsker;
-      record(C::kPinsker, C::kPlayerPinsker, seen.regret() + term);
+      const bool is_bound = form.players() == 2 && means.balances[1].met_average;
+      const double term = is_bound ? std::max(pinsker, seen.correction) : pinsker;
+      record(C::kPinsker, C::kPlayerPinsker, regret + term);
     }
     if (out.Has(C::kGap)) {
-      const double gain = BestGain(side, plans[i], gradient);
-      record(C::kGap, C::kPlayerGain, gain);
-      out.Set(C::kNashConv, 0, nashconv += gain);
+      record(C::kGap, C::kPlayerGain, means.gains[i]);
+      out.Set(C::kNashConv, 0, nashconv += means.gains[i]);
     }
-    if (summed(C::kAligned) || summed(C::kPlayerExternalRegret)) {
-      const Account aligned =
-          means.aligned.values.empty() ? seen : Account(form, i, plans, gradient, means.aligned);
-      if (summed(C::kAligned))
-        record(C::kAligned, C::kPlayerAligned, bound(aligned, aligned.CoalitionTerm()));
-      if (summed(C::kPlayerExternalRegret)) {
-        out.Set(C::kPlayerExternalRegret, i,
-                aligned.ExternalRegret() * static_cast<double>(means.iteration));
-      }
+    const Balance& aligned = means.aligned.empty() ? seen : means.aligned[i];
+    if (summed(C::kAligned))
+      record(C::kAligned, C::kPlayerAligned, bound(aligned, LargestPayoff(form) * aligned.imbalance));
+    if (summed(C::kPlayerExternalRegret)) {
+      out.Set(C::kPlayerExternalRegret, i,
+              aligned.external_regret * static_cast<double>(means.iteration));
     }
     if (out.Has(C::kPlayerRegretNorm))
       out.Set(C::kPlayerRegretNorm, i, PositiveNorm(side, means.regrets[i]));

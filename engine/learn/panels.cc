@@ -11,38 +11,10 @@
 namespace nearnash {
 namespace {
 
-// A line whose lanes share their columns may take this many lanes for each term, and these more for
-// each row if that spares it from being scattered. Beyond that, gathering is quicker.
+// A line whose lanes share their columns may take this many lanes for each term, and one more for
+// each row that it spares from being scattered. Beyond that, gathering is quicker.
 constexpr size_t kLanesByTerm = 2;
-constexpr size_t kLanesByWholeRow = 1;
 constexpr size_t kMostLanes = 8;
-
-// By terminal: the first one with the same sequences of the player's opponents.
-std::vector<Index> FirstAlike(const SequenceForm& form, size_t player) {
-  size_t most = 1;
-  for (size_t j = 0; j < form.players(); ++j) {
-    if (j != player) most = std::min(most * form.sides[j].sequences(), form.terminals());
-  }
-  constexpr Index kFree = ~Index{0};
-  std::vector<Index> table(std::bit_ceil(most + most / 2 + 1), kFree);
-  std::vector<Index> firsts(form.terminals());
-  for (Index z = 0; z < firsts.size(); ++z) {
-    uint64_t hash = 0;
-    for (size_t j = 0; j < form.players(); ++j) {
-      if (j != player) hash = Mix(hash, form.sides[j].last[z]);
-    }
-    const auto differs = [&](Index other) {
-      for (size_t j = 0; j < form.players(); ++j) {
-        if (j != player && form.sides[j].last[other] != form.sides[j].last[z]) return true;
-      }
-      return false;
-    };
-    const auto slot = [&]() -> Index& { return table[hash & (table.size() - 1)]; };
-    while (slot() != kFree && differs(slot())) ++hash;
-    firsts[z] = slot() = std::min(slot(), z);
-  }
-  return firsts;
-}
 
 class PanelFinder : Panels {
  public:
@@ -185,9 +157,7 @@ class PanelFinder : Panels {
   // Makes a line of those parts, if they have enough columns in common.
   bool Share(std::span<const Index> members, bool whole, std::vector<Candidate>& candidates) {
     const Size size = SizeOf(members);
-    const size_t most =
-        std::min((kLanesByTerm * size.terms + (whole ? kLanesByWholeRow * size.rows : 0)) / span_,
-                 kMostSteps);
+    const size_t most = (kLanesByTerm * size.terms + (whole ? size.rows : 0)) / span_;
     const size_t before = columns.size();
     Range all = parts[size.longest].terms;
     for (const Index p : members) {
@@ -282,7 +252,7 @@ class PanelFinder : Panels {
         const size_t before = columns.size();
         const Range all = Unite(panel.steps, next.columns);
         const size_t apart = panel.steps.size * (panel.lines + 1) + 2 * next.columns.size;
-        if (all.size * (panel.lines + 2) <= apart && all.size <= kMostSteps) {
+        if (all.size * (panel.lines + 2) <= apart) {
           panel.steps = all;
           ++panel.lines;
           continue;
@@ -302,6 +272,32 @@ class PanelFinder : Panels {
 };
 
 }  // namespace
+
+std::vector<Index> FirstAlike(const SequenceForm& form, size_t player) {
+  size_t most = 1;
+  for (size_t j = 0; j < form.players(); ++j) {
+    if (j != player) most = std::min(most * form.sides[j].sequences(), form.terminals());
+  }
+  constexpr Index kFree = ~Index{0};
+  std::vector<Index> table(std::bit_ceil(most + most / 2 + 1), kFree);
+  std::vector<Index> firsts(form.terminals());
+  for (Index z = 0; z < firsts.size(); ++z) {
+    uint64_t hash = 0;
+    for (size_t j = 0; j < form.players(); ++j) {
+      if (j != player) hash = Mix(hash, form.sides[j].last[z]);
+    }
+    const auto differs = [&](Index other) {
+      for (size_t j = 0; j < form.players(); ++j) {
+        if (j != player && form.sides[j].last[other] != form.sides[j].last[z]) return true;
+      }
+      return false;
+    };
+    const auto slot = [&]() -> Index& { return table[hash & (table.size() - 1)]; };
+    while (slot() != kFree && differs(slot())) ++hash;
+    firsts[z] = slot() = std::min(slot(), z);
+  }
+  return firsts;
+}
 
 Panels FindPanels(const Arrangement& arrangement, size_t player, std::span<const Index> labels) {
   return PanelFinder(arrangement, player, labels).Find();

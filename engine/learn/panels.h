@@ -49,6 +49,9 @@ struct Panels {
   Offset spare = 0;  // The first offset after the player's sequences and the parts of long rows.
 };
 
+// By terminal: the first one with the same sequences of the player's opponents.
+std::vector<Index> FirstAlike(const SequenceForm& form, size_t player);
+
 // The player's tree must be in the arrangement. `labels` are its PublicLabels.
 Panels FindPanels(const Arrangement& arrangement, size_t player, std::span<const Index> labels);
 

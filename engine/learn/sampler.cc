@@ -242,10 +242,14 @@ RunMeans Sampler::Read() const {
     }
     gradient[0] = payoff_sums_[i] / rounds;
     means.seen.values.emplace_back(side.infosets.size(), 0);
-    means.average.push_back(Normalised(side.infosets, std::move(weights)));
+    means.average.push_back(std::move(weights));
     means.current.push_back(Normalised(side.infosets, std::move(positive)));
   }
-  return means;
+  if (!auditor_) {
+    arrangement_ = Arrange({&form_}, SpreadAlone(form_), {});
+    auditor_.emplace(arrangement_, Measures{Measure::kRecoveredGap});
+  }
+  return auditor_->Complete(std::move(means));
 }
 
 size_t Sampler::StateSize(const SequenceForm& form) {

@@ -3,12 +3,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/base/random.h"
 #include "engine/form/sequence_form.h"
-#include "engine/learn/certificates.h"
+#include "engine/learn/auditor.h"
 #include "engine/learn/solver.h"
 
 namespace nearnash {
@@ -77,6 +78,10 @@ class Sampler {
   std::vector<double> payoff_sums_;  // By player.
   uint64_t iteration_ = 0;
   uint64_t visits_ = 0;
+
+  // For checkpoints, from the first on.
+  mutable Arrangement arrangement_;
+  mutable std::optional<Auditor> auditor_;
 
   // Stacks, since a tree may be too deep to recurse.
   std::vector<Decision> decisions_;

@@ -124,10 +124,10 @@ class TermArranger {
       AddLists(own);
       for (size_t lane = 0; lane < span_; ++lane) {
         if (const Index part = found_.lanes[own.lanes + lane]; part != Panels::kPadding)
-          AddRow(panel, found_.parts[part], lane, first_entry + line * layout_.width, indices);
+          AddRow(panel, found_.parts[part], line, lane, first_entry, indices);
       }
-      layout_.by_term += steps * layout_.width;
     }
+    layout_.by_term += steps * panel.lines * layout_.width;
     layout_.by_product += steps * layout_.width;
     ShareCoefficients(panel, first_entry, indices);
   }
@@ -150,9 +150,8 @@ class TermArranger {
     if (line.whole && span_ > 1) terms_.rows[first + 1] = terms_.owners[first + 1] = kWholeVector;
   }
 
-  // `entry` is where the coefficients of the row's line start.
-  void AddRow(const Panel& panel, Panels::RowPart part, size_t lane, size_t entry,
-              Offset* indices) {
+  // `entry` is where the coefficients of the panel start.
+  void AddRow(const Panel& panel, Panels::RowPart part, size_t line, size_t lane, size_t entry, Offset* indices) {
     const size_t width = layout_.width;
     const Index* const steps = found_.columns.data() + panel.steps.begin;
     const double count = form_.sides[player_].counts[part.sequence];
@@ -168,14 +167,15 @@ class TermArranger {
           while (steps[step] != found_.columns[t]) ++step;
         }
         const Index z = found_.terminals[t];
-        const size_t at = entry + step * panel.lines * width + lane + run;
+        const size_t term = (step * panel.lines + line) * width + lane;
+const size_t at = entry + term + run;
         const double weight = form.reach[z] * (form.members[z] / count);
         terms_.payoffs[at] = weight * payoffs[z];
         if (extras_.steering) {
           terms_.weights[at] = weight;
           terms_.floors[at] = kSteeringEpsilon / std::max(form.reach[z], kLeastReach);
         }
-        if (extras_.joint) arrangement_.terms.back()[z] = layout_.by_term + step * width + lane;
+        if (extras_.joint) arrangement_.terms.back()[z] = layout_.by_term + term;
         if (extras_.products)
           arrangement_.products.back()[z] = layout_.by_product + step * width + lane;
       }

@@ -179,9 +179,10 @@ Row PlayTwice(const Game& game, const Profile& first, const Profile& second) {
   SlowPlay slow(game, false);
   slow.Add(first, second, 1);
   slow.Add(second, second, 1);
-  return {Compile(game, Symmetries::kKeep),
-          slow.Means(),
-          {Measure::kGap, Measure::kC0, Measure::kPinsker}};
+  const SequenceForm form = Compile(game, Symmetries::kKeep);
+  const Arrangement arrangement = Arrange({&form}, Spread::kOneLane, {.products = true});
+  const Measures measures{Measure::kGap, Measure::kC0, Measure::kPinsker};
+  return {form, Auditor(arrangement, measures).Complete(slow.Means()), measures};
 }
 
 TEST_CASE("coordinating on both actions in turn leaves a gap of 0 and certificates of 1") {

@@ -1,0 +1,250 @@
+// A run does not sum its regrets. Since r(I,a) is linear in the gradient and the infoset values,
+//
+//   Rcum(I,a) = G[Ia] + sum over children I' of S(I') - S(I),   V = G[empty] + sum over top I of
+//   S(I),
+//
+// where S(I) is the weighted sum of v(I). Besides saving memory traffic, this makes the bound
+// BR(G) - V <= Rhat hold for any numbers S at all. Whatever rounding has gathered in the sums over
+// a long run, it can loosen a certificate but not break it.
+#include "engine/learn/auditor.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/learn/panels.h"
+#include "kernels/targets.h"
+
+namespace nearnash {
+namespace {
+
+// The reverse of ReadLane, for an arrangement of one game.
+Vectors WriteLane(const Profile& profile, const Places& places, size_t size) {
+  Vectors array(profile.empty() || places.empty() ? 0 : size);
+  for (size_t i = 0; i < profile.size() && !array.empty(); ++i) {
+    for (size_t k = 0; k < profile[i].size(); ++k) array[places[i][k]] = profile[i][k];
+  }
+  return array;
+}
+
+}  // namespace
+
+Auditor::Auditor(const Arrangement& arrangement, const Measures& measures)
+    : arrangement_(arrangement),
+      layout_(arrangement.layout),
+      measures_(measures),
+      sweeper_(layout_),
+      strategies_(layout_.by_sequence),
+      plans_(layout_.by_sequence),
+      gradient_(layout_.by_row),
+      mean_gradient_(layout_.by_row),
+      rows_(layout_.by_row),
+      worths_(layout_.by_infoset),
+      losses_(layout_.by_infoset),
+      earnings_(layout_.by_infoset),
+      totals_(arrangement.forms.size()),
+      expectations_(totals_.size()),
+      columns_(layout_.trees.size()) {}
+
+std::vector<RunMeans> Auditor::Read(const Averager& sums) {
+  const FlushDenormals flush;
+  const size_t players = layout_.trees.size();
+  std::vector<RunMeans> lanes(totals_.size());
+  if (!sums.moved_plans.empty()) {
+    moved_plans_.resize(layout_.by_sequence);
+    Plan(0, sums.moved_plans, moved_plans_);
+    std::fill_n(&moved_plans_[layout_.trees[1].first_sequence], layout_.width, 1);
+  }
+  for (size_t i = 0; i < players; ++i) Plan(i, sums.plans, plans_);
+
+  const double total = sums.weights.total;
+  for (size_t lane = 0; lane < lanes.size(); ++lane) {
+    RunMeans& means = lanes[lane];
+    means.average = ReadLane(strategies_, arrangement_.sequences, lane);
+    for (std::vector<double>& strategy : means.average) strategy[0] = 1;
+    means.seen.values = ReadLane(sums.seen.values, arrangement_.infosets, lane, total);
+    if (measures_.Has(Measure::kC0Shifted)) {
+      means.seen.plans = ReadLane(moved_plans_, arrangement_.sequences, lane);
+      means.seen.products = ReadLane(sums.seen.products, arrangement_.products, lane, total);
+    }
+    if (!sums.joint.empty())
+      means.joint = std::move(ReadLane(sums.joint, arrangement_.terms, lane, total)[0]);
+    means.gains.resize(players);
+    means.balances.resize(players);
+    if (!sums.aligned.values.empty()) means.aligned.resize(players);
+  }
+
+  for (size_t i = 0; i < players; ++i) {
+    Gradient(i, plans_, gradient_);
+    Respond(i, gradient_);
+    for (size_t lane = 0; lane < lanes.size(); ++lane) {
+      lanes[lane].gains[i] = totals_[lane].loss;
+      expectations_[lane] = totals_[lane].earning;
+    }
+    const bool met_moved = i == 1 && !sums.moved_plans.empty();
+    Settle(i, {sums.seen, 1 / total, met_moved}, lanes, &RunMeans::balances);
+    if (!sums.aligned.values.empty())
+      Settle(i, {sums.aligned, 1 / total, false}, lanes, &RunMeans::aligned);
+  }
+  return lanes;
+}
+
+RunMeans Auditor::Complete(RunMeans given) {
+  const Arrangement& in = arrangement_;
+  Averager sums;
+  sums.weights.total = 1;
+  sums.plans = WriteLane(given.average, in.sequences, layout_.by_sequence);
+  sums.seen = {WriteLane(given.seen.values, in.infosets, layout_.by_infoset),
+               WriteLane(given.seen.gradients, in.sequences, layout_.by_sequence),
+               WriteLane(given.seen.products, in.products, layout_.by_product)};
+  RunMeans found = std::move(Read(sums)[0]);
+  given.average = std::move(found.average);
+  given.gains = std::move(found.gains);
+  given.balances = std::move(found.balances);
+  return given;
+}
+
+void Auditor::Plan(size_t player, const Vectors& weights, Vectors& plans) {
+  std::fill_n(&plans[layout_.trees[player].first_sequence], layout_.width, 1);
+  sweeper_.TopDown(player, [&](Part part) {
+    NormaliseWeights(part, weights.data(), strategies_.data());
+    UpdatePlans(part, strategies_.data(), plans.data(), {}, {});
+  });
+}
+
+void Auditor::Gradient(size_t player, const Vectors& plans, Vectors& rows) {
+  sweeper_.Tiles(player, [&](Part part) { SumGradient(part, plans.data(), rows.data(), {}); });
+  AddCarries(layout_, player, rows.data());
+}
+
+void Auditor::Respond(size_t player, const Vectors& gradient) {
+  Evaluate(player, gradient, {.plans = plans_.data(), .gradient = gradient.data()});
+}
+
+// The totals are summed in the form's own order, so that they do not depend on the layout, and in
+// long doubles, since certificates subtract numbers that are nearly equal.
+void Auditor::Evaluate(size_t player, const Vectors& gradient, Fold fold) {
+  if (&gradient != &rows_)
+    std::copy_n(gradient.data(), layout_.trees[player].sequences, rows_.data());
+  fold.rows = rows_.data();
+  fold.worths = worths_.data();
+  fold.losses = losses_.data();
+  fold.earnings = earnings_.data();
+  sweeper_.BottomUp(player, [&](Part part) { FoldValues(part, fold); });
+
+  const SequenceForm::Side& side = arrangement_.forms[0]->sides[player];
+  const std::vector<Offset>& places = arrangement_.infosets[player];
+  for (size_t lane = 0; lane < totals_.size(); ++lane) {
+    long double worth = gradient[lane];
+    long double earning = worth;
+    long double loss = 0;
+    for (size_t i = 0; i < places.size(); ++i) {
+      const size_t at = places[i] + lane;
+      const double count = side.counts[side.infosets[i].first];
+      if (side.infosets[i].parent == 0) worth += count * worths_[at];
+      if (fold.plans == nullptr && fold.values == nullptr) continue;
+      loss += count * losses_[at];
+      if (fold.plans != nullptr) earning += count * earnings_[at];
+    }
+    totals_[lane] = {static_cast<double>(worth), static_cast<double>(loss),
+                     static_cast<double>(earning)};
+  }
+}
+
+void Auditor::Settle(size_t player, const Met& met, std::span<RunMeans> lanes,
+                     std::vector<Balance> RunMeans::*balances) {
+  const TreeLayout& tree = layout_.trees[player];
+  const auto each = [&](const auto& set) {
+    for (size_t lane = 0; lane < lanes.size(); ++lane) set((lanes[lane].*balances)[player], lane);
+  };
+  const bool met_average = !met.moved && met.sums.gradients.empty();
+  if (met.moved) {
+    Gradient(player, moved_plans_, mean_gradient_);
+  } else if (!met_average) {
+    const double* own = &met.sums.gradients[tree.first_sequence];
+    AddScaled(layout_, mean_gradient_.data(), own, 0, own, met.scale, tree.sequences);
+  }
+  const Vectors& mean = met_average ? gradient_ : mean_gradient_;
+
+  Evaluate(player, mean, {.values = met.sums.values.data(), .scale = met.scale});
+  each([&](Balance& balance, size_t lane) {
+    balance = {.regret = totals_[lane].loss,
+               .correction = totals_[lane].worth - expectations_[lane],
+               .met_average = met_average,
+               .recovered_gain = lanes[lane].gains[player],
+               .external_regret = -totals_[lane].worth};
+  });
+  if (measures_.Has(Measure::kExternalRegret)) {
+    Evaluate(player, mean, {});
+    each([&](Balance& balance, size_t lane) { balance.external_regret += totals_[lane].worth; });
+  }
+  if (met_average) return;
+
+  const auto subtract = [&] {
+    AddScaled(layout_, rows_.data(), gradient_.data(), -1, mean.data(), 1, tree.sequences);
+  };
+  subtract();
+  Evaluate(player, rows_, {});
+  each([&](Balance& balance, size_t lane) { balance.comparator = totals_[lane].worth; });
+  if (measures_.Has(Measure::kRecoveredGap)) {
+    subtract();
+    double* const recovered = mean_gradient_.data();
+    AddScaled(layout_, recovered, recovered, 1, rows_.data(), 1, tree.sequences);
+    Respond(player, mean_gradient_);
+    each([&](Balance& balance, size_t lane) { balance.recovered_gain = totals_[lane].loss; });
+  }
+  const bool weighs = measures_.Has(Measure::kC0) || measures_.Has(Measure::kCMd) ||
+                      measures_.Has(Measure::kAligned);
+  if (weighs && (met.moved || !met.sums.products.empty()))
+    each([&](Balance& balance, size_t lane) { WeighImbalances(player, met, lane, balance); });
+}
+
+// Terminals with the same sequences of the opponents have the same imbalance, but for their reach.
+const Auditor::Columns& Auditor::ColumnsOf(size_t player) {
+  Columns& columns = columns_[player];
+  if (!columns.terminals.empty()) return columns;
+  const SequenceForm& shape = *arrangement_.forms[0];
+  std::vector<Index> column_of = FirstAlike(shape, player);
+  for (Index z = 0; z < column_of.size(); ++z) {
+    if (column_of[z] != z) {
+      column_of[z] = column_of[column_of[z]];
+      continue;
+    }
+    column_of[z] = columns.terminals.size();
+    columns.terminals.push_back(z);
+    for (size_t j = 0; j < shape.players(); ++j) {
+      if (j != player) columns.plans.push_back(arrangement_.sequences[j][shape.sides[j].last[z]]);
+    }
+  }
+  for (const SequenceForm* form : arrangement_.forms) {
+    const SequenceForm::Side& side = form->sides[player];
+    std::vector<Mass>& masses = columns.masses.emplace_back(columns.terminals.size());
+    for (size_t z = 0; z < column_of.size(); ++z) {
+      const double reach = form->reach[z] * form->members[z];
+      masses[column_of[z]].reach += reach;
+      masses[column_of[z]].payoff += reach * std::abs(side.payoffs[z] + side.offset);
+    }
+  }
+  return columns;
+}
+
+void Auditor::WeighImbalances(size_t player, const Met& met, size_t lane, Balance& balance) {
+  const Columns& columns = ColumnsOf(player);
+  const std::vector<Mass>& masses = columns.masses[lane];
+  const size_t opponents = layout_.opponents;
+  Mass sum;
+  for (size_t c = 0; c < masses.size(); ++c) {
+    const Offset* places = &columns.plans[c * opponents];
+    double product = plans_[places[0] + lane];
+    for (size_t j = 1; j < opponents; ++j) product *= plans_[places[j] + lane];
+    const double seen =
+        met.moved
+            ? moved_plans_[places[0] + lane]
+            : met.sums.products[arrangement_.products[player][columns.terminals[c]] + lane] * met.scale;
+    sum.reach += masses[c].reach * std::abs(product - seen);
+    sum.payoff += masses[c].payoff * std::abs(product - seen);
+  }
+  balance.imbalance = sum.reach;
+  balance.payoff_imbalance = sum.payoff;
+}
+
+}  // namespace nearnash
