@@ -3,6 +3,8 @@
 #define HWY_TARGET_INCLUDE "kernels/plans.cc"
 #include <hwy/foreach_target.h>  // Includes this file again for each target.
 
+#include <algorithm>
+
 #include "kernels/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -28,12 +30,33 @@ HWY_INLINE void PlanStretch(const TreeLayout& tree, const Stretch stretch, const
   }
 }
 
-template <class Lanes, class Before, class After>
+template <class D>
+HWY_NOINLINE void TallyStretch(D d, const TreeLayout& tree, const Stretch stretch,
+                             const double* plans, WeightedSums tallies) {
+  const size_t first = tree.first_sequence + stretch.sequence;
+  const size_t end = first + size_t{stretch.blocks} * stretch.actions * hn::Lanes(d);
+  for (const WeightedSum tally : tallies) {
+#pragma GCC unroll 4
+    for (size_t at = first; at < end; at += hn::Lanes(d))
+      AddTo(d, std::array{tally}, at, hn::Load(d, plans + at));
+  }
+}
+
+// The first kBefore and kAfter tallies are made along with the plans. A loop over any others would
+// double the time of so short a body, so they get loops of their own.
+template <class Lanes, size_t kBefore, size_t kAfter>
 HWY_NOINLINE void PlanStretches(const Part& part, const double* strategies, double* plans,
-                                const Before before, const After after) {
+                                WeightedSums all_before, WeightedSums all_after) {
   const TreeLayout& tree = part.layout->trees[part.player];
+  std::array<WeightedSum, kBefore> before;
+  std::array<WeightedSum, kAfter> after;
+  std::ranges::copy(all_before.first(kBefore), before.begin());
+  std::ranges::copy(all_after.first(kAfter), after.begin());
+  const bool others = all_before.size() > kBefore || all_after.size() > kAfter;
   for (size_t s = part.end; s-- > part.begin;) {
     const Stretch stretch = tree.stretches[s];
+    if (HWY_UNLIKELY(others))
+      TallyStretch(typename Lanes::D(), tree, stretch, plans, all_before.subspan(kBefore));
     if (stretch.actions == 2) {
       PlanStretch<Lanes, 2>(tree, stretch, strategies, plans, before, after);
     } else if (stretch.actions == 3) {
@@ -41,22 +64,17 @@ HWY_NOINLINE void PlanStretches(const Part& part, const double* strategies, doub
     } else {
       PlanStretch<Lanes, 0>(tree, stretch, strategies, plans, before, after);
     }
+    if (HWY_UNLIKELY(others))
+      TallyStretch(typename Lanes::D(), tree, stretch, plans, all_after.subspan(kAfter));
   }
 }
 
-// The body is so short that looping over the tallies would double its time, so the usual counts are
-// compiled apart.
 void PlanPass(const Part& part, const double* strategies, double* plans, WeightedSums before,
               WeightedSums after) {
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
-    if (before.size() == 1 && after.empty()) {
-      PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]},
-                           std::array<WeightedSum, 0>());
-    } else if (before.size() == 1 && after.size() == 1) {
-      PlanStretches<Lanes>(part, strategies, plans, std::array{before[0]}, std::array{after[0]});
-    } else {
-      PlanStretches<Lanes>(part, strategies, plans, before, after);
-    }
+    if (before.empty()) return PlanStretches<Lanes, 0, 0>(part, strategies, plans, before, after);
+    if (after.empty()) return PlanStretches<Lanes, 1, 0>(part, strategies, plans, before, after);
+    PlanStretches<Lanes, 1, 1>(part, strategies, plans, before, after);
   });
 }
 
@@ -64,6 +82,7 @@ void AddScaledPass(const Layout& layout, double* out, const double* base, double
                    const double* addend, double scale, size_t size) {
   WithLanes(layout, [=]<class Lanes>(Lanes) HWY_ATTR {
     const typename Lanes::D d;
+#pragma GCC unroll 4
     for (size_t at = 0; at < size; at += hn::Lanes(d)) {
       const auto sum =
           hn::MulAdd(hn::Set(d, weight), hn::Load(d, addend + at), hn::Load(d, base + at));

@@ -13,7 +13,9 @@ struct UpdateArguments {
   Learning learning;
   size_t second_state;  // Where it starts. A rule that has none still forms addresses there.
   double* rows;
-  WeightedSums values;
+  // There is seldom a second tally, so the first is kept out of the loop over them.
+  WeightedSum values;
+  WeightedSums more_values;
 };
 
 // Temporaries for a block with many actions. They grow only when a thread meets a wider infoset.
@@ -54,8 +56,12 @@ HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch stretch) 
       for (size_t a = 0; a < kActions; ++a) block.values.Set(a, values[a]);
     }
     block.expected = block.Dot(block.strategy, block.values);
-    if (!stretch.top)
+    if (HWY_LIKELY(!stretch.top))
       Lanes::Add(block.expected * Lanes::Factors(copies + b * kSpan), in.rows, parents + b * kSpan);
+    if (HWY_LIKELY(in.values.sums != nullptr))
+      AddTo(D(), std::array{in.values}, first_value + b * kWidth<D>, block.expected);
+    if (HWY_UNLIKELY(!in.more_values.empty()))
+      AddTo(D(), in.more_values, first_value + b * kWidth<D>, block.expected);
     if constexpr (kPhase != Phase::kEvaluate) {
       block.regrets.data = in.learning.states + first + b * length;
       block.predictions.data = block.regrets.data + in.second_state;
@@ -64,7 +70,6 @@ HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch stretch) 
       if constexpr (kPhase == Phase::kLookAhead) R::LookAhead(block);
       block.Normalise();
     }
-    AddTo(D(), in.values, first_value + b * kWidth<D>, block.expected);
   }
 }
 
@@ -86,7 +91,8 @@ HWY_NOINLINE HWY_FLATTEN void UpdateStretches(const UpdateArguments& shared, con
 void StrategyPass(const Part& part, Phase phase, const Learning& learning, double* rows,
                   WeightedSums values) {
   const size_t second_state = learning.rule->states > 1 ? part.layout->by_sequence : 0;
-  const UpdateArguments in{&part.layout->trees[part.player], learning, second_state, rows, values};
+  const UpdateArguments in{&part.layout->trees[part.player], learning, second_state, rows,
+ values.empty() ? WeightedSum{} : values[0], values.subspan(values.empty() ? 0 : 1)};
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
     if (phase == Phase::kEvaluate) return UpdateStretches<void, Phase::kEvaluate, Lanes>(in, part);
     WithRule(learning.rule->kernel, [&]<class R>(R) HWY_ATTR {

@@ -201,23 +201,24 @@ void Auditor::Settle(size_t player, const Met& met, std::span<RunMeans> lanes,
 // Terminals with the same sequences of the opponents have the same imbalance, but for their reach.
 const Auditor::Columns& Auditor::ColumnsOf(size_t player) {
   Columns& columns = columns_[player];
-  if (!columns.terminals.empty()) return columns;
+  if (!columns.masses.empty()) return columns;
   const SequenceForm& shape = *arrangement_.forms[0];
   std::vector<Index> column_of = FirstAlike(shape, player);
+  Index count = 0;
   for (Index z = 0; z < column_of.size(); ++z) {
     if (column_of[z] != z) {
       column_of[z] = column_of[column_of[z]];
       continue;
     }
-    column_of[z] = columns.terminals.size();
-    columns.terminals.push_back(z);
+    column_of[z] = count++;
     for (size_t j = 0; j < shape.players(); ++j) {
-      if (j != player) columns.plans.push_back(arrangement_.sequences[j][shape.sides[j].last[z]]);
+      if (j != player) columns.places.push_back(arrangement_.sequences[j][shape.sides[j].last[z]]);
     }
+    columns.places.push_back(shape.players() == 2 ? columns.places.back() : arrangement_.products[player][z]);
   }
   for (const SequenceForm* form : arrangement_.forms) {
     const SequenceForm::Side& side = form->sides[player];
-    std::vector<Mass>& masses = columns.masses.emplace_back(columns.terminals.size());
+    std::vector<Mass>& masses = columns.masses.emplace_back(count);
     for (size_t z = 0; z < column_of.size(); ++z) {
       const double reach = form->reach[z] * form->members[z];
       masses[column_of[z]].reach += reach;
@@ -231,15 +232,14 @@ void Auditor::WeighImbalances(size_t player, const Met& met, size_t lane, Balanc
   const Columns& columns = ColumnsOf(player);
   const std::vector<Mass>& masses = columns.masses[lane];
   const size_t opponents = layout_.opponents;
+  const double* sums = (met.moved ? moved_plans_ : met.sums.products).data();
+  const double scale = met.moved ? 1 : met.scale;
   Mass sum;
   for (size_t c = 0; c < masses.size(); ++c) {
-    const Offset* places = &columns.plans[c * opponents];
+    const Offset* places = &columns.places[c * (opponents + 1)];
     double product = plans_[places[0] + lane];
     for (size_t j = 1; j < opponents; ++j) product *= plans_[places[j] + lane];
-    const double seen =
-        met.moved
-            ? moved_plans_[places[0] + lane]
-            : met.sums.products[arrangement_.products[player][columns.terminals[c]] + lane] * met.scale;
+    const double seen = sums[places[opponents] + lane] * scale;
     sum.reach += masses[c].reach * std::abs(product - seen);
     sum.payoff += masses[c].payoff * std::abs(product - seen);
   }

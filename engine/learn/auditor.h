@@ -42,8 +42,8 @@ class Auditor {
   };
   // The distinct columns of a player's gradient.
   struct Columns {
-    std::vector<Index> terminals;           // One of each.
-    std::vector<Offset> plans;              // By column and opponent.
+    // For each: the opponents' sequences, and then where the mean of their product is.
+    std::vector<Offset> places;
     std::vector<std::vector<Mass>> masses;  // By lane and column.
   };
 

@@ -4,9 +4,10 @@
 #include <array>
 #include <bit>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "engine/base/hash.h"
+#include "engine/learn/public_labels.h"
 
 namespace nearnash {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 // A line whose lanes share their columns may take this many lanes for each term, and one more for
 // each row that it spares from being scattered. Beyond that, gathering is quicker.
 constexpr size_t kLanesByTerm = 2;
+// Shorter rows would lose more by being scattered than they gain by sharing their columns.
+constexpr size_t kShortestLoose = 3;
 constexpr size_t kMostLanes = 8;
 
 class PanelFinder : Panels {
@@ -158,6 +161,14 @@ class PanelFinder : Panels {
   bool Share(std::span<const Index> members, bool whole, std::vector<Candidate>& candidates) {
     const Size size = SizeOf(members);
     const size_t most = (kLanesByTerm * size.terms + (whole ? size.rows : 0)) / span_;
+    // Rows with different labels seldom have a column in common.
+    size_t least = 0;
+    for (Index label = kNoLabel; const Index p : members) {
+      if (p != kPadding && std::exchange(label, labels_[parts[p].sequence]) != labels_[parts[p].sequence])
+        least += parts[p].terms.size;
+    }
+    if (least > most) return false;
+
     const size_t before = columns.size();
     Range all = parts[size.longest].terms;
     for (const Index p : members) {
@@ -183,8 +194,12 @@ class PanelFinder : Panels {
   // then a whole vector that gathers.
   void FindLines(std::vector<Candidate>& candidates) {
     std::vector<Index> homes(tree_.sequences, kPadding);  // By offset: the part.
+    std::vector<Index> rest;
     std::vector<Candidate> loose;
-    const auto loosen = [&](Index p) { loose.push_back(Propose(p, parts[p].terms, {})); };
+    const auto loosen = [&](Index p) {
+      rest.push_back(p);
+      if (parts[p].terms.size >= kShortestLoose) loose.push_back(Propose(p, parts[p].terms, {}));
+    };
     for (Index p = 0; p < parts.size(); ++p) {
       if (parts[p].target < homes.size()) {
         homes[parts[p].target] = p;
@@ -211,9 +226,8 @@ class PanelFinder : Panels {
            ++size) {
         members[size] = loose[first + size].part;
       }
-      // Short rows would lose more by being scattered than they gain.
       const std::span alike(members.data(), size);
-      if (SizeOf(alike).terms <= 2 * span_ || !Share(alike, false, candidates)) continue;
+      if (!Share(alike, false, candidates)) continue;
       for (const Index p : alike) placed[p] = true;
     }
 
@@ -230,10 +244,7 @@ class PanelFinder : Panels {
       }
     }
 
-    std::vector<Index> rest;
-    for (const Candidate& row : loose) {
-      if (!placed[row.part]) rest.push_back(row.part);
-    }
+    std::erase_if(rest, [&](Index p) { return placed[p]; });
     std::ranges::sort(rest, {},
                       [&](Index p) { return std::pair(parts[p].terms.size, parts[p].target); });
     for (size_t first = 0; first < rest.size(); first += span_)

@@ -40,7 +40,7 @@ std::vector<Entry> TopDown(const SequenceForm::Side& side, std::span<const Index
     Index label = kNoLabel;
     for (Index s = infoset.first; s < infoset.first + infoset.actions; ++s) {
       own = {std::max(own.height, below[s].height), std::min(own.label, below[s].label)};
-      if (!labels.empty()) label = std::min(label, labels[s]);
+      label = std::min(label, labels[s]);
     }
     if (label == kNoLabel) label = own.label;
     Below& parent = below[infoset.parent];
@@ -192,10 +192,14 @@ class TreeArranger {
 }  // namespace
 
 size_t CountBlocks(const SequenceForm::Side& side, size_t span) {
-  std::vector<Entry> entries = TopDown(side, {});
+  std::vector<Index> depths(side.sequences(), 0);
+  std::vector<Index> at_depth(side.infosets.size(), 0);
   size_t blocks = 0;
-  for (std::span rest(entries); !rest.empty();)
-    blocks += (TakeAlike(rest, WaveOf).size() + span - 1) / span;
+  for (const Infoset& infoset : side.infosets) {
+    const Index depth = depths[infoset.parent];
+    std::fill_n(&depths[infoset.first], infoset.actions, depth + 1);
+    if (at_depth[depth]++ % span == 0) ++blocks;
+  }
   return blocks;
 }
 

@@ -11,7 +11,7 @@ namespace nearnash {
 void ArrangeTree(const SequenceForm::Side& side, std::span<const Index> labels,
                  Arrangement& arrangement);
 
-// The fewest blocks that a player's infosets could fill, at `span` infosets a block.
+// About how many blocks a player's infosets would fill, at `span` infosets a block.
 size_t CountBlocks(const SequenceForm::Side& side, size_t span);
 
 }  // namespace nearnash

@@ -9,6 +9,7 @@
 #include "engine/learn/batch.h"
 #include "engine/learn/learner.h"
 #include "engine/learn/trajectory.h"
+#include "kernels/targets.h"
 #include "nearnash/game_builder.h"
 #include "tests/support/every_solver.h"
 #include "tests/support/random_game.h"
@@ -155,6 +156,27 @@ TEST_CASE("bounds hold where a hundred thousand nearly equal values are added up
       const double gap = ScoreProfile(game, Expand(game, form, reading.average)).gap();
       CHECK(RowLayout({}, 1).Of(reading.row, Column::kC1)[0] >= gap);
     }
+  }
+}
+
+TEST_CASE("games with public histories give the same rows in every spread and lane") {
+  // Padded and leftover types, private actions, rows in parts, and products of two plans.
+  for (const char* name : {"leduc", "leduc:ranks=5", "liars_dice:sides=3", "blind_goofspiel:cards=4",
+                           "battleship:width=2,height=2", "kuhn:players=3",
+                           "random_matrix:actions=5x600"}) {
+    INFO(std::string(name));
+    const SequenceForm form = Compile(BuildBuiltin(ParseBuiltin(name)));
+    const std::vector<Solver> solver = ParseSolvers("dprm+");
+    const auto row_in = [&](Spread spread, std::vector<const SequenceForm*> forms) {
+      const Arrangement arrangement =
+          Arrange(std::move(forms), spread, ExtrasFor(solver, All(), form.players()));
+      Batch batch(arrangement, solver, 3, All());
+      batch.AdvanceTo(3);
+      return Row(form, batch.Read(arrangement.forms.size() - 1, 0)).values;
+    };
+    const std::vector<double> want = row_in(Spread::kOneLane, {&form});
+    CHECK(row_in(Spread::kInfosets, {&form}) == want);
+    if (CurrentSimdTarget().width > 1) CHECK(row_in(Spread::kRuns, {&form, &form}) == want);
   }
 }
 

@@ -101,8 +101,8 @@ TEST_CASE("a sampled run depends on its seed, and not on where it was stopped") 
   };
   for (const char* name : {"mccfr-es", "mccfr-os"}) {
     Sampler whole(game, form, SamplingOf(name));
-    Sampler stopped = whole;
-    Sampler resumed = whole;
+    Sampler stopped(game, form, SamplingOf(name));
+    Sampler resumed(game, form, SamplingOf(name));
     Sampler other(game, form, SamplingOf(name, 1));
     CHECK_FALSE(stopped.AdvanceTo(30'000, [] { return true; }));
     CHECK_FALSE(resumed.Restore(1, std::vector<double>(3)));
