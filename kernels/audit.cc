@@ -77,14 +77,16 @@ HWY_INLINE void FoldStretch(const TreeLayout& tree, const Stretch stretch, const
     }
     hn::Store(worth, d, in.worths + infoset);
     if (!stretch.top)
-      AddUnlessPadding<Lanes>(worth, copies + b * Lanes::kSpan, in.rows, parents + b * Lanes::kSpan);
+      AddUnlessPadding<Lanes>(worth, copies + b * Lanes::kSpan, in.rows,
+                              parents + b * Lanes::kSpan);
   }
 }
 
 void FoldPass(const Part& part, const Fold& fold) {
   const TreeLayout& tree = part.layout->trees[part.player];
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
-    for (size_t s = part.begin; s < part.end; ++s) FoldStretch<Lanes>(tree, tree.stretches[s], fold);
+    for (size_t s = part.begin; s < part.end; ++s)
+      FoldStretch<Lanes>(tree, tree.stretches[s], fold);
   });
 }
 

@@ -32,7 +32,7 @@ HWY_INLINE void PlanStretch(const TreeLayout& tree, const Stretch stretch, const
 
 template <class D>
 HWY_NOINLINE void TallyStretch(D d, const TreeLayout& tree, const Stretch stretch,
-                             const double* plans, WeightedSums tallies) {
+                               const double* plans, WeightedSums tallies) {
   const size_t first = tree.first_sequence + stretch.sequence;
   const size_t end = first + size_t{stretch.blocks} * stretch.actions * hn::Lanes(d);
   for (const WeightedSum tally : tallies) {

@@ -39,7 +39,8 @@ HWY_INLINE void InterpretStretch(Interpreter<typename Lanes::D>& interpreter, co
     const Offset* parents = tree.parents.data() + (stretch.block + first) * kSpan;
     const size_t first_value = tree.first_infoset + (stretch.block + first) * kWidth<D>;
     interpreter.template Update<kActions>(frame, [=](size_t b, V expected, V passed) HWY_ATTR {
-      if (!stretch.top) AddUnlessPadding<Lanes>(passed, copies + b * kSpan, rows, parents + b * kSpan);
+      if (!stretch.top)
+        AddUnlessPadding<Lanes>(passed, copies + b * kSpan, rows, parents + b * kSpan);
       AddTo(D(), values, first_value + b * kWidth<D>, expected);
     });
   }

@@ -126,9 +126,10 @@ HWY_INLINE Pending<D>* SteerLines(const Steering& in, SteeredLines lines, Step s
     if (hn::AllTrue(d, seen == hn::Zero(d))) continue;
     for (size_t k = 0; k < kLines; ++k) {
       const V floor = hn::Load(d, lines.floors + entry + k * kWidth<D>);
-      *pending++ = {{hn::MulAdd(with_seen[k], inverse_total, floor), hn::MulAdd(means[k], mean, floor)},
-                    weights[k] * seen,
-                    sums + k};
+      *pending++ = {
+          {hn::MulAdd(with_seen[k], inverse_total, floor), hn::MulAdd(means[k], mean, floor)},
+          weights[k] * seen,
+          sums + k};
     }
   }
   for (size_t k = 0; k < kLines; ++k)
@@ -151,11 +152,16 @@ HWY_NOINLINE void SteerTile(const TermLayout& layout, const Tile tile, Step firs
   double* joint = in.joint + tile.term;
   for (size_t left = tile.panels; left-- > 0; first = first.After(tile.steps)) {
     for (size_t line = 0; line < tile.lines;) {
-      const SteeredLines lines{owners, layout.weights.data() + line * kWidth<D>,
-                               layout.floors.data() + line * kWidth<D>, joint + line * kWidth<D>, tile.steps, tile.lines * kWidth<D>};
+      const SteeredLines lines{owners,
+                               layout.weights.data() + line * kWidth<D>,
+                               layout.floors.data() + line * kWidth<D>,
+                               joint + line * kWidth<D>,
+                               tile.steps,
+                               tile.lines * kWidth<D>};
       const size_t count = !Step::kGathers && tile.lines - line >= kLinesAtOnce ? kLinesAtOnce : 1;
-      pending = Step::kGathers || count == 1 ? SteerLines<Lanes, 1>(in, lines, first, sums + open, pending)
-                           : SteerLines<Lanes, kLinesAtOnce>(in, lines, first, sums + open, pending);
+      pending = Step::kGathers || count == 1
+                    ? SteerLines<Lanes, 1>(in, lines, first, sums + open, pending)
+                    : SteerLines<Lanes, kLinesAtOnce>(in, lines, first, sums + open, pending);
       line += count;
       open += count;
       owners += count * Lanes::kSpan;

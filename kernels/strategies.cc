@@ -91,8 +91,12 @@ HWY_NOINLINE HWY_FLATTEN void UpdateStretches(const UpdateArguments& shared, con
 void StrategyPass(const Part& part, Phase phase, const Learning& learning, double* rows,
                   WeightedSums values) {
   const size_t second_state = learning.rule->states > 1 ? part.layout->by_sequence : 0;
-  const UpdateArguments in{&part.layout->trees[part.player], learning, second_state, rows,
- values.empty() ? WeightedSum{} : values[0], values.subspan(values.empty() ? 0 : 1)};
+  const UpdateArguments in{&part.layout->trees[part.player],
+                           learning,
+                           second_state,
+                           rows,
+                           values.empty() ? WeightedSum{} : values[0],
+                           values.subspan(values.empty() ? 0 : 1)};
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
     if (phase == Phase::kEvaluate) return UpdateStretches<void, Phase::kEvaluate, Lanes>(in, part);
     WithRule(learning.rule->kernel, [&]<class R>(R) HWY_ATTR {

@@ -88,6 +88,17 @@ std::vector<RunMeans> Auditor::Read(const Averager& sums) {
   return lanes;
 }
 
+void Auditor::ReadCurrent(const Vectors& strategies, std::span<RunMeans> lanes) {
+  const FlushDenormals flush;
+  for (size_t i = 0; i < layout_.trees.size(); ++i) Plan(i, strategies, plans_);
+  for (size_t i = 0; i < layout_.trees.size(); ++i) {
+    Gradient(i, plans_, gradient_);
+    Respond(i, gradient_);
+    for (size_t lane = 0; lane < lanes.size(); ++lane)
+      lanes[lane].current_gains.push_back(totals_[lane].loss);
+  }
+}
+
 RunMeans Auditor::Complete(RunMeans given) {
   const Arrangement& in = arrangement_;
   Averager sums;
@@ -214,7 +225,8 @@ const Auditor::Columns& Auditor::ColumnsOf(size_t player) {
     for (size_t j = 0; j < shape.players(); ++j) {
       if (j != player) columns.places.push_back(arrangement_.sequences[j][shape.sides[j].last[z]]);
     }
-    columns.places.push_back(shape.players() == 2 ? columns.places.back() : arrangement_.products[player][z]);
+    columns.places.push_back(shape.players() == 2 ? columns.places.back()
+                                                  : arrangement_.products[player][z]);
   }
   for (const SequenceForm* form : arrangement_.forms) {
     const SequenceForm::Side& side = form->sides[player];

@@ -17,6 +17,8 @@ class Auditor {
 
   // By lane, all that comes from the sums.
   std::vector<RunMeans> Read(const Averager& sums);
+  // Sets each lane's `current_gains`.
+  void ReadCurrent(const Vectors& strategies, std::span<RunMeans> lanes);
   // For a lone game's means that were summed elsewhere. `average` need only be in proportion.
   RunMeans Complete(RunMeans given);
 

@@ -257,7 +257,10 @@ RunMeans Batch::Read(size_t lane, size_t member) const {
   if (!auditor_) auditor_.emplace(arrangement_, measures_);
   audited_.resize(members_.size());
   std::vector<RunMeans>& lanes = audited_[member];
-  if (lanes.empty() || lanes[lane].average.empty()) lanes = auditor_->Read(members_[member]);
+  if (lanes.empty() || lanes[lane].average.empty()) {
+    lanes = auditor_->Read(members_[member]);
+    if (measures_.Has(Measure::kCurrentGap)) auditor_->ReadCurrent(strategies_, lanes);
+  }
   RunMeans means = std::exchange(lanes[lane], {});
   means.iteration = iteration_;
   if (measures_.Has(Measure::kCurrentGap))

@@ -23,7 +23,8 @@ double RoundingAllowance(const Side& side, const Ledger& ledger, size_t player) 
   if (ledger.sampled) {
     for (const double entry : ledger.gradients[player]) largest += std::abs(entry);
   }
-  return (kRoundingsInBound + side.roundings) * std::numeric_limits<double>::epsilon() * largest + (largest > 0 ? kFlushed : 0);
+  return (kRoundingsInBound + side.roundings) * std::numeric_limits<double>::epsilon() * largest +
+         (largest > 0 ? kFlushed : 0);
 }
 
 double LargestPayoff(const SequenceForm& form) {
@@ -167,7 +168,8 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
     }
     const Balance& aligned = means.aligned.empty() ? seen : means.aligned[i];
     if (summed(C::kAligned))
-      record(C::kAligned, C::kPlayerAligned, bound(aligned, LargestPayoff(form) * aligned.imbalance));
+      record(C::kAligned, C::kPlayerAligned,
+             bound(aligned, LargestPayoff(form) * aligned.imbalance));
     if (summed(C::kPlayerExternalRegret)) {
       out.Set(C::kPlayerExternalRegret, i,
               aligned.external_regret * static_cast<double>(means.iteration));
@@ -176,7 +178,9 @@ void Certify(const SequenceForm& form, const RunMeans& means, const RowLayout& l
       out.Set(C::kPlayerRegretNorm, i, PositiveNorm(side, means.regrets[i]));
   }
   if (out.Has(C::kCurrentGap)) {
-    const Score current = ScorePlans(form, PlansOf(form.sides, means.current));
+    Score current;
+    current.gains = means.current_gains;
+    if (current.gains.empty()) current = ScorePlans(form, PlansOf(form.sides, means.current));
     out.Set(C::kCurrentGap, 0, current.gap());
     out.Set(C::kCurrentNashConv, 0, current.nashconv());
   }

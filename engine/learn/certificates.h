@@ -26,8 +26,8 @@ struct Balance {
 struct Ledger {
   Profile values;     // By infoset: v(I).
   Profile gradients;  // By sequence. Only in a sampled run.
-  // Only for shifted C0. With two players, by sequence: the plans that the opponent met, where those
-  // are not the average plans. With more, by terminal: the product of the opponents' plans.
+  // Only for shifted C0. With two players, by sequence: the plans that the opponent met, where
+  // those are not the average plans. With more, by terminal: the product of the opponents' plans.
   Profile plans;
   Profile products;
   // The gradients are estimates that no profile need have had, and nothing is known by terminal.
@@ -43,9 +43,10 @@ struct RunMeans {
   Profile regrets;            // The rule's own. Only for their norm.
 
   // By player.
-  std::vector<double> gains;      // Over the average.
-  std::vector<Balance> balances;  // Of `seen`.
-  std::vector<Balance> aligned;   // At each round's first profile. Empty if not kept apart.
+  std::vector<double> gains;          // Over the average.
+  std::vector<double> current_gains;  // Over `current`. A sampled run leaves them to Certify.
+  std::vector<Balance> balances;      // Of `seen`.
+  std::vector<Balance> aligned;       // At each round's first profile. Empty if not kept apart.
 };
 
 // Fills a checkpoint's row.

@@ -15,6 +15,7 @@ struct Learners::State {
   RowLayout layout;
   std::deque<Batch> batches;
   std::vector<std::pair<size_t, size_t>> places;  // By solver: its batch, and its member there.
+  std::vector<bool> retired;                      // By batch.
 };
 
 Learners::Learners(const SequenceForm& form, std::vector<Solver> solvers, uint64_t horizon,
@@ -31,6 +32,7 @@ Learners::Learners(const SequenceForm& form, std::vector<Solver> solvers, uint64
     }
     state_->batches.emplace_back(state_->arrangement, members, horizon, measures, start);
   }
+  state_->retired.resize(state_->batches.size());
 }
 
 Learners::~Learners() = default;
@@ -38,10 +40,13 @@ Learners::~Learners() = default;
 bool Learners::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
   std::atomic<bool> arrived = true;
   tbb::parallel_for(size_t{0}, state_->batches.size(), [&](size_t b) {
-    if (arrived && !state_->batches[b].AdvanceTo(iteration, stop)) arrived = false;
+    if (arrived && !state_->retired[b] && !state_->batches[b].AdvanceTo(iteration, stop))
+      arrived = false;
   });
   return arrived;
 }
+
+void Learners::Retire(size_t solver) { state_->retired[state_->places[solver].first] = true; }
 
 Learners::Reading Learners::Read(size_t solver) const {
   const auto [batch, member] = state_->places[solver];

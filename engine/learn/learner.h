@@ -24,6 +24,8 @@ class Learners {
   // Brings every solver to that many iterations, unless `stop`, which is polled from any thread
   // every few milliseconds, returns true first. Returns whether they all got there.
   bool AdvanceTo(uint64_t iteration, const std::function<bool()>& stop = {});
+  // It, and any solver that shares its iterates, advances no more.
+  void Retire(size_t solver);
 
   struct Reading {
     std::vector<double> row;  // As RowLayout(measures, players).

@@ -164,7 +164,8 @@ class PanelFinder : Panels {
     // Rows with different labels seldom have a column in common.
     size_t least = 0;
     for (Index label = kNoLabel; const Index p : members) {
-      if (p != kPadding && std::exchange(label, labels_[parts[p].sequence]) != labels_[parts[p].sequence])
+      if (p != kPadding &&
+          std::exchange(label, labels_[parts[p].sequence]) != labels_[parts[p].sequence])
         least += parts[p].terms.size;
     }
     if (least > most) return false;

@@ -151,7 +151,8 @@ class TermArranger {
   }
 
   // `entry` is where the coefficients of the panel start.
-  void AddRow(const Panel& panel, Panels::RowPart part, size_t line, size_t lane, size_t entry, Offset* indices) {
+  void AddRow(const Panel& panel, Panels::RowPart part, size_t line, size_t lane, size_t entry,
+              Offset* indices) {
     const size_t width = layout_.width;
     const Index* const steps = found_.columns.data() + panel.steps.begin;
     const double count = form_.sides[player_].counts[part.sequence];
@@ -168,7 +169,7 @@ class TermArranger {
         }
         const Index z = found_.terminals[t];
         const size_t term = (step * panel.lines + line) * width + lane;
-const size_t at = entry + term + run;
+        const size_t at = entry + term + run;
         const double weight = form.reach[z] * (form.members[z] / count);
         terms_.payoffs[at] = weight * payoffs[z];
         if (extras_.steering) {

@@ -161,9 +161,9 @@ TEST_CASE("bounds hold where a hundred thousand nearly equal values are added up
 
 TEST_CASE("games with public histories give the same rows in every spread and lane") {
   // Padded and leftover types, private actions, rows in parts, and products of two plans.
-  for (const char* name : {"leduc", "leduc:ranks=5", "liars_dice:sides=3", "blind_goofspiel:cards=4",
-                           "battleship:width=2,height=2", "kuhn:players=3",
-                           "random_matrix:actions=5x600"}) {
+  for (const char* name :
+       {"leduc", "leduc:ranks=5", "liars_dice:sides=3", "blind_goofspiel:cards=4",
+        "battleship:width=2,height=2", "kuhn:players=3", "random_matrix:actions=5x600"}) {
     INFO(std::string(name));
     const SequenceForm form = Compile(BuildBuiltin(ParseBuiltin(name)));
     const std::vector<Solver> solver = ParseSolvers("dprm+");
@@ -178,6 +178,17 @@ TEST_CASE("games with public histories give the same rows in every spread and la
     CHECK(row_in(Spread::kInfosets, {&form}) == want);
     if (CurrentSimdTarget().width > 1) CHECK(row_in(Spread::kRuns, {&form, &form}) == want);
   }
+}
+
+TEST_CASE("a retired solver stays where it was, and the others go on") {
+  const SequenceForm form = Compile(BuildBuiltin({"kuhn", ""}));
+  Learners learners(form, ParseSolvers("rm+,pcfr+"), 20);
+  learners.AdvanceTo(10);
+  const std::array before = {learners.Read(0).row, learners.Read(1).row};
+  learners.Retire(0);
+  learners.AdvanceTo(20);
+  CHECK(learners.Read(0).row == before[0]);
+  CHECK(learners.Read(1).row != before[1]);
 }
 
 TEST_CASE("a measure does not depend on which others are recorded") {
