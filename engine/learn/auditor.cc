@@ -205,7 +205,7 @@ void Auditor::Settle(size_t player, const Met& met, std::span<RunMeans> lanes,
   }
   const bool weighs = measures_.Has(Measure::kC0) || measures_.Has(Measure::kCMd) ||
                       measures_.Has(Measure::kAligned);
-  if (weighs && (met.moved || !met.sums.products.empty()))
+  if (weighs && (met.moved || (layout_.opponents > 1 && !met.sums.products.empty())))
     each([&](Balance& balance, size_t lane) { WeighImbalances(player, met, lane, balance); });
 }
 

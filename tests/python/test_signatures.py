@@ -9,16 +9,16 @@ import pytest
 
 # On any processor that fuses a multiply and an add.
 SIGNATURES = {
-    "biased_leduc/rm+/runs": "5b2d363e0e48087a",
-    "biased_leduc/pcfr+/runs": "a8f5f2fc0da0243c",
-    "biased_leduc/dprm+/runs": "13d20cba8aaeaa12",
-    "biased_leduc/dcfr/runs": "5efe6e959efd871b",
-    "biased_leduc/sprm+/runs": "0e0f04f2a9266d00",
-    "biased_leduc/exrm+/runs": "01f3c7200149086c",
-    "biased_leduc/irprm+/runs": "c934e160f1f2c776",
+    "biased_leduc/rm+/runs": "a2c2b7565a147896",
+    "biased_leduc/pcfr+/runs": "c8ed68d235c75ff9",
+    "biased_leduc/dprm+/runs": "e4f2055d7168b024",
+    "biased_leduc/dcfr/runs": "f7365e564ad30614",
+    "biased_leduc/sprm+/runs": "a78f40adee97d659",
+    "biased_leduc/exrm+/runs": "323639c9dc5f0dc8",
+    "biased_leduc/irprm+/runs": "8c864c9a53036a91",
     "kuhn:players=3/pcfr+/infosets": "971b1ec9e34878ee",
     "sheriff/pcfr+/infosets": "b5e69a15cdcfced1",
-    "random_tree/pcfr+/infosets": "7719eda276c8be2c",
+    "random_tree/pcfr+/infosets": "549125a3d3bd8d94",
 }
 
 
