@@ -17,6 +17,7 @@ constexpr uint64_t kMaxCheckpoints = 1 << 20;
 
 std::vector<size_t> InstancesWith(const Grid& grid, const std::function<bool(Pair)>& has) {
   std::vector<size_t> instances;
+  instances.reserve(grid.instances.size());
   for (size_t i = 0; i < grid.instances.size(); ++i) {
     size_t s = 0;
     while (s < grid.solvers.size() && !has({i, s})) ++s;

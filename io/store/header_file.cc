@@ -219,6 +219,7 @@ uint64_t WriteHeader(h5::File& file, const Header& header) {
   WriteAxes(file, header);
   WriteInstances(file, header);
   std::vector<int64_t> starts = {0};
+  starts.reserve(header.instances() + 1);
   for (const Instance& instance : header.grid.instances) {
     starts.push_back(starts.back() + (instance.text ? std::ssize(*instance.text) : 0));
   }
