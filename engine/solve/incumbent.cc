@@ -8,6 +8,12 @@
 #include "engine/solve/pure.h"
 
 namespace nearnash::solve {
+namespace {
+
+// A smaller tolerance is raised to this share of the payoffs in play, which luck can still reach.
+constexpr double kAttainableGain = kRoundingGain / 4;
+
+}  // namespace
 
 double Tolerances::Excess(const std::vector<double>& found) const {
   double excess = 0;
@@ -56,7 +62,7 @@ double Incumbent::Consider(SequenceWeights weights, double allowed) {
     if (stakes == 0) gain = 0;  // A player with one payoff gains nothing, whatever rounding says.
     if (gain == 0) continue;
     const double rounding = kRoundingGain * PayoffsInPlay(i, plans);
-    attainable_.gains[i] = std::max(tolerances_.gains[i], rounding / 4);
+    attainable_.gains[i] = std::max(tolerances_.gains[i], kAttainableGain / kRoundingGain * rounding);
     relative_gap = std::max(relative_gap, gain / stakes);
     exact = exact && gain <= rounding;
   }
@@ -72,6 +78,16 @@ double Incumbent::Consider(SequenceWeights weights, double allowed) {
 }
 
 double Incumbent::Offer(SequenceWeights weights) { return Consider(std::move(weights), excess_); }
+
+double Incumbent::Estimate(std::vector<double> gains) const {
+  Tolerances attainable = attainable_;
+  for (size_t i = 0; i < gains.size(); ++i) {
+    const double stakes = form_.sides[i].span.width();
+    if (stakes == 0) gains[i] = 0;
+    attainable.gains[i] = std::max(attainable.gains[i], kAttainableGain * stakes);
+  }
+  return attainable.Excess(gains);
+}
 
 void Incumbent::TryPure() {
   Profile pure = profile_;

@@ -33,6 +33,8 @@ class Incumbent {
 
   // Keeps the profile that these weights give, if it is the best. Returns its Excess.
   double Offer(SequenceWeights weights);
+  // About the Excess that Offer would find in a profile with these gains.
+  double Estimate(std::vector<double> gains) const;
 
   // Zeroes the negligible probabilities where the tolerances allow it, and best-responds at the
   // infosets that a player's own strategy avoids.
@@ -41,6 +43,7 @@ class Incumbent {
   void TryPure();
 
   bool empty() const { return profile_.empty(); }
+  bool has_twins() const { return !twins_.empty(); }
   bool reached() const { return excess_ <= 1; }
   // Whether all gains are down to rounding.
   bool exact() const { return exact_; }

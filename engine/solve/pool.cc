@@ -31,10 +31,22 @@ constexpr double kLeastGrowth = 1.2;
 constexpr double kFlopsPerProduct = 0.3;
 constexpr double kFlopsPerSequence = 4;
 
-// In a constant-sum game the first is sure to converge, and the second would only halve its speed.
-std::vector<Solver> PoolSolvers(size_t count) {
-  static const std::vector<Solver> solvers = ParseSolvers("pdcfr+_alt_a1.5_w5,pcfr+_alt_w2");
-  return {solvers.begin(), solvers.begin() + static_cast<std::ptrdiff_t>(count)};
+// In a constant-sum game both solvers are sure to converge. DCFR is the faster in poker and dice,
+// and PCFR+ elsewhere; the one that is behind after this many iterations retires.
+constexpr uint64_t kHeatIterations = 64;
+// Scoring a profile anew costs some twenty iterations. So until the target is met, or the caller
+// asks for it, the best is offered only for progress reports, each time the iterations have doubled.
+constexpr uint64_t kFirstOffer = 512;
+
+const std::vector<Solver>& PoolSolvers(bool constant_sum) {
+  static const std::vector<Solver> general = ParseSolvers("pdcfr+_alt_a1.5_w5,pcfr+_alt_w2");
+  static const std::vector<Solver> opposed = ParseSolvers("dcfr,pcfr+_alt_w5");
+  return constant_sum ? opposed : general;
+}
+
+const Measures& PoolMeasures() {
+  static const Measures measures = {Measure::kGap, Measure::kCurrentGap};
+  return measures;
 }
 
 // Brings the solvers to their next checkpoint, and returns how many of them to read there.
@@ -84,32 +96,63 @@ LearnerPool::LearnerPool(const SequenceForm& form, bool constant_sum, const Prof
                          size_t threads, Monitor& monitor)
     : monitor_(monitor),
       threads_(threads),
-      solvers_(constant_sum ? 1 : 2),
-      learners_(form, PoolSolvers(solvers_), kHorizon, {Measure::kCurrentGap}, start) {
+      constant_sum_(constant_sum),
+      learners_(form, PoolSolvers(constant_sum), kHorizon, PoolMeasures(), start),
+      layout_(PoolMeasures(), form.players()) {
   // Each player's gradient takes a product over the players at every terminal.
   auto work =
       kFlopsPerProduct * static_cast<double>(form.terminals() * form.players() * form.players());
   for (const auto& side : form.sides)
     work += kFlopsPerSequence * static_cast<double>(side.sequences());
-  iteration_flops_ = static_cast<double>(solvers_) * work;
+  iteration_flops_ = work;
 }
 
-void LearnerPool::AdvanceTo(uint64_t iteration, Incumbent& best) {
-  while (done_ < std::min(iteration, kHorizon) && !best.reached() && !monitor_.Stopped()) {
-    const size_t count = Advance(learners_, solvers_, done_, kForecastMargin * growth_needed_,
-                                 threads_, best, monitor_);
-    double excess = excesses_.empty() ? INFINITY : excesses_.rbegin()->second;
-    for (size_t k = 0; k < count; ++k) {
-      Learners::Reading reading = learners_.Read(k);
-      excess = std::min(excess, best.Offer(std::move(reading.average)));
-      if (Huge(best.form()) && monitor_.Stopped()) break;
-      excess = std::min(excess, best.Offer(std::move(reading.current)));
+void LearnerPool::AdvanceTo(uint64_t iteration, Incumbent& best, const std::function<bool()>& worthwhile) {
+  while (done_ < std::min(iteration, kHorizon) && !best.reached() && !monitor_.Stopped() &&
+         (!worthwhile || worthwhile())) {
+    const uint64_t before = done_;
+    const size_t count = Advance(learners_, running_.size(), done_, kForecastMargin * growth_needed_, threads_, best, monitor_);
+    flops_ += iteration_flops_ * static_cast<double>(running_.size() * (done_ - before));
+    std::vector<double> own;
+    for (size_t k = 0; k < count && !(k > 0 && Huge(best.form()) && monitor_.Stopped()); ++k)
+      own.push_back(Read(running_[k], best));
+    if (constant_sum_ && own.size() == 2 && done_ >= kHeatIterations) {
+      const auto behind = running_.begin() + (own[0] <= own[1] ? 1 : 0);
+      learners_.Retire(*behind);
+      running_.erase(behind);
     }
-    excesses_[done_] = excess;
+    if (excess_ <= 1 || done_ >= std::max(kFirstOffer, 2 * offered_)) OfferBest(best);
+
+    excesses_[done_] = excess_;
     const auto [then, earlier] = *excesses_.lower_bound(done_ / kForecastGrowth);
-    growth_needed_ =
-        GrowthNeeded(static_cast<double>(done_) / static_cast<double>(then), earlier, excess);
+    growth_needed_ = GrowthNeeded(static_cast<double>(done_) / static_cast<double>(then), earlier, excess_);
   }
+  OfferBest(best);
+}
+
+double LearnerPool::Read(size_t solver, Incumbent& best) {
+  Learners::Reading reading = learners_.Read(solver);
+  // Twins share a strategy only once it is offered, so the learners' own gains say little.
+  if (best.has_twins()) {
+    const double excess = std::min(best.Offer(std::move(reading.average)), best.Offer(std::move(reading.current)));
+    excess_ = std::min(excess_, excess);
+    return excess;
+  }
+  const auto gains = layout_.Of(reading.row, Column::kPlayerGain);
+  const double average = best.Estimate({gains.begin(), gains.end()});
+  const double current = best.Estimate(std::vector(gains.size(), layout_.Of(reading.row, Column::kCurrentGap)[0]));
+  const double excess = std::min(average, current);
+  if (excess < excess_) {
+    excess_ = excess;
+    unoffered_ = std::move(average <= current ? reading.average : reading.current);
+  }
+  return excess;
+}
+
+void LearnerPool::OfferBest(Incumbent& best) {
+  if (unoffered_.empty()) return;
+  best.Offer(std::exchange(unoffered_, {}));
+  offered_ = done_;
 }
 
 }  // namespace nearnash::solve

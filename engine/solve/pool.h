@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
+#include <vector>
 
 #include "engine/learn/learner.h"
 #include "engine/solve/incumbent.h"
@@ -25,22 +27,35 @@ class LearnerPool {
   LearnerPool(const SequenceForm& form, bool constant_sum, const Profile& start, size_t threads,
               Monitor& monitor);
 
-  // Offers their profiles to `best` on the way, and ends early if it reaches its tolerances.
-  void AdvanceTo(uint64_t iteration, Incumbent& best);
+  // Offers their best profile to `best`. It ends early if that reaches its tolerances, or at a
+  // checkpoint where `worthwhile` says no.
+  void AdvanceTo(uint64_t iteration, Incumbent& best, const std::function<bool()>& worthwhile = {});
   // The work so far, estimated in floating-point operations.
-  double flops() const { return static_cast<double>(done_) * iteration_flops_; }
+  double flops() const { return flops_; }
   // Likewise, what it would still take to reach the tolerances at the recent rate.
-  double flops_needed() const { return flops() * (growth_needed_ - 1); }
+  double flops_needed() const {
+    return iteration_flops_ * static_cast<double>(running_.size() * done_) * (growth_needed_ - 1);
+  }
   uint64_t iterations() const { return done_; }
 
  private:
+  // Returns the Excess of the better of a solver's average and its current profile.
+  double Read(size_t solver, Incumbent& best);
+  void OfferBest(Incumbent& best);
+
   Monitor& monitor_;
   size_t threads_;
-  size_t solvers_;
+  bool constant_sum_;
   Learners learners_;
+  RowLayout layout_;
+  std::vector<size_t> running_ = {0, 1};
   uint64_t done_ = 0;
-  double iteration_flops_ = 0;
-  std::map<uint64_t, double> excesses_;  // By checkpoint: of the best profile of the pool's own.
+  double iteration_flops_ = 0;  // Of one solver.
+  double flops_ = 0;
+  double excess_ = std::numeric_limits<double>::infinity();  // Of the best profile of its own.
+  Profile unoffered_;                                        // That, until it has been offered.
+  uint64_t offered_ = 0;                                     // The iteration of the last offer.
+  std::map<uint64_t, double> excesses_;                      // By checkpoint.
   double growth_needed_ = std::numeric_limits<double>::infinity();
 };
 

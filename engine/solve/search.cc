@@ -169,11 +169,9 @@ class Searcher {
   // Learns for as long as that promises to be quicker than the central path, whose work is known.
   void SolveConstantSum() {
     if (Auto() && LooseTarget()) {
-      Pool().AdvanceTo(kTrialIterations, best_);
-      while (!Done() && pool_->iterations() < LearnerPool::kHorizon &&
-             LearningIsQuicker(kUsualCentralSteps)) {
-        pool_->AdvanceTo(pool_->iterations() + 1, best_);
-      }
+      Pool().AdvanceTo(LearnerPool::kHorizon, best_, [&] {
+        return pool_->iterations() < kTrialIterations || LearningIsQuicker(kUsualCentralSteps);
+      });
     }
     if (Auto() && sequences_ > kPoolLeadsActions && EachMovesOnce(form_)) {
       Pool().AdvanceTo(kCentralRestriction, best_);
