@@ -71,9 +71,10 @@ constexpr double kLargestLogOdds = 6;
 constexpr double kLeastLogSoftness = -5;
 constexpr double kMostLogSoftness = -1;
 
-// With more sequences, static pivots are faster. If this many rounds end with a gap so small that
-// their digits may have run out, dynamic ones take over.
-constexpr size_t kStaticSequences = 300;
+// With more sequences, static pivots are faster: in a tree, and in a matrix game. If this many rounds
+// end with a gap so small that their digits may have run out, dynamic ones take over.
+constexpr size_t kStaticSequences = 10;
+constexpr size_t kStaticActions = 300;
 constexpr int kDynamicRound = 3;
 constexpr double kStaticDigits = 1e-7;
 constexpr double kUsualCentralSteps = 25;
