@@ -21,8 +21,8 @@ namespace {
 
 // Mending one infoset can spoil an earlier one, so it takes about a sweep for each move of a play.
 constexpr int kMendingSweeps = 16;
-// Most trees need one or two searches, and all of these cost less than a sequential equilibrium
-// does. Each may take about a tenth of a second.
+// Most trees need one or two searches. On random trees, fewer than this left more to the dearer
+// search for a sequential equilibrium. Each may take about a tenth of a second.
 constexpr int kMendingSearches = 16;
 constexpr double kMendingFlops = 1e8;
 // In a larger tree, a plain search is not repeated when mending fails.

@@ -21,6 +21,8 @@ struct EquationOptions {
   Pivoting pivoting = Pivoting::kDynamic;
   // Empty, or by player: the first player whose strategy, and so whose unknowns, it shares.
   std::vector<size_t> twins;
+  // Scale the players' payoffs to equal ranges, in which the smaller stakes are 1.
+  bool constant_sum = false;
 };
 
 // The players' nonempty sequences are numbered in one run. `x` has one more entry at the end, which
@@ -39,6 +41,7 @@ class Equations {
   bool usable() const;
   // The work of one step along the path, in floating-point operations.
   double step_flops() const;
+  bool threaded() const { return lu_->threaded; }
   size_t factorisations() const { return factorisations_; }
 
   Index sequences() const { return sequences_; }

@@ -155,6 +155,7 @@ class Multifrontal final : public Lu {
     for (auto* by_pivot : {&rows_, &columns_}) by_pivot->resize(pivots);
     forward_.resize(pivots + largest + kDenseSlack);
     solution_.resize(largest);
+    threaded = largest > kUpdatedColumns;
     return true;
   }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -70,7 +71,7 @@ class FrontFinder {
       const auto [first, count] = Unknowns(v);
       std::fill_n(vertices_.begin() + first, count, v);
     }
-    SetOrder(ChildrenFirst(Graph(entries, vertices_)));
+    SetOrder(ChildrenFirst(WantedOrder(entries)));
     FindLaterNeighbours(entries);
   }
 
@@ -109,15 +110,43 @@ class FrontFinder {
     return {infosets_[v - sequences_].first, infosets_[v - sequences_].actions};
   }
 
-  // AMD leaves unknowns of a degree above 10 sqrt(n) to the end, unordered; here they go by degree.
-  // Then a sequence waits for the infosets that follow it, and an infoset for its actions.
-  std::vector<Index> ChildrenFirst(const Columns& pattern) const {
+  // Later moves go first, which keeps a boundary to what is known at one time. AMD breaks the ties.
+  // It leaves unknowns of a degree above 10 sqrt(n) to the end, unordered; here they go by degree.
+  std::vector<int> WantedOrder(std::span<const Entry> entries) const {
     constexpr double kAmdDense = 10;
+    const Columns pattern = Graph(entries, vertices_);
     std::vector<int> wanted = MinimumDegree(pattern).order;
     const double dense = kAmdDense * std::sqrt(static_cast<double>(wanted.size()));
     std::ranges::stable_sort(wanted, {}, [&](int u) {
       return std::max<double>(dense, pattern.starts[u + 1] - pattern.starts[u]);
     });
+    const std::vector<Index> times = Times(entries);
+    std::ranges::stable_sort(wanted, std::greater(), [&](int u) { return times[u]; });
+    return wanted;
+  }
+
+  // By unknown: about how many moves its player and another have made when its infoset comes, to
+  // judge by the soonest ending after it.
+  std::vector<Index> Times(std::span<const Entry> entries) const {
+    std::vector<Index> depths(sequences_ + 1);
+    for (const auto [parent, first, actions] : infosets_)
+      std::fill_n(depths.begin() + first, actions, depths[parent] + 1);
+    std::vector<Index> times(vertices_.size(), std::numeric_limits<Index>::max());
+    for (const auto [row, column] : entries) {
+      const bool own = column >= sequences_ || row == column;
+      if (row < sequences_ && !own) times[row] = std::min(times[row], depths[row] + depths[column]);
+    }
+    for (size_t k = infosets_.size(); k-- > 0;) {
+      const auto [parent, first, actions] = infosets_[k];
+      const auto own = std::span(times).subspan(first, actions);
+      std::ranges::fill(own, times[sequences_ + k] = std::ranges::min(own));
+      if (parent != sequences_) times[parent] = std::min(times[parent], own[0] - 1);
+    }
+    return times;
+  }
+
+  // A sequence waits for the infosets that follow it, and an infoset for its actions.
+  std::vector<Index> ChildrenFirst(const std::vector<int>& wanted) const {
     const auto top = static_cast<Index>(wanted.size());
     std::vector<Index> above(top);
     std::vector<Index> awaited(top + 1, 1);

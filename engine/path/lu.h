@@ -35,6 +35,7 @@ class Lu {
   std::vector<Index> slots;    // By entry: its place in `values`. Repeated entries share one.
   std::vector<double> values;  // For the caller to fill.
   std::vector<Index> leads;    // By infoset, for the caller to fill: its likeliest sequence.
+  bool threaded = false;       // Whether it uses the calling TBB arena.
   double flops = 0;            // Of one factorisation, estimated from the pattern.
 };
 
@@ -46,7 +47,7 @@ std::unique_ptr<Lu> DenseLu(Index size, std::span<const Infoset> infosets,
 // KLU's, with one fill-reducing ordering for all factorisations.
 std::unique_ptr<Lu> SparseLu(Index size, std::span<const Infoset> infosets,
                              std::span<const Entry> entries);
-// Our own, which suits large matrices whether dense or sparse. It uses the calling TBB arena.
+// Our own, which follows the structure of a game's tree.
 std::unique_ptr<Lu> FrontalLu(Index size, std::span<const Infoset> infosets,
                               std::span<const Entry> entries);
 

@@ -21,9 +21,9 @@ constexpr size_t kMostPolishingSteps = 100;
 
 }  // namespace
 
-Paths::Paths(const Task& task, path::Pivoting pivoting, Incumbent& best, Random& random,
+Paths::Paths(const Task& task, path::EquationOptions options, Incumbent& best, Random& random,
              Monitor& monitor)
-    : task_(task), pivoting_(pivoting), best_(best), random_(random), monitor_(monitor) {}
+    : task_(task), options_(std::move(options)), best_(best), random_(random), monitor_(monitor) {}
 
 bool Paths::Possible() {
   if (task_.learn_only) return false;
@@ -31,7 +31,7 @@ bool Paths::Possible() {
     if (task_.whole) monitor_.stage = "path";
     equations_.emplace(
         best_.form(), [this] { return monitor_.Stopped(); },
-        path::EquationOptions{pivoting_, task_.twins});
+        options_);
     if (!equations_->usable()) equations_.reset();
   }
   if (!equations_ && task_.method != SolveMethod::kAuto) monitor_.too_large = true;
@@ -67,7 +67,7 @@ void Paths::Polish() {
 }
 
 void Paths::PivotDynamically() {
-  if (std::exchange(pivoting_, path::Pivoting::kDynamic) == path::Pivoting::kDynamic) return;
+  if (std::exchange(options_.pivoting, path::Pivoting::kDynamic) == path::Pivoting::kDynamic) return;
   equations_.reset();
   tried_ = false;
 }
@@ -76,11 +76,11 @@ void Paths::Follow(path::Point start, path::Heading heading, size_t steps) {
   Run([&] { FollowPath(*equations_, std::move(start), heading, steps, best_, monitor_); });
 }
 
-// Only the multifrontal factorisation uses threads.
+// An arena would slow a small game.
 void Paths::Run(const std::function<void()>& follow) {
   monitor_.stage = task_.whole ? "path" : "subgames";
   const size_t before = equations_->factorisations();
-  pivoting_ == path::Pivoting::kStatic ? WithThreads(task_.threads, follow) : follow();
+  equations_->threaded() ? WithThreads(task_.threads, follow) : follow();
   flops_ += static_cast<double>(equations_->factorisations() - before) * step_flops();
 }
 

@@ -12,8 +12,8 @@ namespace nearnash::solve {
 // Each path offers what it finds to the incumbent. None is followed once that is good enough.
 class Paths {
  public:
-  // All must outlive this.
-  Paths(const Task& task, path::Pivoting pivoting, Incumbent& best, Random& random,
+  // The references must outlive this.
+  Paths(const Task& task, path::EquationOptions options, Incumbent& best, Random& random,
         Monitor& monitor);
 
   // Sets the equations up when they are first needed. False if the game is too large for them.
@@ -40,7 +40,7 @@ class Paths {
   void Run(const std::function<void()>& follow);
 
   const Task& task_;
-  path::Pivoting pivoting_;
+  path::EquationOptions options_;
   Incumbent& best_;
   Random& random_;
   Monitor& monitor_;

@@ -28,8 +28,8 @@ constexpr double kForecastMargin = 1.05;
 constexpr double kLeastGrowth = 1.2;
 
 // An iteration's time, in the scalar operations that a path's work is counted in.
-constexpr double kFlopsPerProduct = 0.3;
-constexpr double kFlopsPerSequence = 4;
+constexpr double kFlopsPerProduct = 0.12;
+constexpr double kFlopsPerSequence = 2;
 
 // In a constant-sum game both solvers are sure to converge. DCFR is the faster in poker and dice,
 // and PCFR+ elsewhere; the one that is behind after this many iterations retires.

@@ -38,7 +38,7 @@ constexpr int kLateColdRound = 4;
 // Where steps are dearer than this, a path gets this many times the work that the pool has had, if
 // that buys the steps that even a short path takes. Restricted games always get that share.
 constexpr double kCheapStepFlops = 1e7;
-constexpr double kPathShare = 16;
+constexpr double kPathShare = 32;
 constexpr size_t kFewestSteps = 40;
 // A small game's pool waits for two cold paths, since one of them nearly always succeeds.
 constexpr int kLatePoolRound = 2;
@@ -80,9 +80,12 @@ constexpr double kStaticDigits = 1e-7;
 constexpr double kUsualCentralSteps = 25;
 // Learners seldom come within a smaller share of the stakes sooner than a path does.
 constexpr double kLeastLearnable = 1e-7;
-constexpr uint64_t kTrialIterations = 64;   // Enough for a first forecast.
+// Their early rate understates them, so they first get the work of this many steps.
+constexpr double kTrialSteps = 15;
 constexpr double kLeastFlopsPerEntry = 40;  // Of a step, even with little fill.
 
+// With fewer sequences, the whole game is solved as soon as a few restricted ones.
+constexpr size_t kRestrictedSequences = 300;
 // The pool shows which actions matter long before it settles their odds. A restricted game keeps
 // the actions that lose at most a few times what the pool's profile does, and more join as needed.
 constexpr uint64_t kFirstRestriction = 128;
@@ -120,10 +123,7 @@ class Searcher {
         sequences_(Sequences(form_)),
         constant_sum_(sequences_ > kPoolLeadsSequences && task.twins.empty() &&
                       IsConstantSum(form_)),
-        paths_(
-            task,
-            constant_sum_ || sequences_ > kStaticSequences ? Pivoting::kStatic : Pivoting::kDynamic,
-            best, random_, monitor) {}
+        paths_(task, {FirstPivoting(), task.twins, constant_sum_}, best, random_, monitor) {}
 
   void Run() {
     if (task_.method == SolveMethod::kPool && Movers(form_) > 0) {
@@ -148,6 +148,10 @@ class Searcher {
     return best_.reached() || best_.exact() || flops() >= task_.most_flops || monitor_.Stopped();
   }
   bool Auto() const { return task_.method == SolveMethod::kAuto; }
+  Pivoting FirstPivoting() const {
+    const bool large = sequences_ > (IsMatrix(form_) ? kStaticActions : kStaticSequences);
+    return large || constant_sum_ ? Pivoting::kStatic : Pivoting::kDynamic;
+  }
   double PoolFlops() const { return pool_ ? pool_->flops() : 0; }
   double flops() const { return PoolFlops() + paths_.flops() + restricted_flops_; }
   double LeastStepFlops() const { return kLeastFlopsPerEntry * path::Equations::Couplings(form_); }
@@ -171,7 +175,7 @@ class Searcher {
   void SolveConstantSum() {
     if (Auto() && LooseTarget()) {
       Pool().AdvanceTo(LearnerPool::kHorizon, best_, [&] {
-        return pool_->iterations() < kTrialIterations || LearningIsQuicker(kUsualCentralSteps);
+        return pool_->flops() < kTrialSteps * LeastStepFlops() || LearningIsQuicker(kUsualCentralSteps);
       });
     }
     if (Auto() && sequences_ > kPoolLeadsActions && EachMovesOnce(form_)) {
@@ -205,7 +209,7 @@ class Searcher {
   // Solves the game on the sequences that the best profile suggests, and adds those that do better
   // against that answer, for as long as they leave the game far smaller.
   void SolveRestricted(int round, double allowance) {
-    if (sequences_ <= kPoolLeadsSequences || !task_.twins.empty() || task_.learn_only || Done())
+    if (sequences_ <= kRestrictedSequences || !task_.twins.empty() || task_.learn_only || Done())
       return;
     // The central path is short, and a restricted tree would need several.
     if (constant_sum_ && !EachMovesOnce(form_)) return;

@@ -15,6 +15,7 @@
 #include "engine/families/builtin.h"
 #include "engine/path/start.h"
 #include "kernels/targets.h"
+#include "nearnash/game_builder.h"
 #include "nearnash/solve.h"
 #include "tests/support/random_game.h"
 
@@ -97,6 +98,30 @@ TEST_CASE("static pivots give the Newton step and the sign that dynamic ones do"
     }
   }
   UseSimdTarget(SimdTargets()[0]);
+}
+
+// Each player knows its own type, and they take turns to stop the game.
+Game StoppingGame(Index turns) {
+  GameBuilder builder("", {"", ""});
+  const std::vector<std::string_view> two(2);
+  for (Index k = 0; k < 2 * turns; ++k) builder.AddInfoset(k / 2 % 2, "", two);
+  builder.Chance(builder.AddChanceInfoset("", std::vector<std::string_view>(4), std::vector(4, 0.25)));
+  for (Index types = 0; types < 4; ++types) {
+    for (Index turn = 0; turn < turns; ++turn) {
+      builder.Decision(turn % 2, turn / 2 * 2 + (types >> turn % 2) % 2);
+      builder.Terminal(std::vector{static_cast<double>(Mix(types, turn) % 100), 1.0 * turn});
+    }
+    builder.Terminal(std::vector{0.0, 0.0});
+  }
+  return std::move(builder).Finish();
+}
+
+TEST_CASE("the work on a chain of moves is in proportion to its length") {
+  const auto flops = [](Index turns) {
+    const SequenceForm form = Compile(StoppingGame(turns));
+    return Equations(form, kNeverStop, {.pivoting = Pivoting::kStatic}).step_flops();
+  };
+  CHECK(flops(1000) < 12 * flops(100));
 }
 
 TEST_CASE("lack of memory is never taken for a singular matrix") {

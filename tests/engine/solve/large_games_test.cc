@@ -51,6 +51,19 @@ TEST_CASE("the central path finishes alone where equilibria are far from unique"
   }
 }
 
+TEST_CASE("the central path is short even if the players' stakes differ") {
+  constexpr size_t kSize = 60;
+  std::vector<double> payoffs(2 * kSize * kSize);
+  for (size_t a = 0; a < kSize; ++a) {
+    payoffs[2 * a * (kSize + 1)] = static_cast<double>(a + 1);
+    payoffs[2 * a * (kSize + 1) + 1] = -static_cast<double>(a + 1);
+  }
+  const Game game = testing::Matrix({kSize, kSize}, payoffs);
+  const SolveResult result = Solve(game);
+  CheckSolved(game, result);
+  CHECK(result.work.factorisations < 50);
+}
+
 TEST_CASE("an answer from restricted games is one of the whole game") {
   for (const std::string spec :
        {"random_matrix:actions=60x560,zero_sum=true", "random_tree:depth=6,seed=1",
