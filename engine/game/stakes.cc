@@ -36,6 +36,9 @@ constexpr double kOrdinaryShare = 1.0 / 32;
 constexpr double kMostGainsInOrdinarySpan = 128 * kMostGainsInSpan;
 // A span that holds more reaches this many gains each way, about an ordinary game's range.
 constexpr double kGainsEachWay = 4;
+// And at least this many deviations of play, so that rounding leaves the default target in reach.
+// Responses can gain next to nothing where they differ only far down a long play.
+constexpr double kLeastDeviations = 1e-5;
 // Payoffs that differ by less than this share are one number, computed in two ways.
 constexpr double kSamePayoff = 0x1p-48;
 // A span this many widths from 0 leaves a gain of 1e-9 of it only three digits.
@@ -333,8 +336,8 @@ PayoffSpan WithinGains(PayoffSpan span, double centre, double deviation,
   const bool ordinary = std::min(deviation, gains.over_uniform) >= kOrdinaryShare * span.width();
   if (span.width() <= (ordinary ? kMostGainsInOrdinarySpan : kMostGainsInSpan) * gain) return span;
   centre = std::clamp(centre, span.low, span.high);
-  return {std::max(span.low, centre - kGainsEachWay * gain),
-          std::min(span.high, centre + kGainsEachWay * gain)};
+  const double reach = std::max(kGainsEachWay * gain, kLeastDeviations * deviation);
+  return {std::max(span.low, centre - reach), std::min(span.high, centre + reach)};
 }
 
 }  // namespace

@@ -14,7 +14,8 @@ constexpr double kFlopsPerEntry = 20;  // The rest of a step: filling the matrix
 double LeastShare(const SequenceForm& form) {
   double least = 1;
   for (const auto& side : form.sides) {
-    if (side.span.width() > 0) least = std::min(least, side.span.width() / (side.highest - side.lowest));
+    if (side.span.width() > 0)
+      least = std::min(least, side.span.width() / (side.highest - side.lowest));
   }
   return least;
 }
@@ -54,7 +55,8 @@ Equations::Equations(const SequenceForm& form, const StopCheck& stopped, Equatio
       copies_.insert(copies_.end(), side.copies.begin(), side.copies.end());
       // A shift does not move the path. The least one that brings 0 into range keeps most digits.
       const double shift = std::clamp(0.0, side.span.low, side.span.high);
-      const double width = options_.constant_sum ? LeastShare(form) * (side.highest - side.lowest) : side.span.width();
+      const double width = options_.constant_sum ? LeastShare(form) * (side.highest - side.lowest)
+                                                 : side.span.width();
       const double stakes = width > 0 ? width : 1;
       for (size_t z = 0; z < form.terminals(); ++z) {
         payoffs_[z * movers_ + mover] = form.weight(i, z) * ((side.payoffs[z] - shift) / stakes);

@@ -62,7 +62,8 @@ double Incumbent::Consider(SequenceWeights weights, double allowed) {
     if (stakes == 0) gain = 0;  // A player with one payoff gains nothing, whatever rounding says.
     if (gain == 0) continue;
     const double rounding = kRoundingGain * PayoffsInPlay(i, plans);
-    attainable_.gains[i] = std::max(tolerances_.gains[i], kAttainableGain / kRoundingGain * rounding);
+    attainable_.gains[i] =
+        std::max(tolerances_.gains[i], kAttainableGain / kRoundingGain * rounding);
     relative_gap = std::max(relative_gap, gain / stakes);
     exact = exact && gain <= rounding;
   }

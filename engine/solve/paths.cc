@@ -30,8 +30,7 @@ bool Paths::Possible() {
   if (!std::exchange(tried_, true) && path::Equations::Fits(best_.form())) {
     if (task_.whole) monitor_.stage = "path";
     equations_.emplace(
-        best_.form(), [this] { return monitor_.Stopped(); },
-        options_);
+        best_.form(), [this] { return monitor_.Stopped(); }, options_);
     if (!equations_->usable()) equations_.reset();
   }
   if (!equations_ && task_.method != SolveMethod::kAuto) monitor_.too_large = true;
@@ -67,7 +66,8 @@ void Paths::Polish() {
 }
 
 void Paths::PivotDynamically() {
-  if (std::exchange(options_.pivoting, path::Pivoting::kDynamic) == path::Pivoting::kDynamic) return;
+  if (std::exchange(options_.pivoting, path::Pivoting::kDynamic) == path::Pivoting::kDynamic)
+    return;
   equations_.reset();
   tried_ = false;
 }

@@ -35,7 +35,8 @@ constexpr double kFlopsPerSequence = 2;
 // and PCFR+ elsewhere; the one that is behind after this many iterations retires.
 constexpr uint64_t kHeatIterations = 64;
 // Scoring a profile anew costs some twenty iterations. So until the target is met, or the caller
-// asks for it, the best is offered only for progress reports, each time the iterations have doubled.
+// asks for it, the best is offered only for progress reports, each time the iterations have
+// doubled.
 constexpr uint64_t kFirstOffer = 512;
 
 const std::vector<Solver>& PoolSolvers(bool constant_sum) {
@@ -107,11 +108,13 @@ LearnerPool::LearnerPool(const SequenceForm& form, bool constant_sum, const Prof
   iteration_flops_ = work;
 }
 
-void LearnerPool::AdvanceTo(uint64_t iteration, Incumbent& best, const std::function<bool()>& worthwhile) {
+void LearnerPool::AdvanceTo(uint64_t iteration, Incumbent& best,
+                            const std::function<bool()>& worthwhile) {
   while (done_ < std::min(iteration, kHorizon) && !best.reached() && !monitor_.Stopped() &&
          (!worthwhile || worthwhile())) {
     const uint64_t before = done_;
-    const size_t count = Advance(learners_, running_.size(), done_, kForecastMargin * growth_needed_, threads_, best, monitor_);
+    const size_t count = Advance(learners_, running_.size(), done_,
+                                 kForecastMargin * growth_needed_, threads_, best, monitor_);
     flops_ += iteration_flops_ * static_cast<double>(running_.size() * (done_ - before));
     std::vector<double> own;
     for (size_t k = 0; k < count && !(k > 0 && Huge(best.form()) && monitor_.Stopped()); ++k)
@@ -125,7 +128,8 @@ void LearnerPool::AdvanceTo(uint64_t iteration, Incumbent& best, const std::func
 
     excesses_[done_] = excess_;
     const auto [then, earlier] = *excesses_.lower_bound(done_ / kForecastGrowth);
-    growth_needed_ = GrowthNeeded(static_cast<double>(done_) / static_cast<double>(then), earlier, excess_);
+    growth_needed_ =
+        GrowthNeeded(static_cast<double>(done_) / static_cast<double>(then), earlier, excess_);
   }
   OfferBest(best);
 }
@@ -134,13 +138,15 @@ double LearnerPool::Read(size_t solver, Incumbent& best) {
   Learners::Reading reading = learners_.Read(solver);
   // Twins share a strategy only once it is offered, so the learners' own gains say little.
   if (best.has_twins()) {
-    const double excess = std::min(best.Offer(std::move(reading.average)), best.Offer(std::move(reading.current)));
+    const double excess =
+        std::min(best.Offer(std::move(reading.average)), best.Offer(std::move(reading.current)));
     excess_ = std::min(excess_, excess);
     return excess;
   }
   const auto gains = layout_.Of(reading.row, Column::kPlayerGain);
   const double average = best.Estimate({gains.begin(), gains.end()});
-  const double current = best.Estimate(std::vector(gains.size(), layout_.Of(reading.row, Column::kCurrentGap)[0]));
+  const double current =
+      best.Estimate(std::vector(gains.size(), layout_.Of(reading.row, Column::kCurrentGap)[0]));
   const double excess = std::min(average, current);
   if (excess < excess_) {
     excess_ = excess;

@@ -71,8 +71,8 @@ constexpr double kLargestLogOdds = 6;
 constexpr double kLeastLogSoftness = -5;
 constexpr double kMostLogSoftness = -1;
 
-// With more sequences, static pivots are faster: in a tree, and in a matrix game. If this many rounds
-// end with a gap so small that their digits may have run out, dynamic ones take over.
+// With more sequences, static pivots are faster: in a tree, and in a matrix game. If this many
+// rounds end with a gap so small that their digits may have run out, dynamic ones take over.
 constexpr size_t kStaticSequences = 10;
 constexpr size_t kStaticActions = 300;
 constexpr int kDynamicRound = 3;
@@ -175,7 +175,8 @@ class Searcher {
   void SolveConstantSum() {
     if (Auto() && LooseTarget()) {
       Pool().AdvanceTo(LearnerPool::kHorizon, best_, [&] {
-        return pool_->flops() < kTrialSteps * LeastStepFlops() || LearningIsQuicker(kUsualCentralSteps);
+        return pool_->flops() < kTrialSteps * LeastStepFlops() ||
+               LearningIsQuicker(kUsualCentralSteps);
       });
     }
     if (Auto() && sequences_ > kPoolLeadsActions && EachMovesOnce(form_)) {

@@ -155,6 +155,21 @@ TEST_CASE("an auction keeps its range though its responses nearly settle") {
   }
 }
 
+TEST_CASE("responses that differ only after an unlikely event leave the target above rounding") {
+  // Chance pays 1 or -1. Once in 1e12 plays, a game of matching pennies follows instead.
+  const games::NumberedActions two(2, 0), three(3, 0);
+  games::Tree tree({}, games::NumberedPlayers(2));
+  tree.Chance("", three.all(), std::vector{1.0, 1.0, 2e-12});
+  tree.Pay(Cell{1, -1});
+  tree.Pay(Cell{-1, 1});
+  tree.Decide(0, "", two.all());
+  for (const Cell row : {Cell{1, -1}, Cell{-1, 0.5}}) {
+    tree.Decide(1, "", two.all());
+    for (const double payoff : row) tree.Pay(Cell{payoff, -payoff});
+  }
+  for (const double stakes : Stakes(std::move(tree).Finish())) CHECK(stakes >= 1e-5);
+}
+
 TEST_CASE("large payoffs that are fought over count in full") {
   const Game pennies =
       Square(2, [](int row, int column) { return ZeroSum((row == column ? 1e9 : -1e9) + row); });

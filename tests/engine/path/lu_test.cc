@@ -104,11 +104,13 @@ TEST_CASE("static pivots give the Newton step and the sign that dynamic ones do"
 Game StoppingGame(Index turns) {
   GameBuilder builder("", {"", ""});
   const std::vector<std::string_view> two(2);
-  for (Index k = 0; k < 2 * turns; ++k) builder.AddInfoset(k / 2 % 2, "", two);
-  builder.Chance(builder.AddChanceInfoset("", std::vector<std::string_view>(4), std::vector(4, 0.25)));
+  builder.Chance(
+      builder.AddChanceInfoset("", std::vector<std::string_view>(4), std::vector(4, 0.25)));
   for (Index types = 0; types < 4; ++types) {
     for (Index turn = 0; turn < turns; ++turn) {
-      builder.Decision(turn % 2, turn / 2 * 2 + (types >> turn % 2) % 2);
+      const Index mover = turn % 2;
+      if (types == 0 || types == 1U << mover) builder.AddInfoset(mover, "", two);
+      builder.Decision(mover, (types >> mover) % 2 * turns / 2 + turn / 2);
       builder.Terminal(std::vector{static_cast<double>(Mix(types, turn) % 100), 1.0 * turn});
     }
     builder.Terminal(std::vector{0.0, 0.0});
