@@ -167,7 +167,8 @@ TEST_CASE("responses that differ only after an unlikely event leave the target a
     tree.Decide(1, "", two.all());
     for (const double payoff : row) tree.Pay(Cell{payoff, -payoff});
   }
-  for (const double stakes : Stakes(std::move(tree).Finish())) CHECK(stakes >= 1e-5);
+  for (const double stakes : Stakes(std::move(tree).Finish()))
+    CHECK(stakes == doctest::Approx(1e-5).scale(0));
 }
 
 TEST_CASE("large payoffs that are fought over count in full") {
