@@ -158,9 +158,9 @@ class Searcher {
 
   void TryShortcuts() {
     const bool usual = Auto() && start_.empty() && !task_.explore;
-    // A large constant-sum tree seldom has a pure equilibrium, and the learners would soon find it.
-    const bool hopeless = constant_sum_ && !IsMatrix(form_);
-    if ((usual && !hopeless) || Movers(form_) <= 1 ||
+    // In a constant-sum tree, the responses would take as long as learning to a loose target does.
+    const bool dear = constant_sum_ && !IsMatrix(form_) && LooseTarget();
+    if ((usual && !dear) || Movers(form_) <= 1 ||
         (task_.explore && random_.Uniform(0, kTriesPerPure) < 1)) {
       Offer(PureEquilibrium(form_, task_.explore ? &random_ : nullptr, monitor_));
     }
