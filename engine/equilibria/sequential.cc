@@ -17,6 +17,10 @@ namespace {
 
 // Best responses off the path seldom settle later than this, if at all.
 constexpr int kResponseSweeps = 6;
+// A threat that needs one tremble to be an order rarer than another gets that in a quarter of the
+// draws. A larger tree has too many threats for all of them to be so lucky.
+constexpr int kTrembleDraws = 32;
+constexpr size_t kMostNodesToDraw = 100;
 // Each round follows paths from new starts, with half as many steps and iterations again. Work is
 // counted in steps, so that the answer does not depend on the machine.
 constexpr int kSequentialRounds = 12;
@@ -62,7 +66,8 @@ class PieceSearch {
         monitor_(monitor) {}
 
   TremblingProfile Run(const Profile& start) && {
-    Respond(start.empty() ? UniformProfile(game_) : start, start.empty() ? 0 : kResponseSweeps);
+    if (!start.empty() && game_.nodes.size() <= kMostNodesToDraw) KeepOutcome(start);
+    if (!(excess_ <= 1)) Respond(start.empty() ? UniformProfile(game_) : start, EvenTrembles(game_), start.empty() ? 0 : kResponseSweeps);
     if (!(excess_ <= 1)) FollowPaths(start);
     if (!(excess_ <= 1) && mixed_) Offer(*std::move(mixed_));
     return std::move(best_);
@@ -81,10 +86,23 @@ class PieceSearch {
     return assessment;
   }
 
-  // Under even trembles, lets each infoset that loses too much by its own choice take its best one.
-  void Respond(Profile profile, int sweeps) {
+  // Looks for trembles under which an equilibrium needs mending only off its path, which is all that
+  // the first sweep changes.
+  void KeepOutcome(const Profile& start) {
+    Trembles trembles = EvenTrembles(game_);
+    for (int draw = 0; draw < kTrembleDraws; ++draw) {
+      Respond(start, trembles, 1);
+      if (excess_ <= 1) return;
+      for (std::vector<double>& orders : trembles.orders) {
+        for (double& order : orders) order = std::floor(random_.Uniform(1, 3));
+      }
+    }
+  }
+
+  // Lets each infoset that loses too much by its own choice take its best one.
+  void Respond(Profile profile, const Trembles& trembles, int sweeps) {
     for (bool changed = true; changed && sweeps-- >= 0;) {
-      const Profile values = Offer({profile, EvenTrembles(game_)}).action_values;
+      const Profile values = Offer({profile, trembles}).action_values;
       if (excess_ <= 1) return;
       changed = false;
       for (size_t i = 0; i < profile.size(); ++i) {

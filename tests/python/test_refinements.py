@@ -107,3 +107,15 @@ def test_a_lock_file_may_be_a_saved_table_with_blanks(nearnash, tmp_path):
 def test_a_lock_that_is_in_doubt_is_refused(throws, actions, cause):
     with pytest.raises(nn.InputError, match=cause):
         nn.solve(throws, lock={throws.players[0]: actions})
+
+
+def test_both_pooling_outcomes_of_beer_and_quiche_are_sequential():
+    def breakfast(game):
+        strong = game.chance({True: 0.9, False: 0.1}, seen_by=[0])
+        beer = game.choose(0, [True, False])
+        duel = game.choose(1, [True, False])
+        return [(beer == strong) + 2 * (not duel), float(duel != strong)]
+
+    found = nn.solve(nn.build(breakfast, players=2), sequential=True, equilibria=3)
+    assert found.verified == "sequential"
+    assert sorted(one.values[0] for one in found.equilibria) == pytest.approx([2.1, 2.9])
