@@ -30,15 +30,14 @@ constexpr double kOddsOfAccident = 256;
 constexpr double kMostGainsInSpan = 1024;
 // With finely graded actions, as in an auction, responses nearly settle and gain little. But there
 // both random play's loss and the spread of sensible play are at least this share of the span,
-// whereas a ladder of penalties has only the first and an imposed cost only the second.
+// whereas a ladder of penalties has only the first and an imposed cost only the second. A game can
+// have both, so such a span is narrowed too, but only to the most gains that any span may hold.
 constexpr double kOrdinaryShare = 1.0 / 32;
-// Such a span may hold this many gains, which is enough for a hundred grades.
-constexpr double kMostGainsInOrdinarySpan = 128 * kMostGainsInSpan;
 // A span that holds more reaches this many gains each way, about an ordinary game's range.
 constexpr double kGainsEachWay = 4;
-// And at least this many deviations of play, so that rounding leaves the default target in reach.
-// Responses can gain next to nothing where they differ only far down a long play.
-constexpr double kLeastDeviations = 1e-5;
+// Responses can gain next to nothing where they differ only far down a long play. So it also reaches
+// this share of the lesser of that loss and spread, where rounding still allows the default target.
+constexpr double kLeastShareOfPlay = 1e-5;
 // Payoffs that differ by less than this share are one number, computed in two ways.
 constexpr double kSamePayoff = 0x1p-48;
 // A span this many widths from 0 leaves a gain of 1e-9 of it only three digits.
@@ -333,10 +332,11 @@ ScaleOfPlay MeasurePlay(OwnPayoffs payoffs, std::span<const Ending> endings) {
 PayoffSpan WithinGains(PayoffSpan span, double centre, double deviation,
                        const ResponseGains& gains) {
   const double gain = gains.Scale(kSamePayoff * std::max(-span.low, span.high));
-  const bool ordinary = std::min(deviation, gains.over_uniform) >= kOrdinaryShare * span.width();
-  if (span.width() <= (ordinary ? kMostGainsInOrdinarySpan : kMostGainsInSpan) * gain) return span;
+  const double in_play = std::min(deviation, gains.over_uniform);
+  const bool ordinary = in_play >= kOrdinaryShare * span.width();
+  if (span.width() <= kMostGainsInSpan * gain) return span;
   centre = std::clamp(centre, span.low, span.high);
-  const double reach = std::max(kGainsEachWay * gain, kLeastDeviations * deviation);
+  const double reach = std::max((ordinary ? kMostGainsInSpan / 2 : kGainsEachWay) * gain, kLeastShareOfPlay * in_play);
   return {std::max(span.low, centre - reach), std::min(span.high, centre + reach)};
 }
 

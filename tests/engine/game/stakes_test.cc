@@ -147,11 +147,29 @@ Game FirstPriceAuction(size_t grades) {
   return std::move(tree).Finish();
 }
 
-TEST_CASE("an auction keeps its range though its responses nearly settle") {
+TEST_CASE("an auction keeps much of its range though its responses nearly settle") {
   for (const size_t grades : {15, 18}) {
     CAPTURE(grades);
     const Game game = FirstPriceAuction(grades);
-    for (const double stakes : Stakes(game)) CHECK(stakes == game.players[0].payoff_range());
+    for (const double stakes : Stakes(game)) CHECK(stakes > game.players[0].payoff_range() / 16);
+  }
+}
+
+TEST_CASE("a forbidden move beside an imposed cost does not pass for an auction") {
+  for (const double cost : {2e4, 1e9}) {
+    const games::NumberedActions two(2, 0), three(3, 0);
+    games::Tree tree({}, games::NumberedPlayers(2));
+    tree.Decide(0, "", three.all());
+    for (int row = 0; row < 3; ++row) {
+      tree.Decide(1, "", three.all());
+      for (int column = 0; column < 3; ++column) {
+        const Cell cell = {row == 2 ? -cost : (row == column) * (2.0 - row), column == 2 ? -cost : 1.0 * (row + column == 1)};
+        tree.Chance("", two.all());
+        tree.Pay(cell);
+        tree.Pay(Cell{cell[0] - cost, cell[1] - cost});
+      }
+    }
+    for (const double stakes : Stakes(std::move(tree).Finish())) CHECK(stakes <= std::max(2048.0, 1e-5 * cost));
   }
 }
 
@@ -159,6 +177,10 @@ TEST_CASE("responses that differ only after an unlikely event leave the target a
   // Chance pays 1 or -1. Once in 1e12 plays, a game of matching pennies follows instead.
   const games::NumberedActions two(2, 0), three(3, 0);
   games::Tree tree({}, games::NumberedPlayers(2));
+  for (const size_t player : {0, 1}) {  // Each can first throw the game away.
+    tree.Decide(player, "start", two.all());
+    tree.Pay(player == 0 ? Cell{-4, 0} : Cell{0, -4});
+  }
   tree.Chance("", three.all(), std::vector{1.0, 1.0, 2e-12});
   tree.Pay(Cell{1, -1});
   tree.Pay(Cell{-1, 1});
@@ -168,7 +190,7 @@ TEST_CASE("responses that differ only after an unlikely event leave the target a
     for (const double payoff : row) tree.Pay(Cell{payoff, -payoff});
   }
   for (const double stakes : Stakes(std::move(tree).Finish()))
-    CHECK(stakes == doctest::Approx(1e-5).scale(0));
+    CHECK(stakes > 1e-6);
 }
 
 TEST_CASE("large payoffs that are fought over count in full") {
