@@ -80,7 +80,7 @@ void Sample(benchmark::State& state, const char* name, const char* solver) {
   state.SetItemsProcessed(state.iterations());
 }
 
-// One run's checkpoint, with C1 and those further measures.
+// The checkpoints of a vector of runs, with C1 and those further measures.
 void Checkpoint(benchmark::State& state, const char* names) {
   const std::vector<Solver> solver = ParseSolvers("pcfr+");
   const Measures measures = Measures::Parse(names);

@@ -6,7 +6,7 @@ from collections import Counter
 from .bench import Bench
 from .games import RANK_ONLY_LEDUC, game_file
 from .process import TIMED_OUT, Failure, execute
-from .solving import OUR_CAP, solve
+from .solving import OUR_CAP, peer_time, solve
 from .tables import Figure, Findings, lowest, median, ratio, seconds
 
 # Seconds for one of Gambit's methods on one game, for its logit branch, and for lrsnash.
@@ -38,7 +38,7 @@ def gambit(bench: Bench, findings: Findings) -> None:
             ours = [one.time for one in solve(bench, files, OUR_CAP, budget=0.02)]
             job = {"nearnash": str(bench.program), "files": files, "cap": bench.cap(GAMBIT_CAP)}
             races = bench.worker("gambit.solve", **job).json()
-            theirs = [seconds(race["seconds"], over=race["method"] is None) for race in races]
+            theirs = list(map(peer_time, races))
             ratios = list(map(ratio, theirs, ours))
             methods = Counter(race["method"] or "none" for race in races).most_common()
             listed = ", ".join(f"{method} {count}" for method, count in methods)

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from .bench import Bench
 from .compiled import entries, entry_time
 from .games import sources, standard_suite
+from .process import Failure
 from .rates import iteration_rate
 from .tables import Figure, Findings, best_of_turns, lowest, mean, ratio, seconds
 
@@ -59,6 +61,13 @@ def solve(
     ]
 
 
+def peer_time(race: dict[str, Any]) -> Figure:
+    """The cap is a bound on a peer's time only if some method was still working then."""
+    if race["method"] is None and "capped" not in race["outcomes"].values():
+        raise Failure("the peer gave no answer")
+    return seconds(race["seconds"], over=race["method"] is None)
+
+
 def highs(bench: Bench, findings: Findings) -> None:
     findings.columns = ["Game", "The LP's nonzeros", "nearnash", "HiGHS", "Its method", "Ratio"]
     trees = [f"random_tree:depth={depth},zero_sum=true" for depth in bench.sized((8, 10), (7,))]
@@ -67,7 +76,7 @@ def highs(bench: Bench, findings: Findings) -> None:
         with findings.case(f"`{game}`"):
             ours = solve(bench, [game], bench.cap(OUR_CAP))[0].time
             peer = bench.worker("highs.measure", game=game, cap=bench.cap(HIGHS_CAP)).json()
-            theirs = seconds(peer["seconds"], over=peer["method"] is None)
+            theirs = peer_time(peer)
             method = peer["method"] or ", ".join(sorted(set(peer["outcomes"].values())))
             findings.add(f"`{game}`", peer["nonzeros"], ours, theirs, method, ratio(theirs, ours))
             if theirs.value > HIGHS_SHORTEST:

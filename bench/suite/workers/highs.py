@@ -62,7 +62,9 @@ def _program(form: nearnash.SequenceForm) -> Any:
 
 def _solve(program: Any, method: str) -> Any:
     highs = highspy.Highs()
-    for option, value in {"output_flag": False, "threads": 1, "solver": method}.items():
+    # We need no basis, so crossover runs only where the interior point is imprecise.
+    options = {"output_flag": False, "threads": 1, "solver": method, "run_crossover": "choose"}
+    for option, value in options.items():
         highs.setOptionValue(option, value)
     highs.passModel(program)
     highs.run()
