@@ -55,6 +55,7 @@ build_everything() {
   cmake --build build --parallel "$jobs"
 }
 
-# A compiler takes up to 1 GB, so a machine with many cores and little memory gets fewer jobs.
-jobs=$(awk -v cores="$(nproc)" '/^MemAvailable/ { gb = int($2 / 1e6) }
+# A compiler takes up to 1 GB, and CI runs two builds at once. So a machine with many cores and
+# little memory gets fewer jobs.
+jobs=$(awk -v cores="$(nproc)" '/^MemAvailable/ { gb = int($2 / 2e6) }
   END { print (gb < 1 ? 1 : gb < cores ? gb : cores) }' /proc/meminfo)

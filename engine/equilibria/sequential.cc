@@ -67,7 +67,9 @@ class PieceSearch {
 
   TremblingProfile Run(const Profile& start) && {
     if (!start.empty() && game_.nodes.size() <= kMostNodesToDraw) KeepOutcome(start);
-    if (!(excess_ <= 1)) Respond(start.empty() ? UniformProfile(game_) : start, EvenTrembles(game_), start.empty() ? 0 : kResponseSweeps);
+    if (!(excess_ <= 1))
+      Respond(start.empty() ? UniformProfile(game_) : start, EvenTrembles(game_),
+              start.empty() ? 0 : kResponseSweeps);
     if (!(excess_ <= 1)) FollowPaths(start);
     if (!(excess_ <= 1) && mixed_) Offer(*std::move(mixed_));
     return std::move(best_);
@@ -86,8 +88,8 @@ class PieceSearch {
     return assessment;
   }
 
-  // Looks for trembles under which an equilibrium needs mending only off its path, which is all that
-  // the first sweep changes.
+  // Looks for trembles under which an equilibrium needs mending only off its path, which is all
+  // that the first sweep changes.
   void KeepOutcome(const Profile& start) {
     Trembles trembles = EvenTrembles(game_);
     for (int draw = 0; draw < kTrembleDraws; ++draw) {

@@ -35,8 +35,9 @@ constexpr double kMostGainsInSpan = 1024;
 constexpr double kOrdinaryShare = 1.0 / 32;
 // A span that holds more reaches this many gains each way, about an ordinary game's range.
 constexpr double kGainsEachWay = 4;
-// Responses can gain next to nothing where they differ only far down a long play. So it also reaches
-// this share of the lesser of that loss and spread, where rounding still allows the default target.
+// Responses can gain next to nothing where they differ only far down a long play. So it also
+// reaches this share of the lesser of that loss and spread, where rounding still allows the default
+// target.
 constexpr double kLeastShareOfPlay = 1e-5;
 // Payoffs that differ by less than this share are one number, computed in two ways.
 constexpr double kSamePayoff = 0x1p-48;
@@ -336,7 +337,8 @@ PayoffSpan WithinGains(PayoffSpan span, double centre, double deviation,
   const bool ordinary = in_play >= kOrdinaryShare * span.width();
   if (span.width() <= kMostGainsInSpan * gain) return span;
   centre = std::clamp(centre, span.low, span.high);
-  const double reach = std::max((ordinary ? kMostGainsInSpan / 2 : kGainsEachWay) * gain, kLeastShareOfPlay * in_play);
+  const double reach = std::max((ordinary ? kMostGainsInSpan / 2 : kGainsEachWay) * gain,
+                                kLeastShareOfPlay * in_play);
   return {std::max(span.low, centre - reach), std::min(span.high, centre + reach)};
 }
 

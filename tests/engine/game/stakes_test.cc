@@ -163,13 +163,15 @@ TEST_CASE("a forbidden move beside an imposed cost does not pass for an auction"
     for (int row = 0; row < 3; ++row) {
       tree.Decide(1, "", three.all());
       for (int column = 0; column < 3; ++column) {
-        const Cell cell = {row == 2 ? -cost : (row == column) * (2.0 - row), column == 2 ? -cost : 1.0 * (row + column == 1)};
+        const Cell cell = {row == 2 ? -cost : (row == column) * (2.0 - row),
+                           column == 2 ? -cost : 1.0 * (row + column == 1)};
         tree.Chance("", two.all());
         tree.Pay(cell);
         tree.Pay(Cell{cell[0] - cost, cell[1] - cost});
       }
     }
-    for (const double stakes : Stakes(std::move(tree).Finish())) CHECK(stakes <= std::max(2048.0, 1e-5 * cost));
+    for (const double stakes : Stakes(std::move(tree).Finish()))
+      CHECK(stakes <= std::max(2048.0, 1e-5 * cost));
   }
 }
 
@@ -189,8 +191,7 @@ TEST_CASE("responses that differ only after an unlikely event leave the target a
     tree.Decide(1, "", two.all());
     for (const double payoff : row) tree.Pay(Cell{payoff, -payoff});
   }
-  for (const double stakes : Stakes(std::move(tree).Finish()))
-    CHECK(stakes > 1e-6);
+  for (const double stakes : Stakes(std::move(tree).Finish())) CHECK(stakes > 1e-6);
 }
 
 TEST_CASE("large payoffs that are fought over count in full") {
