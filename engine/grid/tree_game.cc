@@ -20,8 +20,9 @@ namespace {
 // one opponent's factor in a terminal's term.
 constexpr double kPassWork = 16;
 constexpr double kFactorWork = 0.15;
-// A learner's arrays, and its saved state on the way to the disk, for each player.
-constexpr uint64_t kBytesBySequence = 160;
+// A learner's arrays, its checkpoints', and its saved state on the way to the disk, for each
+// player.
+constexpr uint64_t kBytesBySequence = 216;
 constexpr uint64_t kBytesByTerminal = 16;
 // A walk of a smaller tree takes less time than waking a thread.
 constexpr size_t kLeastNodesToShare = 50'000;

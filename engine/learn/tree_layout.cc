@@ -192,13 +192,15 @@ class TreeArranger {
 }  // namespace
 
 size_t CountBlocks(const SequenceForm::Side& side, size_t span) {
-  std::vector<Index> depths(side.sequences(), 0);
-  std::vector<Index> at_depth(side.infosets.size(), 0);
+  // This many idle lanes of an action cost about as much as a block of two actions does.
+  constexpr size_t kIdleActionsInBlock = 16;
+  std::vector<Entry> entries = TopDown(side, std::vector<Index>(side.sequences(), 0));
   size_t blocks = 0;
-  for (const Infoset& infoset : side.infosets) {
-    const Index depth = depths[infoset.parent];
-    std::fill_n(&depths[infoset.first], infoset.actions, depth + 1);
-    if (at_depth[depth]++ % span == 0) ++blocks;
+  for (std::span rest(entries); !rest.empty();) {
+    const std::span wave = TakeAlike(rest, WaveOf);
+    const size_t own = (wave.size() + span - 1) / span;
+    const size_t further_actions = side.infosets[wave[0].infoset].actions - 2;
+    blocks += own + (own * span - wave.size()) * further_actions / kIdleActionsInBlock;
   }
   return blocks;
 }
