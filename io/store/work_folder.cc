@@ -56,10 +56,7 @@ fs::path WorkFolder::PathFor(const fs::path& results) { return FollowLinks(resul
 
 WorkFolder::WorkFolder(const fs::path& results, const std::atomic<bool>* stop) {
   if (results.empty()) throw InputError("the output file's name is empty");
-  CheckOutputPath(results, /*force=*/true);
-  if (fs::exists(results) && !fs::is_regular_file(results)) {
-    throw InputError(fmt::format("{}: is not a regular file", results.string()));
-  }
+  CheckOutputName(results, /*force=*/true);  // Making the folder shows whether it can be written.
   results_ = FollowLinks(results);
   path_ = PathFor(results_);
   if (!Acquire(stop)) {

@@ -13,7 +13,7 @@ namespace nearnash {
 
 namespace fs = std::filesystem;
 
-void CheckOutputPath(const fs::path& path, bool force) {
+void CheckOutputName(const fs::path& path, bool force) {
   if (fs::is_directory(path)) throw InputError(fmt::format("{}: is a folder", path.string()));
   // Renaming over a device or a pipe would remove it.
   if (fs::is_other(path)) throw InputError(fmt::format("{}: is not a regular file", path.string()));
@@ -23,6 +23,10 @@ void CheckOutputPath(const fs::path& path, bool force) {
   if (path.has_parent_path() && !fs::is_directory(path.parent_path())) {
     throw InputError(fmt::format("{}: no such folder", path.parent_path().string()));
   }
+}
+
+void CheckOutputPath(const fs::path& path, bool force) {
+  CheckOutputName(path, force);
   // Only trying tells: permissions do not show a read-only mount, a quota or a name that is too
   // long.
   const fs::path trial = fmt::format("{}.{}.try", path.string(), getpid());

@@ -9,6 +9,8 @@ namespace nearnash {
 // Throws InputError if the path is taken and `force` is off, or if it cannot be written. Call it
 // before long work whose result goes there.
 void CheckOutputPath(const std::filesystem::path& path, bool force);
+// The same without making a trial file, which a kill could leave behind.
+void CheckOutputName(const std::filesystem::path& path, bool force);
 
 // Throws InputError if writing `output` would destroy `input`, which `force` does not allow.
 void CheckNotInput(const std::filesystem::path& output, const std::filesystem::path& input);
