@@ -240,9 +240,10 @@ class Multifrontal final : public Lu {
     Index place = 0;
     int sign = 1;
     for (const Index k : front.infosets) {
-      const auto [parent, first, actions] = infosets_[k];
+      const Index parent = infosets_[k].parent;
+      const Index first = infosets_[k].first;
+      const Index last = first + infosets_[k].actions - 1;
       const Index lead = leads[k];
-      const Index last = first + actions - 1;
       const double per_column = 1 / values[InColumn(lead)];
       const double per_row = 1 / values[InRow(lead)];
       if (!std::isfinite(per_column) || !std::isfinite(per_row)) return 0;
