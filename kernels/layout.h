@@ -53,8 +53,9 @@ struct Stretch {
 // One player's infosets. Sequence offsets count from the start of the player's part of an array.
 struct TreeLayout {
   std::vector<Stretch> stretches;  // Children before parents.
-  // Stretches waves[w] to waves[w + 1] have no parent in common, so they can run at the same time.
-  std::vector<uint32_t> waves;
+  // Stretches regions[r] to regions[r + 1] are whole subtrees, which add to no vector that another
+  // region does, so each can have a thread. Those from the last cut on are the trunk above them.
+  std::vector<uint32_t> regions;
   std::vector<Offset> parents;  // A list for each block.
   Vectors copies;               // Likewise. A lane of padding has 0.
   size_t first_sequence = 0;    // Where the player's part of an array by sequence starts.

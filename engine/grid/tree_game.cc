@@ -1,11 +1,9 @@
 #include "engine/grid/tree_game.h"
 
-#include <tbb/parallel_invoke.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <map>
 
+#include "engine/base/threads.h"
 #include "engine/game/stakes.h"
 
 namespace nearnash {
@@ -40,17 +38,11 @@ const TreeMethod& MethodOf(const Solver& solver) {
 
 InstanceFacts TreeGame::Facts(const Grid& /*grid*/) const {
   InstanceFacts facts{.terminals = game.terminals(), .packed_size = PackedSize(game)};
-  const auto shape = [&] { facts.shape = Shape(Form(Symmetries::kMerge)); };
-  const auto stakes = [&] { facts.stakes = stakes_.empty() ? Stakes(game) : stakes_; };
-  const auto fingerprint = [&] { facts.fingerprint = Fingerprint(game); };
-  if (game.nodes.size() < kLeastNodesToShare) {
-    shape();
-    stakes();
-    fingerprint();
-  } else {
-    // While it waits, this thread must not start to build another game.
-    tbb::this_task_arena::isolate([&] { tbb::parallel_invoke(shape, fingerprint, stakes); });
-  }
+  InParallel(3, game.nodes.size() >= kLeastNodesToShare, [&](size_t task) {
+    if (task == 0) facts.shape = Shape(Form(Symmetries::kMerge));
+    if (task == 1) facts.stakes = stakes_.empty() ? Stakes(game) : stakes_;
+    if (task == 2) facts.fingerprint = Fingerprint(game);
+  });
   const SequenceForm& form = Form(Symmetries::kMerge);
   const auto opponents = static_cast<double>(std::max<size_t>(form.players() - 1, 1));
   for (size_t i = 0; i < form.players(); ++i) {

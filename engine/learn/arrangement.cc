@@ -2,29 +2,52 @@
 
 #include <algorithm>
 
+#include "engine/base/threads.h"
 #include "engine/learn/public_labels.h"
 #include "engine/learn/term_layout.h"
 #include "engine/learn/tree_layout.h"
 #include "kernels/targets.h"
 
 namespace nearnash {
+namespace {
 
-Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras) {
+// A pass over fewer sequences takes less time than handing it to another thread.
+constexpr size_t kLeastRegion = 2048;
+// Arranging a player's part of fewer takes less time than waking one.
+constexpr size_t kLeastTerminalsToShare = 10'000;
+
+}  // namespace
+
+Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras,
+                    std::optional<size_t> regions) {
   const SequenceForm& form = *forms[0];
   const size_t width = spread == Spread::kOneLane ? 1 : CurrentSimdTarget().width;
+  const size_t n = form.players();
   Arrangement arrangement{.layout = {.spread = width == 1 ? Spread::kOneLane : spread,
                                      .width = width,
-                                     .opponents = std::max<size_t>(form.players() - 1, 1)},
-                          .forms = std::move(forms)};
-  // An empty array means one that is not kept, so a game without choices gets a vector too.
-  arrangement.layout.by_infoset = width;
-  std::vector<std::vector<Index>> labels(form.players());
-  for (size_t i = 0; i < form.players(); ++i) {
+                                     .opponents = std::max<size_t>(n - 1, 1),
+                                     .trees = std::vector<TreeLayout>(n),
+                                     .terms = std::vector<TermLayout>(n)},
+                          .forms = std::move(forms),
+                          .sequences = Places(n),
+                          .infosets = Places(n),
+                          .terms = Places(extras.joint ? n : 0),
+                          .products = Places(extras.products ? n : 0)};
+  // Lanes that are runs mean a grid, whose other runs keep the threads busy.
+  const size_t threads = arrangement.layout.spread == Spread::kRuns ? 1 : Threads();
+  const bool large = form.terminals() >= kLeastTerminalsToShare;
+  std::vector<std::vector<Index>> labels(n);
+  InParallel(n, large, [&](size_t i) {
     labels[i] = PublicLabels(form, i);
-    ArrangeTree(form.sides[i], labels[i], arrangement);
-  }
-  for (size_t i = 0; i < form.players(); ++i)
-    ArrangeTerms(i, FindPanels(arrangement, i, labels[i]), extras, arrangement);
+    const size_t usual = std::clamp<size_t>(form.sides[i].sequences() / kLeastRegion, 1, threads);
+    ArrangeTree(i, labels[i], regions.value_or(usual), arrangement);
+  });
+  JoinTrees(arrangement);
+  std::vector<TermExtents> extents(n);
+  InParallel(n, large, [&](size_t i) {
+    extents[i] = ArrangeTerms(i, FindPanels(arrangement, i, labels[i]), extras, arrangement);
+  });
+  JoinTerms(extents, arrangement);
   return arrangement;
 }
 

@@ -1,6 +1,7 @@
 // Lays sequence forms out for the kernels, and remembers where everything went.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "engine/form/sequence_form.h"
@@ -28,7 +29,9 @@ struct Arrangement {
 };
 
 // The forms have one shape, and must outlive the result. Only Spread::kRuns takes more than one.
-Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras);
+// By default a large tree gets a region for each of the caller's threads.
+Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras,
+                    std::optional<size_t> regions = {});
 
 // The fastest spread for a form that has no others beside it.
 Spread SpreadAlone(const SequenceForm& form);

@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "engine/base/threads.h"
 #include "kernels/targets.h"
 
 namespace nearnash {
@@ -17,7 +18,6 @@ namespace {
 // ten microseconds of work for a pass to be shared, and one for a part.
 constexpr size_t kLeastSharedSlots = 8192;
 constexpr size_t kSlotsInPart = 1024;
-constexpr size_t kLeastSharedStretches = 8;
 
 constexpr std::chrono::duration<double> kMostCredit = std::chrono::milliseconds(20);
 constexpr double kPenalty = 10;  // The time alone, in multiples of the time that was lost.
@@ -26,9 +26,9 @@ constexpr double kPenalty = 10;  // The time alone, in multiples of the time tha
 
 Sweeper::Sweeper(const Layout& layout) : layout_(layout) {
   // Lanes that are runs mean a grid, whose other runs keep the threads busy.
-  const bool alone = tbb::this_task_arena::max_concurrency() == 1 || layout.spread == Spread::kRuns;
+  const bool alone = Threads() == 1 || layout.spread == Spread::kRuns;
   for (const TermLayout& terms : layout.terms) {
-    std::vector<size_t>& cuts = tile_cuts_.emplace_back(1, 0);
+    std::vector<uint32_t>& cuts = tile_cuts_.emplace_back(1, 0);
     if (!alone && terms.terms >= kLeastSharedSlots * layout.width) {
       for (size_t t = 0, slots = 0; t < terms.tiles.size(); ++t) {
         if (slots >= kSlotsInPart * cuts.size()) cuts.push_back(t);
@@ -36,15 +36,6 @@ Sweeper::Sweeper(const Layout& layout) : layout_(layout) {
       }
     }
     cuts.push_back(terms.tiles.size());
-  }
-  for (const TreeLayout& tree : layout.trees) {
-    std::vector<WaveGroup>& groups = groups_.emplace_back();
-    for (size_t w = 0; w + 1 < tree.waves.size(); ++w) {
-      const bool shared = !alone && tree.waves[w + 1] - tree.waves[w] >= kLeastSharedStretches;
-      if (shared || groups.empty() || groups.back().shared)
-        groups.push_back({tree.waves[w], 0, shared});
-      groups.back().end = tree.waves[w + 1];
-    }
   }
 }
 

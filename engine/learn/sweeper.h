@@ -19,22 +19,19 @@ class Sweeper {
 
   template <class Pass>
   void Tiles(size_t player, const Pass& pass) {
-    const std::vector<size_t>& cuts = tile_cuts_[player];
-    if (cuts.size() == 2) return pass(Part{&layout_, player, 0, cuts[1]});
-    Share(cuts.size() - 1, [&](size_t begin, size_t end) {
-      pass(Part{&layout_, player, cuts[begin], cuts[end]});
-    });
+    Parts(player, tile_cuts_[player], pass);
   }
 
   template <class Pass>
   void BottomUp(size_t player, const Pass& pass) {
-    for (const WaveGroup& group : groups_[player]) Walk(player, group, pass);
+    Parts(player, layout_.trees[player].regions, pass);
+    pass(Trunk(player));
   }
 
   template <class Pass>
   void TopDown(size_t player, const Pass& pass) {
-    for (size_t group = groups_[player].size(); group-- > 0;)
-      Walk(player, groups_[player][group], pass);
+    pass(Trunk(player));
+    Parts(player, layout_.trees[player].regions, pass);
   }
 
   // The time that other threads have spent on this sweeper's passes since the last call.
@@ -44,26 +41,24 @@ class Sweeper {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
 
-  // One large wave, or consecutive small ones.
-  struct WaveGroup {
-    size_t begin;
-    size_t end;
-    bool shared;
-  };
+  Part Trunk(size_t player) const {
+    const TreeLayout& tree = layout_.trees[player];
+    return {&layout_, player, tree.regions.back(), tree.stretches.size()};
+  }
 
   template <class Pass>
-  void Walk(size_t player, const WaveGroup& group, const Pass& pass) {
-    if (!group.shared) return pass(Part{&layout_, player, group.begin, group.end});
-    Share(group.end - group.begin, [&](size_t begin, size_t end) {
-      pass(Part{&layout_, player, group.begin + begin, group.begin + end});
+  void Parts(size_t player, const std::vector<uint32_t>& cuts, const Pass& pass) {
+    if (cuts.size() == 1) return;
+    if (cuts.size() == 2) return pass(Part{&layout_, player, 0, cuts[1]});
+    Share(cuts.size() - 1, [&](size_t begin, size_t end) {
+      pass(Part{&layout_, player, cuts[begin], cuts[end]});
     });
   }
 
   void Share(size_t parts, const std::function<void(size_t, size_t)>& work);
 
   const Layout& layout_;
-  std::vector<std::vector<size_t>> tile_cuts_;  // By player.
-  std::vector<std::vector<WaveGroup>> groups_;  // By player.
+  std::vector<std::vector<uint32_t>> tile_cuts_;  // By player.
   std::atomic<double> borrowed_seconds_ = 0;
   Seconds saved_{};  // By sharing, lately.
   Clock::time_point alone_until_;

@@ -30,26 +30,27 @@ class TermArranger {
         layout_(arrangement.layout),
         span_(layout_.span()),
         form_(*arrangement.forms[0]),
-        terms_(layout_.terms.emplace_back()),
+        terms_(arrangement.layout.terms[player]),
         recent_(std::bit_ceil(std::min<size_t>(form_.terminals(), kRecentSteps)) * 2, kNone) {}
 
-  void Run() {
-    if (extras_.joint) arrangement_.terms.emplace_back(form_.terminals());
-    if (extras_.products) arrangement_.products.emplace_back(form_.terminals());
+  TermExtents Run() {
+    if (extras_.joint) arrangement_.terms[player_].resize(form_.terminals());
+    if (extras_.products) arrangement_.products[player_].resize(form_.terminals());
     terms_.carries = std::move(found_.carries);
-    layout_.by_row = std::max(layout_.by_row, found_.spare + layout_.width);
 
     size_t indices = 0;
+    size_t terms = 0;
     for (const Panel& panel : found_.panels) {
       indices += panel.steps.size * IndicesInStep(panel);
-      terms_.terms += size_t{panel.steps.size} * panel.lines * layout_.width;
+      terms += size_t{panel.steps.size} * panel.lines * layout_.width;
     }
     // Pages that are never touched cost nothing, whereas growing would hold two copies.
     terms_.indices.reserve(indices);
     terms_.rows.reserve(found_.lanes.size());
     terms_.owners.reserve(found_.lanes.size());
-    for (Vectors* table : Tables()) table->reserve(terms_.terms);
+    for (Vectors* table : Tables()) table->reserve(terms);
     for (const std::span<const Panel> panels : CutTiles()) AddTile(panels);
+    return {products_, found_.spare + layout_.width};
   }
 
  private:
@@ -87,8 +88,8 @@ class TermArranger {
                             .gathers = panels[0].gathers,
                             .line = static_cast<uint32_t>(terms_.rows.size() / span_),
                             .index = terms_.indices.size(),
-                            .term = layout_.by_term,
-                            .product = layout_.by_product});
+                            .term = terms_.terms,
+                            .product = products_});
     for (const Panel& panel : panels) AddPanel(panel);
   }
 
@@ -127,8 +128,8 @@ class TermArranger {
           AddRow(panel, found_.parts[part], line, lane, first_entry, indices);
       }
     }
-    layout_.by_term += steps * panel.lines * layout_.width;
-    layout_.by_product += steps * layout_.width;
+    terms_.terms += steps * panel.lines * layout_.width;
+    products_ += steps * layout_.width;
     ShareCoefficients(panel, first_entry, indices);
   }
 
@@ -176,9 +177,8 @@ class TermArranger {
           terms_.weights[at] = weight;
           terms_.floors[at] = kSteeringEpsilon / std::max(form.reach[z], kLeastReach);
         }
-        if (extras_.joint) arrangement_.terms.back()[z] = layout_.by_term + term;
-        if (extras_.products)
-          arrangement_.products.back()[z] = layout_.by_product + step * width + lane;
+        if (extras_.joint) arrangement_.terms[player_][z] = terms_.terms + term;
+        if (extras_.products) arrangement_.products[player_][z] = products_ + step * width + lane;
       }
     }
   }
@@ -213,18 +213,38 @@ class TermArranger {
   Panels found_;
   Extras extras_;
   Arrangement& arrangement_;
-  Layout& layout_;
+  const Layout& layout_;
   size_t span_;
   const SequenceForm& form_;
   TermLayout& terms_;
+  size_t products_ = 0;
   std::array<Vectors*, 3> tables_ = {&terms_.payoffs, &terms_.weights, &terms_.floors};
   std::vector<Index> recent_;  // By hash: the latest coefficients that had it.
 };
 
 }  // namespace
 
-void ArrangeTerms(size_t player, Panels found, Extras extras, Arrangement& arrangement) {
-  TermArranger(player, std::move(found), extras, arrangement).Run();
+TermExtents ArrangeTerms(size_t player, Panels found, Extras extras, Arrangement& arrangement) {
+  return TermArranger(player, std::move(found), extras, arrangement).Run();
+}
+
+void JoinTerms(std::span<const TermExtents> extents, Arrangement& arrangement) {
+  Layout& layout = arrangement.layout;
+  for (size_t i = 0; i < extents.size(); ++i) {
+    for (Tile& tile : layout.terms[i].tiles) {
+      tile.term += layout.by_term;
+      tile.product += layout.by_product;
+    }
+    const auto shift = [&](Places& places, size_t by) {
+      if (places.empty()) return;
+      for (Offset& place : places[i]) place += by;
+    };
+    shift(arrangement.terms, layout.by_term);
+    shift(arrangement.products, layout.by_product);
+    layout.by_term += layout.terms[i].terms;
+    layout.by_product += extents[i].products;
+    layout.by_row = std::max(layout.by_row, extents[i].rows);
+  }
 }
 
 }  // namespace nearnash

@@ -1,9 +1,13 @@
 // Infosets are placed from the top down. Where the children of a vector of sequences fill a block,
 // each keeps its parent's lane, and a pass moves whole vectors between them. The rest are pooled by
 // their public labels, so that a block's lanes are the types at one history.
+//
+// For several threads the tree is a trunk and regions below it. A region has the same public
+// histories for every player, so its plans and gradients stay in one core's cache.
 #include "engine/learn/tree_layout.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -12,10 +16,12 @@
 namespace nearnash {
 namespace {
 
-// A wave is cut into stretches of about this many doubles, for threads to share.
+// A wave is cut into stretches of about this many doubles, which fit in the nearest cache.
 constexpr size_t kStretchDoubles = 4096;
 // Padding one lane in so many costs less than gathering and scattering.
 constexpr size_t kLanesForPadding = 4;
+// A region is made of about this many branches or more, so that the regions come out nearly equal.
+constexpr size_t kBranchesInRegion = 16;
 
 // A parent adds up its children wave by wave, and within a wave by label and number. That order
 // depends on the form alone, so every spread gives the same bits.
@@ -25,6 +31,7 @@ struct Entry {
   Index infoset;
   Offset parent = 0;
   Index elders = 0;  // Siblings before it in its wave.
+  Index region = 0;
 };
 
 std::vector<Entry> TopDown(const SequenceForm::Side& side, std::span<const Index> labels) {
@@ -62,39 +69,108 @@ std::span<Entry> TakeAlike(std::span<Entry>& entries, const Key& key) {
 
 uint64_t WaveOf(const Entry& entry) { return entry.wave; }
 
+Index RegionOf(const Entry& entry) { return entry.region; }
+
+// Removes the infosets that have over `most` sequences at and below them, and returns them. Their
+// later siblings go too, since a parent adds up the regions' values before the trunk's.
+std::span<Entry> TakeTrunk(const SequenceForm::Side& side, std::span<Entry>& entries, size_t most) {
+  std::vector<size_t> below(side.sequences(), 1);
+  const auto size = [&](const Infoset& infoset) {
+    const size_t* own = &below[infoset.first];
+    return std::accumulate(own, own + infoset.actions, size_t{0});
+  };
+  std::vector<uint64_t> first_wave(side.sequences(), UINT64_MAX);  // Of its children in the trunk.
+  for (size_t e = entries.size(); e-- > 0;) {
+    const Infoset& infoset = side.infosets[entries[e].infoset];
+    below[infoset.parent] += size(infoset);
+    if (size(infoset) > most)
+      first_wave[infoset.parent] = std::min(first_wave[infoset.parent], entries[e].wave);
+  }
+  const std::span<Entry> rest = std::ranges::stable_partition(entries, [&](const Entry& entry) {
+    const Infoset& infoset = side.infosets[entry.infoset];
+    return infoset.parent == 0 ? size(infoset) > most : entry.wave >= first_wave[infoset.parent];
+  });
+  const std::span<Entry> all = std::exchange(entries, rest);
+  return all.first(all.size() - rest.size());
+}
+
 class TreeArranger {
  public:
-  TreeArranger(const SequenceForm::Side& side, Arrangement& arrangement)
-      : side_(side),
+  TreeArranger(size_t player, Arrangement& arrangement)
+      : side_(arrangement.forms[0]->sides[player]),
         layout_(arrangement.layout),
         span_(layout_.span()),
-        tree_(layout_.trees.emplace_back()),
-        sequences_(arrangement.sequences.emplace_back(side.sequences(), layout_.by_sequence)),
-        infosets_(arrangement.infosets.emplace_back(side.infosets.size())) {}
+        tree_(arrangement.layout.trees[player]),
+        sequences_(arrangement.sequences[player]),
+        infosets_(arrangement.infosets[player]) {}
 
-  void Run(std::span<const Index> labels) {
-    tree_.first_sequence = layout_.by_sequence;
-    tree_.first_infoset = layout_.by_infoset;
+  void Run(std::span<const Index> labels, size_t regions) {
+    sequences_.resize(side_.sequences());
+    infosets_.resize(side_.infosets.size());
     tree_.sequences = layout_.width;  // The empty sequence has a vector to itself.
     tree_.parents.reserve(side_.infosets.size() + span_);
     tree_.copies.reserve(side_.infosets.size() + span_);
+    tree_.regions = {0};
     std::vector<Entry> entries = TopDown(side_, labels);
-    tree_.waves.push_back(0);
-    for (std::span rest(entries); !rest.empty();) AddWave(TakeAlike(rest, WaveOf));
+    if (regions == 1) return AddWaves(entries);
 
-    std::ranges::reverse(tree_.stretches);
-    std::ranges::reverse(tree_.waves);
-    for (uint32_t& wave : tree_.waves) wave = tree_.stretches.size() - wave;
-    layout_.by_sequence += tree_.sequences;
-    layout_.by_infoset += blocks_ * layout_.width;
+    std::span rest(entries);
+    AddWaves(TakeTrunk(side_, rest, side_.sequences() / (regions * kBranchesInRegion * span_)));
+    const size_t trunk = tree_.stretches.size();
+    for (SortIntoRegions(rest, regions); !rest.empty();) {
+      AddWaves(TakeAlike(rest, RegionOf));
+      tree_.regions.push_back(tree_.stretches.size() - trunk);
+    }
+    std::ranges::rotate(tree_.stretches, tree_.stretches.begin() + trunk);
   }
 
  private:
   Offset VectorOf(const Entry& entry) const { return entry.parent & ~(layout_.width - 1); }
 
+  // A branch is all that hangs from one vector of the trunk, or the subtree of an infoset at the
+  // top. Labels follow the tree's own order, so like histories of all players sort alike.
+  void SortIntoRegions(std::span<Entry> entries, size_t regions) const {
+    struct Branch {
+      Index label = kNoLabel;
+      size_t size = 0;
+      Index region = 0;
+    };
+    std::vector<Branch> branches(tree_.sequences / layout_.width);
+    std::vector<Index> branch_of = sequences_;
+    for (Index& branch : branch_of) branch /= layout_.width;
+    size_t total = 0;
+    for (const Entry& entry : entries) {
+      const Infoset& infoset = side_.infosets[entry.infoset];
+      if (infoset.parent == 0) branches.emplace_back();
+      const Index own = infoset.parent == 0 ? branches.size() - 1 : branch_of[infoset.parent];
+      std::fill_n(&branch_of[infoset.first], infoset.actions, own);
+      branches[own].label = std::min(branches[own].label, entry.label);
+      branches[own].size += infoset.actions;
+      total += infoset.actions;
+    }
+
+    std::vector<Branch*> sorted;
+    for (Branch& branch : branches) {
+      if (branch.size > 0) sorted.push_back(&branch);
+    }
+    std::ranges::stable_sort(sorted, {}, &Branch::label);
+    for (size_t before = 0; Branch * branch : sorted) {
+      branch->region = (before + branch->size / 2) * regions / total;
+      before += branch->size;
+    }
+    for (Entry& entry : entries)
+      entry.region = branches[branch_of[side_.infosets[entry.infoset].first]].region;
+    std::ranges::stable_sort(entries, {}, RegionOf);
+  }
+
+  void AddWaves(std::span<Entry> entries) {
+    const size_t first = tree_.stretches.size();
+    while (!entries.empty()) AddWave(TakeAlike(entries, WaveOf));
+    std::ranges::reverse(std::span(tree_.stretches).subspan(first));
+  }
+
   void AddWave(std::span<Entry> wave) {
-    for (Entry& entry : wave)
-      entry.parent = sequences_[side_.infosets[entry.infoset].parent] - tree_.first_sequence;
+    for (Entry& entry : wave) entry.parent = sequences_[side_.infosets[entry.infoset].parent];
     std::ranges::sort(wave, {},
                       [](const Entry& e) { return std::tie(e.parent, e.label, e.infoset); });
     const Infoset& first = side_.infosets[wave[0].infoset];
@@ -106,7 +182,7 @@ class TreeArranger {
     const size_t enough =
         std::max<size_t>(kStretchDoubles / (first.actions * layout_.runs()), span_);
     while (!wave.empty()) {
-      // The children of one vector stay in one stretch, so that no two threads add to it.
+      // The children of one vector stay in one stretch, to keep their lanes and their order.
       size_t size = std::min(enough, wave.size());
       while (!top && size < wave.size() && VectorOf(wave[size]) == VectorOf(wave[size - 1])) ++size;
       tree_.stretches.push_back(
@@ -114,7 +190,6 @@ class TreeArranger {
       const std::span stretch = std::exchange(wave, wave.subspan(size)).first(size);
       Pool(top || span_ == 1 ? stretch : KeepLanes(stretch));
     }
-    tree_.waves.push_back(tree_.stretches.size());
   }
 
   // Places the infosets that can keep their parents' lanes, and returns the others.
@@ -173,15 +248,15 @@ class TreeArranger {
 
   void Place(const Entry& entry, size_t lane) {
     const Infoset& infoset = side_.infosets[entry.infoset];
-    const size_t end = tree_.first_sequence + tree_.sequences;
     for (Index a = 0; a < infoset.actions; ++a)
-      sequences_[infoset.first + a] = end - (infoset.actions - a) * layout_.width + lane;
-    infosets_[entry.infoset] = tree_.first_infoset + (blocks_ - 1) * layout_.width + lane;
+      sequences_[infoset.first + a] =
+          tree_.sequences - (infoset.actions - a) * layout_.width + lane;
+    infosets_[entry.infoset] = (blocks_ - 1) * layout_.width + lane;
     tree_.copies[(blocks_ - 1) * span_ + lane] = side_.copies[entry.infoset];
   }
 
   const SequenceForm::Side& side_;
-  Layout& layout_;
+  const Layout& layout_;
   size_t span_;
   TreeLayout& tree_;
   std::vector<Offset>& sequences_;
@@ -205,9 +280,24 @@ size_t CountBlocks(const SequenceForm::Side& side, size_t span) {
   return blocks;
 }
 
-void ArrangeTree(const SequenceForm::Side& side, std::span<const Index> labels,
+void ArrangeTree(size_t player, std::span<const Index> labels, size_t regions,
                  Arrangement& arrangement) {
-  TreeArranger(side, arrangement).Run(labels);
+  TreeArranger(player, arrangement).Run(labels, regions);
+}
+
+void JoinTrees(Arrangement& arrangement) {
+  Layout& layout = arrangement.layout;
+  // An empty array means one that is not kept, so a game without choices gets a vector too.
+  layout.by_infoset = layout.width;
+  for (size_t i = 0; i < layout.trees.size(); ++i) {
+    TreeLayout& tree = layout.trees[i];
+    tree.first_sequence = layout.by_sequence;
+    tree.first_infoset = layout.by_infoset;
+    for (Offset& place : arrangement.sequences[i]) place += tree.first_sequence;
+    for (Offset& place : arrangement.infosets[i]) place += tree.first_infoset;
+    layout.by_sequence += tree.sequences;
+    layout.by_infoset += tree.parents.size() * layout.runs();
+  }
 }
 
 }  // namespace nearnash

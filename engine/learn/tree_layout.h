@@ -6,10 +6,12 @@
 
 namespace nearnash {
 
-// Appends a player's tree to the layout, and its places to the arrangement. `labels` are the
-// player's PublicLabels.
-void ArrangeTree(const SequenceForm::Side& side, std::span<const Index> labels,
+// Fills in a player's tree and its places, as if it were the only one. `labels` are the player's
+// PublicLabels. The tree gets up to `regions` regions.
+void ArrangeTree(size_t player, std::span<const Index> labels, size_t regions,
                  Arrangement& arrangement);
+// Then puts the players' parts of each array end to end.
+void JoinTrees(Arrangement& arrangement);
 
 // About how many blocks a player's infosets would fill, at `span` infosets a block. A wide one
 // with idle lanes counts as several.

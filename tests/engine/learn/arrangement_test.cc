@@ -1,0 +1,78 @@
+#include "engine/learn/arrangement.h"
+
+#include <doctest/doctest.h>
+
+#include <map>
+
+#include "engine/base/threads.h"
+#include "engine/families/builtin.h"
+#include "engine/learn/batch.h"
+#include "engine/learn/trajectory.h"
+#include "tests/support/random_game.h"
+
+namespace nearnash {
+namespace {
+
+std::vector<SequenceForm> FormsToDivide() {
+  std::vector<SequenceForm> forms;
+  for (uint64_t seed = 0; seed < 8; ++seed)
+    forms.push_back(Compile(testing::RandomGame(seed, {.players = 1 + seed % 3, .depth = 11})));
+  for (const char* name : {"leduc:ranks=5", "liars_dice:sides=4", "centipede:length=200"})
+    forms.push_back(Compile(BuildBuiltin(ParseBuiltin(name))));
+  forms.push_back(Compile(testing::ManyDeals(300)));
+  return forms;
+}
+
+// Whether each vector that a region's pass adds to or computes is that region's alone.
+bool RegionsAreApart(const Layout& layout, const TreeLayout& tree) {
+  std::map<size_t, size_t> owners;
+  bool apart = true;
+  for (size_t r = 0; r + 1 < tree.regions.size(); ++r) {
+    const auto touch = [&](size_t offset) {
+      apart = apart && owners.try_emplace(offset / layout.width, r).first->second == r;
+    };
+    for (size_t s = tree.regions[r]; s < tree.regions[r + 1]; ++s) {
+      const Stretch stretch = tree.stretches[s];
+      for (size_t k = 0; k < size_t{stretch.blocks} * stretch.actions; ++k)
+        touch(stretch.sequence + k * layout.width);
+      for (size_t k = 0; k < stretch.blocks * layout.span() && !stretch.top; ++k) {
+        const Offset parent = tree.parents[stretch.block * layout.span() + k];
+        if (parent != kWholeVector) touch(parent);
+      }
+    }
+  }
+  return apart;
+}
+
+TEST_CASE("a tree's regions share no vector, and leave no trace in the bits") {
+  const std::vector<Solver> solver = ParseSolvers("pcfr+");
+  const Measures measures = Measures::Default();
+  size_t divided = 0;
+  for (const SequenceForm& form : FormsToDivide()) {
+    const auto numbers = [&](Spread spread, size_t regions) {
+      std::vector<double> found(RowLayout(measures, form.players()).size());
+      WithThreads(0, [&] {
+        const Arrangement arrangement =
+            Arrange({&form}, spread, ExtrasFor(solver, measures, form.players()), regions);
+        for (const TreeLayout& tree : arrangement.layout.trees) {
+          CHECK(RegionsAreApart(arrangement.layout, tree));
+          divided += tree.regions.size() > 2 ? 1 : 0;
+        }
+        Batch batch(arrangement, solver, 4, measures);
+        batch.AdvanceTo(4);
+        Certify(form, batch.Read(0, 0), RowLayout(measures, form.players()), found);
+        batch.Save(0, 0, found);
+      });
+      return found;
+    };
+    const std::vector<double> want = numbers(Spread::kOneLane, 1);
+    for (const size_t regions : {2, 5}) {
+      CHECK((numbers(Spread::kOneLane, regions) == want));
+      CHECK((numbers(Spread::kInfosets, regions) == want));
+    }
+  }
+  CHECK(divided >= 40);
+}
+
+}  // namespace
+}  // namespace nearnash
