@@ -176,7 +176,9 @@ void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,
                                   .measures = std::move(measures),
                                   .stop_at = stop_at};
   for (const auto& [name, params, text] : texts) {
-    options->instances.emplace_back(InMemory(name, text)).params = params;
+    Instance instance = InMemory(name, text);
+    instance.params = params;
+    options->instances.push_back(std::move(instance));
   }
 }
 

@@ -66,7 +66,8 @@ bool Matches(const Instance& instance, std::string game) {
 
 std::vector<Group> BySetting(const Grid& grid, Indices instances) {
   return GroupBy(instances, [&](size_t i) {
-    return Spelling(grid.instances[i].game, WithoutSeed(grid.instances[i]));
+    const Instance instance = grid.instances[i];
+    return Spelling(instance.game, WithoutSeed(instance));
   });
 }
 
@@ -77,8 +78,9 @@ std::vector<Group> ByGame(const Grid& grid, Indices instances) {
   }
   const auto real = RealParameters(grid, instances);
   const auto name = [&](size_t i) {
-    const std::string& game = grid.instances[i].game;
-    Settings settings = WithoutSeed(grid.instances[i]);
+    const Instance instance = grid.instances[i];
+    const std::string& game = instance.game;
+    Settings settings = WithoutSeed(instance);
     const auto swept = [&](const Setting& setting) { return real.contains({game, setting.key}); };
     if (alone[i]) std::erase_if(settings, swept);
     return Spelling(game, settings);
@@ -90,7 +92,7 @@ std::vector<Group> ByGame(const Grid& grid, Indices instances) {
   for (const Group& game : games) ++games_of_family[grid.instances[game.members[0]].game];
   std::set<std::string> taken;
   for (Group& game : games) {
-    const Instance& first = grid.instances[game.members[0]];
+    const Instance first = grid.instances[game.members[0]];
     game.name = games_of_family[first.game] == 1 ? first.game
                 : game.members.size() == 1       ? Spelling(first.game, WithoutSeed(first))
                                                  : name(game.members[0]);

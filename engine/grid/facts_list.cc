@@ -15,18 +15,20 @@ auto SharedPart(const InstanceFacts& facts) {
 
 void FactsList::Add(const InstanceFacts& facts) {
   if (shared_.empty() || SharedPart(shared_.back()) != SharedPart(facts)) shared_.push_back(facts);
-  entries_.push_back({facts.fingerprint, static_cast<uint32_t>(shared_.size() - 1),
+  const bool has_stakes = facts.stakes != facts.payoff_ranges;
+  entries_.push_back({facts.fingerprint, static_cast<uint32_t>(shared_.size() - 1), has_stakes,
                       static_cast<uint32_t>(numbers_.size())});
   numbers_.insert(numbers_.end(), facts.payoff_ranges.begin(), facts.payoff_ranges.end());
-  numbers_.insert(numbers_.end(), facts.stakes.begin(), facts.stakes.end());
+  if (has_stakes) numbers_.insert(numbers_.end(), facts.stakes.begin(), facts.stakes.end());
 }
 
 InstanceFacts FactsList::operator[](size_t instance) const {
   InstanceFacts facts = shared(instance);
   facts.fingerprint = fingerprint(instance);
-  const auto own = numbers_.begin() + entries_[instance].first_number;
+  auto own = numbers_.begin() + entries_[instance].first_number;
   std::copy_n(own, facts.players(), facts.payoff_ranges.begin());
-  std::copy_n(own + std::ssize(facts.payoff_ranges), facts.players(), facts.stakes.begin());
+  if (entries_[instance].has_stakes) own += std::ssize(facts.payoff_ranges);
+  std::copy_n(own, facts.players(), facts.stakes.begin());
   return facts;
 }
 

@@ -23,13 +23,14 @@ class FactsList {
  private:
   struct Entry {
     uint64_t fingerprint;
-    uint32_t shared;
+    uint32_t shared : 31;
+    bool has_stakes : 1;  // Mostly they are the payoff ranges.
     uint32_t first_number;
   };
 
   // Unlike vectors, these grow without being in memory twice.
   std::deque<Entry> entries_;
-  std::deque<double> numbers_;  // Each instance's payoff ranges, and then its stakes.
+  std::deque<double> numbers_;  // Each instance's payoff ranges, and then any stakes.
   std::deque<InstanceFacts> shared_;
 };
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/grid/instance_list.h"
 #include "engine/learn/measures.h"
 #include "engine/learn/solver.h"
-#include "nearnash/instance.h"
 
 namespace nearnash {
 
@@ -19,7 +19,7 @@ struct Pair {
 };
 
 struct Grid {
-  std::vector<Instance> instances;
+  InstanceList instances;
   std::vector<Solver> solvers;
   std::vector<uint64_t> checkpoints;  // Iterations completed, increasing; the last is the horizon.
   Measures measures = Measures::Default();

@@ -31,11 +31,12 @@ constexpr size_t kInstancesAtOnce = 2048;
 // Builds an instance, and fills in its other entries.
 InstanceFacts Examine(PreparedGrid& prepared, size_t instance, uint64_t available_memory) {
   const Grid& grid = prepared.grid;
-  const std::shared_ptr<const GridGame> game = prepared.load(grid.instances[instance]);
+  const Instance named = grid.instances[instance];
+  const std::shared_ptr<const GridGame> game = prepared.load(named);
   InstanceFacts facts = game->Facts(grid);
-  facts.in_payoff_units = InPayoffUnits(grid.instances[instance]);
+  facts.in_payoff_units = InPayoffUnits(named);
   if (facts.memory > available_memory) {
-    throw InputError(fmt::format("{}: {}", Describe(grid.instances[instance]),
+    throw InputError(fmt::format("{}: {}", Describe(named),
                                  NoRoom(facts.memory, available_memory)));
   }
   for (size_t s = 0; s < grid.solvers.size(); ++s) {
@@ -73,7 +74,7 @@ std::string CauseOf(const std::exception& error) {
 std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threads,
                                         const std::atomic<bool>* stop, uint64_t memory) {
   PreparedGrid prepared{.grid = std::move(grid), .load = std::move(load)};
-  std::vector<Instance>& instances = prepared.grid.instances;
+  InstanceList& instances = prepared.grid.instances;
   prepared.state_sizes.resize(prepared.pairs());
   prepared.kept.resize(std::min(instances.size(), kKeptInstances));
 
@@ -113,7 +114,11 @@ std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threa
     std::erase_if(
         items, [&](const auto& item) { return refusals.contains((&item - items.data()) / each); });
   };
-  drop_refused(instances, 1);
+  InstanceList accepted;
+  for (size_t i = 0; i < instances.size(); ++i) {
+    if (!refusals.contains(i)) accepted.push_back(instances[i]);
+  }
+  instances = std::move(accepted);
   drop_refused(prepared.kept, 1);
   drop_refused(prepared.state_sizes, prepared.grid.solvers.size());
   for (auto& [instance, message] : refusals) prepared.refusals.push_back(std::move(message));

@@ -8,7 +8,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "engine/base/append.h"
 #include "engine/base/hash.h"
 #include "engine/base/numbering.h"
 #include "engine/base/parse.h"
@@ -44,43 +43,32 @@ bool TakesSeeds(const GameEntry& entry) {
   return entry.seeds && family != nullptr && family->seeded;
 }
 
-// Keeps the first of each set of items that are the same.
-template <class T, class Hash, class Same>
-void DropRepeats(std::vector<T>& items, Hash hash, Same same) {
-  Numbering numbering(items.size());
-  size_t kept = 0;
-  for (T& item : items) {
-    const size_t number = numbering.Find([&] { return hash(item); },
-                                         [&](size_t other) { return same(items[other], item); });
-    if (number == kept) std::swap(items[kept++], item);
-  }
-  items.resize(kept);
-}
-
 // A game that is named twice appears once.
-std::vector<Instance> ExpandEntries(const std::vector<GameEntry>& entries,
-                                    std::string_view layout) {
+InstanceList ExpandEntries(const std::vector<GameEntry>& entries, std::string_view layout) {
   // Seeds pass by the games that take none. If that is every game, ExpandInstances refuses them.
   const bool seeds_are_used = std::ranges::any_of(entries, TakesSeeds);
-  std::vector<Instance> instances;
+  InstanceList instances;
+  Numbering numbering;
+  uint64_t named = 0;
+  const auto add = [&](const GameEntry& entry, std::span<const uint64_t> seeds) {
+    for (Instance& instance : ExpandInstances({&entry.game, 1}, seeds, layout)) {
+      CheckLimit(++named, kMaxInstances, "instances");
+      if (entry.text) instance.text = entry.text;
+      const size_t number = numbering.Find(
+          [&] { return store::HashText(store::HashText(0, instance.game), instance.params); },
+          [&](size_t other) {
+            const Instance earlier = instances[other];
+            return earlier.game == instance.game && earlier.params == instance.params;
+          });
+      if (number == instances.size()) instances.push_back(std::move(instance));
+    }
+  };
   for (const GameEntry& entry : entries) {
     Blaming(entry.origin, [&] {
-      const bool seeded = entry.seeds && (!seeds_are_used || TakesSeeds(entry));
-      const auto seeds = seeded ? ParseSeeds(*entry.seeds) : std::vector<uint64_t>();
-      std::vector<Instance> own = ExpandInstances({&entry.game, 1}, seeds, layout);
-      CheckLimit(instances.size() + own.size(), kMaxInstances, "instances");
-      for (Instance& instance : own) {
-        if (entry.text) instance.text = entry.text;
-      }
-      MoveToEnd(instances, std::move(own));
+      if (!entry.seeds || (seeds_are_used && !TakesSeeds(entry))) return add(entry, {});
+      for (const uint64_t seed : ParseSeeds(*entry.seeds)) add(entry, {&seed, 1});
     });
   }
-  DropRepeats(
-      instances,
-      [](const Instance& one) { return store::HashText(store::HashText(0, one.game), one.params); },
-      [](const Instance& a, const Instance& b) {
-        return a.game == b.game && a.params == b.params;
-      });
   return instances;
 }
 
@@ -122,8 +110,8 @@ Experiment Expand(Recipe recipe, const ExperimentOptions& overrides) {
   if (overrides.seeds) ParseSeeds(*overrides.seeds);  // So that the file is not blamed for them.
   Override(recipe, overrides);
   ExperimentOptions& options = recipe.options;
-  std::vector<Instance> instances = ExpandEntries(recipe.games, options.layout.value_or(""));
-  instances.insert(instances.end(), options.instances.begin(), options.instances.end());
+  InstanceList instances = ExpandEntries(recipe.games, options.layout.value_or(""));
+  for (Instance instance : options.instances) instances.push_back(std::move(instance));
   FitToSpots(options, instances);
   Grid grid = ScheduleOf(options);
   grid.solvers = SolversOf(options, /*add_rules=*/!overrides.solvers);
@@ -160,6 +148,7 @@ std::string ReadText(const std::string& path) {
 
 std::vector<uint64_t> ParseSeeds(std::string_view list) {
   std::vector<uint64_t> seeds;
+  Numbering numbering;
   uint64_t named = 0;
   std::istringstream parts{std::string(list)};
   for (std::string part; std::getline(parts, part, ',');) {
@@ -170,10 +159,13 @@ std::vector<uint64_t> ParseSeeds(std::string_view list) {
     if (last < first) throw InputError(fmt::format("the seeds {}-{} run backwards", first, last));
     named += std::min(last - first, kMaxInstances) + 1;
     CheckLimit(named, kMaxInstances, "seeds");
-    for (uint64_t step = 0; step <= last - first; ++step) seeds.push_back(first + step);
+    for (uint64_t step = 0; step <= last - first; ++step) {
+      const uint64_t seed = first + step;
+      const size_t number = numbering.Find([&] { return Mix(0, seed); },
+                                           [&](size_t other) { return seeds[other] == seed; });
+      if (number == seeds.size()) seeds.push_back(seed);
+    }
   }
-  DropRepeats(
-      seeds, [](uint64_t seed) { return Mix(0, seed); }, std::equal_to());
   if (seeds.empty()) throw InputError("the list of seeds is empty; write them as 0-63,70");
   return seeds;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/base/text.h"
 #include "engine/grid/spot_game.h"
@@ -39,7 +40,7 @@ std::shared_ptr<const GridGame> LoadGridGame(const Instance& instance, const Loa
   return std::make_shared<const TreeGame>(std::move(game), std::move(stakes));
 }
 
-void FitToSpots(ExperimentOptions& options, std::vector<Instance>& instances) {
+void FitToSpots(ExperimentOptions& options, InstanceList& instances) {
   if (std::ranges::none_of(instances, IsSpot)) return;
   if (!options.solvers && options.rules.empty()) options.solvers = holdem::kDefaultSolver;
   const int64_t iterations =
@@ -49,10 +50,12 @@ void FitToSpots(ExperimentOptions& options, std::vector<Instance>& instances) {
   const std::string asked = options.measures == "all" ? "c1" : options.measures.value_or("gap");
   options.measures = asked + ",gap";
   if (std::ranges::count(Split(asked, ','), "c1") == 0) return;
-  for (Instance& instance : instances) {
-    if (!IsSpot(instance) || SetsC1(instance)) continue;
-    if (!instance.params.empty()) instance.params += ';';
-    instance.params += kKeepC1;
+  for (Instance instance : std::exchange(instances, {})) {
+    if (IsSpot(instance) && !SetsC1(instance)) {
+      if (!instance.params.empty()) instance.params += ';';
+      instance.params += kKeepC1;
+    }
+    instances.push_back(std::move(instance));
   }
 }
 

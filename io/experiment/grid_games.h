@@ -15,7 +15,7 @@ std::shared_ptr<const GridGame> LoadGridGame(const Instance& instance,
 
 // In a grid with a spot, fills in the spots' own defaults. If the measures name c1, it tells each
 // spot to keep that; the measures themselves cannot, since they always include it.
-void FitToSpots(ExperimentOptions& options, std::vector<Instance>& instances);
+void FitToSpots(ExperimentOptions& options, InstanceList& instances);
 
 // The measures of a stored grid, as they were asked for.
 std::string MeasuresAsked(const Grid& stored);

@@ -56,17 +56,14 @@ void CheckOptions(const RunOptions& options) {
 // Moves the games that cannot be read from the grid to the returned refusals.
 std::vector<std::string> ReadTexts(Grid& grid, const RunOptions& options) {
   std::vector<std::string> refusals;
-  size_t kept = 0;
-  for (Instance& instance : grid.instances) {
+  for (Instance instance : std::exchange(grid.instances, {})) {
     if (Stopped(options)) break;
     try {
-      grid.instances[kept] = WithText(std::move(instance));
-      ++kept;
+      grid.instances.push_back(WithText(std::move(instance)));
     } catch (const InputError& error) {
       refusals.emplace_back(error.what());
     }
   }
-  grid.instances.resize(kept);
   return refusals;
 }
 

@@ -22,7 +22,7 @@ class Scope : public View {
   Scope(const Results& file, const ReportOptions& options);
 
   const Solver& solver(size_t index) const { return grid.solvers[index]; }
-  const Instance& instance(size_t index) const { return grid.instances[index]; }
+  Instance instance(size_t index) const { return grid.instances[index]; }
   bool Has(Measure measure) const { return grid.measures.Has(measure); }
   // Nothing for a method that has no iterations.
   std::optional<uint64_t> Iteration(Point point) const;

@@ -187,7 +187,7 @@ Table tables::Boards(const Analysis& analysis) {
               .columns = {"game", "params", "board", "weight", "solver"}};
   const auto actions = AddBoardColumns(table, analysis.results.players, rows);
   for (const BoardRow& row : rows) {
-    const Instance& instance = analysis.instance(row.instance);
+    const Instance instance = analysis.instance(row.instance);
     AddBoardMean(table,
                  {instance.game, ParamsBesideBoard(instance), row.board, row.weight, row.solver},
                  analysis.results.players, actions, {&row});
@@ -200,7 +200,7 @@ Table tables::BoardMeans(const Analysis& analysis) {
   std::vector<std::pair<std::string, std::string>> order;
   std::map<std::pair<std::string, std::string>, std::vector<const BoardRow*>> groups;
   for (const BoardRow& row : rows) {
-    const Instance& instance = analysis.instance(row.instance);
+    const Instance instance = analysis.instance(row.instance);
     const auto [group, is_new] = groups.try_emplace({instance.game, ParamsBesideBoard(instance)});
     if (is_new) order.push_back(group->first);
     group->second.push_back(&row);

@@ -66,7 +66,7 @@ Completion ForEachRun(const Scope& scope, Write write) {
 }
 
 void StartRow(CsvWriter& csv, const Readings& readings, size_t solver) {
-  const Instance& instance = readings.grid().instances[readings.instance()];
+  const Instance instance = readings.grid().instances[readings.instance()];
   csv.Text(instance.game).Text(instance.params).Text(readings.grid().solvers[solver].name);
 }
 

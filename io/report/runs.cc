@@ -132,7 +132,7 @@ Table Parameters(const Analysis& analysis) {
       .columns = {"game", "params", "parameter", "value", "solver", Short("c1"), Short("gap"),
                   Short("oracle_gap"), "solved", Short("scaled_gap"), Short("scaled_bound")}};
   for (const size_t i : analysis.instances) {
-    const Instance& instance = analysis.instance(i);
+    const Instance instance = analysis.instance(i);
     const Outcome outcome = analysis.Select(i, pool.members);
     if (!outcome.finished || !outcome.point || FindFamily(instance.game) == nullptr) continue;
     const size_t solver = outcome.point->solver;

@@ -52,7 +52,7 @@ void NoteUnsolved(const Analysis& analysis, std::vector<std::string>& notes) {
     const Outcome outcome = analysis.Select(i, analysis.solvers);
     if (!outcome.finished || outcome.Solves(analysis.threshold)) continue;
     if (++unsolved > kMostUnsolvedNamed) continue;
-    const std::string& params = analysis.instance(i).params;
+    const std::string params = analysis.instance(i).params;
     names.push_back(one_family && !params.empty() ? params : Spelling(analysis.instance(i)));
   }
   if (unsolved > names.size()) names.push_back(fmt::format("and {} more", unsolved - names.size()));

@@ -23,13 +23,13 @@ Cell SettingCell(const Settings& settings, const std::string& key) {
   return found->value;
 }
 
-template <class Named>
-Table SettingsTable(const std::vector<Named>& items) {
+template <class List>
+Table SettingsTable(const List& items) {
   Variation variation;
-  for (const Named& item : items) variation.Add(AllSettings(item));
+  for (const auto& item : items) variation.Add(AllSettings(item));
   Table table{.columns = {variation.keys().begin(), variation.keys().end()}};
   table.more_rows = [&items, keys = variation.keys()](const RowVisitor& visit) {
-    for (const Named& item : items) {
+    for (const auto& item : items) {
       const Settings settings = AllSettings(item);
       std::vector<Cell> row;
       row.reserve(keys.size());

@@ -36,7 +36,7 @@ Block::Block(const Reader& from, size_t first, Runs runs)
   for (const Iterate iterate : from.schema().iterates()) {
     profiles_.push_back({from.Read<int32_t>(Schema::TagsName(iterate), first, end_ - first),
                          from.ReadProfileChecksums(iterate, first, end_ - first),
-                         {Schema::ProfilesName(iterate), from.schema().profile_starts()[end_]}});
+                         {Schema::ProfilesName(iterate), from.schema().ProfileStart({end_, 0}, 0)}});
   }
 }
 

@@ -73,8 +73,10 @@ bool CreateEmpty(const std::filesystem::path& path, const Header& header, size_t
   TryRoom(path, header, schema.datasets());
   h5::File file(path, h5::File::Mode::kCreate);
   const uint64_t text_offset = WriteHeader(file, header);
-  const std::vector<uint64_t>& starts = schema.profile_starts();
-  file.Add("profiles/start", std::vector<int64_t>(starts.begin(), starts.end()));
+  std::vector<int64_t> starts(header.instances() + 1);
+  for (size_t i = 0; i < starts.size(); ++i)
+    starts[i] = static_cast<int64_t>(schema.ProfileStart({i, 0}, 0));
+  file.Add("profiles/start", starts);
   std::vector<h5::Extent> extents;
   for (const Dataset& dataset : schema.datasets()) {
     extents.push_back(file.Reserve(dataset.name, dataset.type, dataset.shape));

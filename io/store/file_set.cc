@@ -58,7 +58,7 @@ void JoinInstances(std::vector<Part>& parts, Header& whole) {
   std::map<std::string, size_t> by_name;
   for (const auto& [grid, place, p, i] : order) {
     Part& part = parts[p];
-    const Instance& instance = part.header.grid.instances[i];
+    const Instance instance = part.header.grid.instances[i];
     const std::string name = grids.size() == 1 ? std::to_string(place) : Describe(instance);
     const auto [entry, added] = by_name.try_emplace(name, whole.instances());
     if (added) {

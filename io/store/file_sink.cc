@@ -27,9 +27,9 @@ FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_ever
     : writer_(reader),
       path_(reader.path().string()),
       states_(states),
-      interval_(commit_every_seconds),
-      places_(reader.header().places) {
+      interval_(commit_every_seconds) {
   const Header& header = reader.header();
+  if (header.instances() < header.grid_instances) places_ = header.places;
   const uint64_t settings =
       HashText(HashText(0, header.grid.measures.ToString()), header.arithmetic);
   instance_keys_.reserve(header.instances());
@@ -57,6 +57,7 @@ FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_ever
 }
 
 size_t FileSink::IndexOf(Pair pair) const {
+  if (places_.empty()) return pair.instance * solver_keys_.size() + pair.solver;
   const auto place = static_cast<int64_t>(pair.instance);
   const auto found = std::ranges::lower_bound(places_, place);
   if (found == places_.end() || *found != place) {

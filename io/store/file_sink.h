@@ -55,7 +55,7 @@ class FileSink : public Sink {
   std::string path_;
   SavedStates& states_;
   std::chrono::duration<double> interval_;
-  std::vector<int64_t> places_;
+  std::vector<int64_t> places_;  // Empty for a whole grid.
   std::vector<uint64_t> instance_keys_;
   std::vector<uint64_t> solver_keys_;
   std::vector<bool> has_nothing_to_choose_;  // By instance: its packed profile is empty.

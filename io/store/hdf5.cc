@@ -99,7 +99,6 @@ Id NativeType(Type type) {
     case Type::kShortName:
       return StringType(sizeof(ShortName), H5T_CSET_ASCII, H5T_STR_NULLPAD);
     case Type::kString:
-    case Type::kCString:
       break;
   }
   return StringType(H5T_VARIABLE, H5T_CSET_UTF8, H5T_STR_NULLTERM);
@@ -110,8 +109,16 @@ Id Space(const Shape& shape) {
   return Id(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
 }
 
-Id OpenDataset(hid_t file, const std::string& name) {
-  return Id(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+// `count` entries of a dataset's first axis: as they lie in memory, and among the others.
+std::pair<Id, Id> Slab(Shape shape, uint64_t first, uint64_t count) {
+  Id selection = Space(shape);
+  shape[0] = count;
+  const std::vector<hsize_t> counts(shape.begin(), shape.end());
+  std::vector<hsize_t> start(shape.size(), 0);
+  start[0] = first;
+  Check(H5Sselect_hyperslab(selection, H5S_SELECT_SET, start.data(), nullptr, counts.data(),
+                            nullptr));
+  return {Space(shape), std::move(selection)};
 }
 
 Id Untimed(hid_t property_class) {
@@ -225,18 +232,22 @@ Extent File::Reserve(const std::string& name, Type type, const Shape& shape) {
   const Guard guard;
   const Id creation = Untimed(H5P_DATASET_CREATE);
   Check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
-  if (type != Type::kString && type != Type::kCString)
+  if (type != Type::kString)
     Check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
   const Id dataset(H5Dcreate2(id_, name.c_str(), NativeType(type), Space(shape), H5P_DEFAULT,
                               creation, H5P_DEFAULT));
+  Check(H5Iinc_ref(dataset));
+  opened_[name] = {dataset, shape};
   return {H5Dget_offset(dataset), H5Dget_storage_size(dataset)};
 }
 
-void File::WriteAll(const std::string& name, Type type, const void* values, size_t size) {
+void File::WriteSlab(const std::string& name, Type type, uint64_t first, uint64_t count,
+                     const void* values, size_t size) {
   const Guard guard;
-  if (size == 0) return;
+  const Opened& dataset = Open(name);
+  const auto slab = Slab(dataset.shape, first, count);
   WriteValues(type, values, size, [&](hid_t native, const void* data) {
-    return Check(H5Dwrite(OpenDataset(id_, name), native, H5S_ALL, H5S_ALL, Transfer(size), data));
+    return Check(H5Dwrite(dataset.id, native, slab.first, slab.second, Transfer(size), data));
   });
 }
 
@@ -252,20 +263,19 @@ void File::WriteAttribute(const std::string& object, const std::string& name, Ty
 
 void File::MakeAxis(const std::string& name, const std::string& title) {
   const Guard guard;
-  Check(H5DSset_scale(OpenDataset(id_, name), title.c_str()));
+  Check(H5DSset_scale(Open(name).id, title.c_str()));
 }
 
 void File::AttachAxes(const std::string& name, std::span<const std::string> axes) {
   const Guard guard;
-  const Id dataset = OpenDataset(id_, name);
   for (unsigned axis = 0; axis < axes.size(); ++axis) {
-    Check(H5DSattach_scale(dataset, OpenDataset(id_, axes[axis]), axis));
+    Check(H5DSattach_scale(Open(name).id, Open(axes[axis]).id, axis));
   }
 }
 
 const File::Opened& File::Open(const std::string& name) const {
   if (const auto found = opened_.find(name); found != opened_.end()) return found->second;
-  const Id dataset = OpenDataset(id_, name);
+  const Id dataset(H5Dopen2(id_, name.c_str(), H5P_DEFAULT));
   const Id space(H5Dget_space(dataset));
   std::vector<hsize_t> sizes(Check(H5Sget_simple_extent_ndims(space)));
   if (sizes.empty()) throw Error("'" + name + "' is not an array");
@@ -281,7 +291,7 @@ Shape File::ShapeOf(const std::string& name) const {
 
 std::optional<Extent> File::ExtentOf(const std::string& name, Type type) const {
   const Guard guard;
-  const Id dataset = OpenDataset(id_, name);
+  const hid_t dataset = Open(name).id;
   if (H5Sget_simple_extent_npoints(Id(H5Dget_space(dataset))) == 0) return Extent{};
   const haddr_t offset = H5Dget_offset(dataset);
   if (offset == HADDR_UNDEF || offset % kAlignment != 0 ||
@@ -294,17 +304,10 @@ std::optional<Extent> File::ExtentOf(const std::string& name, Type type) const {
 void File::ReadSlab(const std::string& name, Type type, uint64_t first, uint64_t count,
                     void* values, size_t size) const {
   const Guard guard;
-  const hid_t dataset = Open(name).id;
-  const Id selection(H5Dget_space(dataset));
-  Shape shape = Open(name).shape;
-  shape[0] = count;
-  const std::vector<hsize_t> counts(shape.begin(), shape.end());
-  std::vector<hsize_t> start(shape.size(), 0);
-  start[0] = first;
-  Check(H5Sselect_hyperslab(selection, H5S_SELECT_SET, start.data(), nullptr, counts.data(),
-                            nullptr));
+  const Opened& dataset = Open(name);
+  const auto slab = Slab(dataset.shape, first, count);
   ReadValues(type, values, size, [&](hid_t native, void* data) {
-    return Check(H5Dread(dataset, native, Space(shape), selection, Transfer(size), data));
+    return Check(H5Dread(dataset.id, native, slab.first, slab.second, Transfer(size), data));
   });
 }
 

@@ -23,7 +23,7 @@ using Shape = std::vector<uint64_t>;
 // A string of fixed length, padded with zeros. Unlike std::string it can be overwritten in place.
 using ShortName = std::array<char, 16>;
 
-enum class Type { kU8, kI32, kI64, kU64, kDouble, kChar, kShortName, kString, kCString };
+enum class Type { kU8, kI32, kI64, kU64, kDouble, kChar, kShortName, kString };
 
 template <class T>
 consteval Type TypeOf() {
@@ -35,7 +35,6 @@ consteval Type TypeOf() {
   if (std::is_same_v<T, char>) return Type::kChar;
   if (std::is_same_v<T, ShortName>) return Type::kShortName;
   if (std::is_same_v<T, std::string>) return Type::kString;
-  if (std::is_same_v<T, const char*>) return Type::kCString;  // Written as a kString.
   throw std::logic_error("no HDF5 type");
 }
 
@@ -74,7 +73,13 @@ class File {
   void Add(const std::string& name, const std::vector<T>& values, Shape shape = {}) {
     if (shape.empty()) shape = {values.size()};
     Reserve(name, TypeOf<T>(), shape);
-    WriteAll(name, TypeOf<T>(), values.data(), values.size());
+    Write(name, 0, shape[0], values);
+  }
+  // `count` entries of the first axis, whole.
+  template <class T>
+  void Write(const std::string& name, uint64_t first, uint64_t count,
+             const std::vector<T>& values) {
+    if (!values.empty()) WriteSlab(name, TypeOf<T>(), first, count, values.data(), values.size());
   }
   template <class T>
   void SetAttribute(const std::string& object, const std::string& name, const T& value) {
@@ -111,7 +116,7 @@ class File {
   }
 
  private:
-  // Opening a dataset takes longer than reading a little of it, so each stays open.
+  // Opening a dataset takes longer than reading or writing a little of it, so each stays open.
   struct Opened {
     int64_t id;
     Shape shape;
@@ -119,7 +124,8 @@ class File {
   const Opened& Open(const std::string& name) const;
   void CloseDatasets();
 
-  void WriteAll(const std::string& name, Type type, const void* values, size_t size);
+  void WriteSlab(const std::string& name, Type type, uint64_t first, uint64_t count,
+ const void* values, size_t size);
   void WriteAttribute(const std::string& object, const std::string& name, Type type,
                       const void* value);
   void ReadSlab(const std::string& name, Type type, uint64_t first, uint64_t count, void* values,

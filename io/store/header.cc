@@ -48,7 +48,6 @@ Header OutlineHeader(const PreparedGrid& prepared, uint32_t shard, uint32_t shar
 Header MakeHeader(const PreparedGrid& prepared, uint32_t shard, uint32_t shards,
                   std::span<const uint32_t> owners) {
   Header header = OutlineHeader(prepared, shard, shards, owners);
-  header.grid.instances.reserve(header.places.size());
   for (const int64_t i : header.places) {
     header.grid.instances.push_back(prepared.grid.instances[i]);
     header.facts.Add(prepared.facts[i]);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "engine/base/hash.h"
 #include "engine/base/limits.h"
@@ -15,6 +16,8 @@ namespace nearnash::store {
 namespace {
 
 constexpr const char* kVersionAttribute = "nearnash_format";
+// A large grid's instances take far more room spelt out than in a Header, so they pass in slices.
+constexpr uint64_t kEntriesAtOnce = 4096;
 
 template <class T, class Range, class Get>
 std::vector<T> Collect(const Range& range, Get get) {
@@ -31,14 +34,12 @@ std::vector<T> CollectFact(const FactsList& facts, Member InstanceFacts::*member
   return values;
 }
 
-// Calls visit(index, text) for a dataset's texts, of which few are in memory at once.
 template <class Visit>
 void ForEachText(const h5::File& file, const std::string& name, Visit visit) {
-  constexpr uint64_t kAtOnce = 4096;
   const uint64_t count = file.ShapeOf(name)[0];
-  for (uint64_t at = 0; at < count;) {
-    for (std::string& text : file.Read<std::string>(name, at, std::min(kAtOnce, count - at)))
-      visit(at++, text);
+  for (uint64_t at = 0; at < count; at += kEntriesAtOnce) {
+    for (const std::string& text : file.Read<std::string>(name, at, std::min(kEntriesAtOnce, count - at)))
+      visit(text);
   }
 }
 
@@ -47,7 +48,7 @@ uint64_t HeaderChecksum(const h5::File& file) {
   uint64_t hash = HashText(0, file.Attribute<std::string>("measures"));
   hash = HashText(hash, file.Attribute<std::string>("grid_id"));
   for (const char* name : {"solver", "solvers/rule", "solvers/source", "game", "params"}) {
-    ForEachText(file, name, [&](size_t, const std::string& text) { hash = HashText(hash, text); });
+    ForEachText(file, name, [&](const std::string& text) { hash = HashText(hash, text); });
   }
   for (const char* name : {"payoff_range", "stakes", "weight"}) {
     hash = Mix(hash, ChecksumOf(hash, file.Read<double>(name)));
@@ -111,14 +112,21 @@ void AddByPlayer(h5::File& file, const Header& header, const std::string& name,
   LabelDataset(file, name, {"instance", "player"}, description);
 }
 
+void AddTexts(h5::File& file, const InstanceList& instances, const std::string& name,
+              std::string Instance::*member, const std::string& description) {
+  file.Reserve(name, h5::Type::kString, {instances.size()});
+  for (uint64_t first = 0; first < instances.size(); first += kEntriesAtOnce) {
+    std::vector<std::string> texts(std::min(kEntriesAtOnce, instances.size() - first));
+    for (size_t i = 0; i < texts.size(); ++i) texts[i] = instances[first + i].*member;
+    file.Write(name, first, texts.size(), texts);
+  }
+  LabelDataset(file, name, {"instance"}, description);
+}
+
 void WriteInstances(h5::File& file, const Header& header) {
-  const std::vector<Instance>& instances = header.grid.instances;
-  file.Add("game",
-           Collect<const char*>(instances, [](const Instance& one) { return one.game.c_str(); }));
-  LabelDataset(file, "game", {"instance"}, "a built-in family or a file's path");
-  file.Add("params",
-           Collect<const char*>(instances, [](const Instance& one) { return one.params.c_str(); }));
-  LabelDataset(file, "params", {"instance"}, "the game's parameters");
+  const InstanceList& instances = header.grid.instances;
+  AddTexts(file, instances, "game", &Instance::game, "a built-in family or a file's path");
+  AddTexts(file, instances, "params", &Instance::params, "the game's parameters");
   file.Add("weight", CollectFact<double>(header.facts, &InstanceFacts::weight));
   LabelDataset(file, "weight", {"instance"}, "the instance's weight in a mean");
   file.Add("assigned", header.assigned, {header.instances(), header.solvers()});
@@ -155,39 +163,47 @@ void ReadSolvers(const h5::File& file, Header& header) {
 }
 
 // Format 1 has no stakes, for which the payoff ranges stand in here, nor weights or states.
-void ReadInstances(const h5::File& file, Header& header) {
-  const uint64_t count = header.places.size();
+void ReadSomeInstances(const h5::File& file, Header& header, uint64_t first, uint64_t count) {
   const bool old = header.format == 1;
-  const h5::Shape by_player = {count, header.players};
-  const h5::Shape by_pair = {count, header.solvers()};
-  std::vector<Instance>& instances = header.grid.instances;
-  for (const char* name : {"game", "params"})
-    RequireFit(file.ShapeOf(name) == h5::Shape{count}, name);
-  instances.resize(count);
-  ForEachText(file, "game", [&](size_t i, std::string& text) { instances[i].game.swap(text); });
-  ForEachText(file, "params", [&](size_t i, std::string& text) { instances[i].params.swap(text); });
-  const auto ranges = ReadShaped<double>(file, "payoff_range", by_player);
-  const auto stakes = old ? ranges : ReadShaped<double>(file, "stakes", by_player);
-  const auto weights =
-      old ? std::vector<double>(count, 1) : ReadShaped<double>(file, "weight", {count});
-  const auto fingerprints = ReadShaped<uint64_t>(file, "games/fingerprint", {count});
-  const auto terminals = ReadShaped<uint64_t>(file, "games/terminals", {count});
-  const auto sizes = ReadShaped<uint64_t>(file, "profiles/size", {count});
+  const auto read = [&]<class T>(const char* name, const h5::Shape& shape, T /*type*/) {
+    RequireFit(file.ShapeOf(name) == shape, name);
+    return file.Read<T>(name, first, count);
+  };
+  const h5::Shape by_instance = {header.places.size()};
+  const h5::Shape by_player = {header.places.size(), header.players};
+  const auto games = read("game", by_instance, std::string());
+  const auto params = read("params", by_instance, std::string());
+  const auto ranges = read("payoff_range", by_player, double{});
+  const auto stakes = old ? ranges : read("stakes", by_player, double{});
+  const auto weights = old ? std::vector<double>(count, 1) : read("weight", by_instance, double{});
+  const auto fingerprints = read("games/fingerprint", by_instance, uint64_t{});
+  const auto terminals = read("games/terminals", by_instance, uint64_t{});
+  const auto sizes = read("profiles/size", by_instance, uint64_t{});
   for (size_t i = 0; i < count; ++i) {
-    RequireFit(static_cast<uint64_t>(header.places[i]) < header.grid_instances, "instance");
+    RequireFit(static_cast<uint64_t>(header.places[first + i]) < header.grid_instances, "instance");
     const double* own_ranges = &ranges[i * header.players];
     const double* own_stakes = &stakes[i * header.players];
     size_t players = 0;
     while (players < header.players && !std::isnan(own_ranges[players])) ++players;
     RequireFit(players > 0, "payoff_range");
+    Instance instance{games[i], params[i]};
     header.facts.Add({.payoff_ranges = {own_ranges, own_ranges + players},
                       .stakes = {own_stakes, own_stakes + players},
-                      .in_payoff_units = InPayoffUnits(instances[i]),
+                      .in_payoff_units = InPayoffUnits(instance),
                       .weight = weights[i],
                       .fingerprint = fingerprints[i],
                       .terminals = terminals[i],
                       .packed_size = sizes[i]});
+    header.grid.instances.push_back(std::move(instance));
   }
+}
+
+void ReadInstances(const h5::File& file, Header& header) {
+  const uint64_t count = header.places.size();
+  for (uint64_t first = 0; first < count; first += kEntriesAtOnce)
+    ReadSomeInstances(file, header, first, std::min(kEntriesAtOnce, count - first));
+  const bool old = header.format == 1;
+  const h5::Shape by_pair = {count, header.solvers()};
   header.assigned = ReadShaped<uint8_t>(file, "assigned", by_pair);
   header.state_sizes = old ? std::vector<uint64_t>(header.pairs())
                            : ReadShaped<uint64_t>(file, "states/size", by_pair);

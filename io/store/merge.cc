@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "io/store/create.h"
@@ -93,11 +94,18 @@ size_t CountHeld(const SameGrid& parts, const Header& whole) {
   return std::ranges::count(held, true);
 }
 
-void ReadGameTexts(const Part& part, Header& whole) {
-  const std::shared_ptr<const store::Reader> reader = part.Open();
-  for (size_t i = 0; i < part.header.instances(); ++i) {
-    Instance& instance = whole.grid.instances[part.placement.instances[i]];
-    if (!instance.text && IsFile(instance)) instance.text = reader->ReadInstance(i).text;
+void ReadGameTexts(const std::vector<Part>& parts, InstanceList& whole) {
+  std::map<size_t, std::shared_ptr<const std::string>> texts;
+  for (const Part& part : parts) {
+    const std::shared_ptr<const store::Reader> reader = part.Open();
+    for (size_t i = 0; i < part.header.instances(); ++i) {
+      const size_t place = part.placement.instances[i];
+      if (IsFile(whole[place]) && !texts[place]) texts[place] = reader->ReadInstance(i).text;
+    }
+  }
+  for (Instance instance : std::exchange(whole, {})) {
+    if (auto read = texts.extract(whole.size())) instance.text = std::move(read.mapped());
+    whole.push_back(std::move(instance));
   }
 }
 
@@ -139,11 +147,10 @@ std::optional<MergeSummary> MergeResults(std::span<const std::filesystem::path> 
     }
     all.insert(all.end(), grid.begin(), grid.end());
   }
+  ReadGameTexts(parts, whole.grid.instances);
   std::vector<store::Source> sources;
-  for (const Part& part : parts) {
-    ReadGameTexts(part, whole);
-    sources.push_back({part.path, part.placement});
-  }
+  sources.reserve(parts.size());
+  for (const Part& part : parts) sources.push_back({part.path, part.placement});
   // After all finished runs, which take precedence. A run cannot go on in another arithmetic.
   bool complete = CountHeld(all, whole) == whole.pairs();
   for (const Part& part : parts) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "nearnash/error.h"
 #include "nearnash/load.h"
@@ -84,10 +85,13 @@ std::optional<std::string> ObstacleToEnlarging(const Header& stored, const Prepa
 Placement Place(const Header& stored, const Grid& grid, const FactsList& facts) {
   // Equal ones are matched in order.
   const auto match = [](size_t stored_count, size_t count, auto stored_key, auto key) {
-    std::multimap<uint64_t, size_t> unmatched;
-    for (size_t i = 0; i < count; ++i) unmatched.emplace(key(i), i);
     std::vector<size_t> places(stored_count, Placement::kNowhere);
-    for (size_t i = 0; i < stored_count; ++i) {
+    size_t same = 0;  // A grid mostly begins as the stored one does, which takes no map.
+    for (; same < std::min(stored_count, count) && stored_key(same) == key(same); ++same)
+      places[same] = same;
+    std::multimap<uint64_t, size_t> unmatched;
+    for (size_t i = same; i < count && same < stored_count; ++i) unmatched.emplace(key(i), i);
+    for (size_t i = same; i < stored_count; ++i) {
       const auto [found, end] = unmatched.equal_range(stored_key(i));
       if (found != end) places[i] = unmatched.extract(found).mapped();
     }
@@ -115,17 +119,20 @@ void KeepStoredPaths(const Header& stored, PreparedGrid& prepared) {
   std::set<std::string> known;
   std::multimap<std::tuple<fs::path, std::string, uint64_t>, std::string> unclaimed;
   for (size_t i = 0; i < stored.instances(); ++i) {
-    const Instance& old = stored.grid.instances[i];
+    const Instance old = stored.grid.instances[i];
     known.insert(old.game);
     if (IsFile(old) && !wanted.contains(old.game)) {
       unclaimed.emplace(key(old, stored.facts.fingerprint(i)), old.game);
     }
   }
-  for (size_t i = 0; i < prepared.facts.size() && !unclaimed.empty(); ++i) {
-    Instance& instance = prepared.grid.instances[i];
-    const auto [found, end] = unclaimed.equal_range(key(instance, prepared.facts.fingerprint(i)));
-    if (found == end || known.contains(instance.game)) continue;
-    instance.game = unclaimed.extract(found).mapped();
+  if (unclaimed.empty()) return;
+  InstanceList& instances = prepared.grid.instances;
+  for (Instance instance : std::exchange(instances, {})) {
+    const uint64_t fingerprint = prepared.facts.fingerprint(instances.size());
+    const auto [found, end] = unclaimed.equal_range(key(instance, fingerprint));
+    if (found != end && !known.contains(instance.game))
+      instance.game = unclaimed.extract(found).mapped();
+    instances.push_back(std::move(instance));
   }
 }
 

@@ -184,7 +184,7 @@ void Reader::CheckProfile(Pair pair, const StoredProfile& profile, int32_t check
 }
 
 Instance Reader::ReadInstance(size_t instance) const {
-  Instance stored = header_->grid.instances.at(instance);
+  Instance stored = header_->grid.instances[instance];
   stored.text = Checked([&] { return ReadGameText(*file_, *header_, instance); });
   return stored;
 }

@@ -59,17 +59,11 @@ int32_t RunChecksum(size_t pair, const RunRecord& run, std::span<const int32_t> 
 Schema::Schema(const Header& header, size_t slots)
     : solvers_(header.solvers()),
       slots_(slots),
-      iterates_{Iterate::kAverage},
-      profile_starts_{0},
-      state_starts_{0} {
-  profile_starts_.reserve(header.instances() + 1);
-  state_starts_.reserve(header.pairs() + 1);
+      iterates_{Iterate::kAverage} {
   for (size_t i = 0; i < header.instances(); ++i) {
-    const InstanceFacts& facts = header.facts.shared(i);
-    profile_starts_.push_back(profile_starts_.back() + solvers_ * slots * facts.packed_size);
+    profiles_.Add(std::vector(solvers_, slots * header.facts.shared(i).packed_size));
+    states_.Add(std::span(header.state_sizes).subspan(i * solvers_, solvers_));
   }
-  for (const uint64_t size : header.state_sizes)
-    state_starts_.push_back(state_starts_.back() + size);
   if (header.grid.measures.Has(Measure::kCurrentGap)) iterates_.push_back(Iterate::kCurrent);
 
   struct Axis {
@@ -109,7 +103,7 @@ Schema::Schema(const Header& header, size_t slots)
   if (!old) {
     datasets_.push_back({kStates,
                          Type::kDouble,
-                         {std::max<uint64_t>(state_starts_.back(), 1)},
+                         {std::max<uint64_t>(states_.total(), 1)},
                          {},
                          "the finished runs' states, from which more iterations go on"});
   }
@@ -117,7 +111,7 @@ Schema::Schema(const Header& header, size_t slots)
     by_pair(TagsName(iterate), Type::kI32, {slot}, "the checkpoint of each slot's profile, or -1");
     datasets_.push_back({ProfilesName(iterate),
                          Type::kDouble,
-                         {profile_starts_.back()},
+                         {profiles_.total()},
                          {},
                          "packed profiles: [solver][slot][value] for each instance"});
     if (!old) by_pair(ChecksumsName(iterate), Type::kI32, {slot}, "of each slot's profile");

@@ -14,6 +14,7 @@
 #include "engine/grid/records.h"
 #include "io/store/hdf5.h"
 #include "io/store/header.h"
+#include "io/store/pair_starts.h"
 
 namespace nearnash::store {
 
@@ -85,25 +86,24 @@ class Schema {
   const std::vector<Dataset>& datasets() const { return datasets_; }
 
   // In the profiles' datasets an instance's values lie together, as [solver][slot][value].
-  const std::vector<uint64_t>& profile_starts() const { return profile_starts_; }
-  uint64_t ProfileSize(size_t instance) const {
-    return (profile_starts_[instance + 1] - profile_starts_[instance]) / (solvers_ * slots_);
-  }
+  // The starts are also of the pair after the last.
   uint64_t ProfileStart(Pair pair, size_t slot) const {
-    return profile_starts_[pair.instance] +
-           (pair.solver * slots_ + slot) * ProfileSize(pair.instance);
+    const uint64_t start = profiles_.Start(pair.instance * solvers_ + pair.solver);
+    return slot == 0 ? start : start + slot * ProfileSize(pair.instance);
   }
-  // Also of the pair after the last.
-  uint64_t StateStart(size_t pair) const { return state_starts_[pair]; }
-  uint64_t StateSize(size_t pair) const { return state_starts_[pair + 1] - state_starts_[pair]; }
+  uint64_t ProfileSize(size_t instance) const {
+    return profiles_.Size(instance * solvers_) / slots_;
+  }
+  uint64_t StateStart(size_t pair) const { return states_.Start(pair); }
+  uint64_t StateSize(size_t pair) const { return states_.Size(pair); }
 
  private:
   size_t solvers_;
   size_t slots_;
   std::vector<Series> series_;
   std::vector<Iterate> iterates_;
-  std::vector<uint64_t> profile_starts_;  // By instance, and then the end.
-  std::vector<uint64_t> state_starts_;
+  PairStarts profiles_;
+  PairStarts states_;
   std::vector<Dataset> datasets_;
 };
 

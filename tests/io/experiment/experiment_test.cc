@@ -120,7 +120,7 @@ TEST_CASE("every shipped experiment loads, and can be cut down") {
   CHECK(paper.solvers.size() == 19);
   CHECK(paper.checkpoints[0] == 2048);
   CHECK(paper.iterations() == 1 << 18);
-  CHECK(LoadExperiment("sheriff", {.seeds = "9"}).grid.instances.at(0).params == "seed=9");
+  CHECK(LoadExperiment("sheriff", {.seeds = "9"}).grid.instances[0].params == "seed=9");
   CHECK_THROWS_AS(LoadExperiment("no_such_experiment"), InputError);
 }
 

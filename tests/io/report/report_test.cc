@@ -52,9 +52,14 @@ class HandMade {
 
   RunRecord& run(Pair pair) { return results.runs[results.index(pair)]; }
 
+  void Rename(const Instance& first) {
+    const InstanceList old = std::exchange(results.grid.instances, {first});
+    for (size_t i = 1; i < old.size(); ++i) results.grid.instances.push_back(old[i]);
+  }
+
   // Makes the first instance a game from a file.
   void SetStakes(Two stakes, double penalty = 0) {
-    results.grid.instances[0] = {"mine.efg"};
+    Rename({"mine.efg"});
     results.facts[0] = {{stakes[0] + penalty, stakes[1] + penalty}, {stakes[0], stakes[1]}};
   }
 
@@ -260,7 +265,7 @@ TEST_CASE("the overview follows the experiment") {
 
   HandMade three(1, "pool16,controls");
   CHECK(std::ranges::count(TextsOf(three.Get("pools"), "pool"), "leduc3") == 0);
-  three.results.grid.instances[0] = {"leduc", "players=3"};
+  three.Rename({"leduc", "players=3"});
   CHECK(three.Get("looseness").at(0, "pool") == "leduc3");
 }
 
@@ -278,7 +283,7 @@ TEST_CASE("solvers are compared on the same instances, and a failed one holds no
 
 TEST_CASE("labels name solvers, whole rules and games") {
   HandMade file(1, "rm+,dcfr,dcfr_a2,pcfr+");
-  file.results.grid.instances[0] = {"leduc", "players=3"};
+  file.Rename({"leduc", "players=3"});
   file.results.report = "[report.labels]\n'rm+' = 'CFR+'\n'pcfr+' = 'old'\nirprm = 'absent'";
   const Table table = file.Get(
       "exploitability", {.labels = {"dcfr=DCFR", "pcfr+_w2=P, w=2", "leduc:players=3=Leduc, n=3"}});
