@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from .._arguments import FilePath
 from .._core import InputError
 from ._data import literal
-from ._style import STYLE, panels, set_title
+from ._style import STYLE, panels, set_title, thin_ticks
 
 _MOST_PANELS = 12
 _MOST_NAMED = 8  # Actions in one legend.
@@ -54,6 +54,7 @@ def branch(source: "pd.DataFrame | FilePath") -> Figure:
         axes.legend()
     grid[0].set_xscale("log")
     grid[0].set_xlim(*_span(table))
+    thin_ticks(grid[0])
     figure.supxlabel(r"$\lambda$")
     figure.supylabel("probability")
     if len(shown) < len(reach):
