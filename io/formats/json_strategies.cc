@@ -11,42 +11,95 @@ namespace {
 
 using Json = nlohmann::json;
 
-StrategyRow ToRow(const Json& object) {
-  if (!object.is_object()) throw InputError("expected an object");
-  StrategyRow row;
-  for (const auto& item : object.items()) {
-    const StrategyRow::Field field = StrategyRow::FieldFor(item.key());
-    const Json& value = item.value();
-    if (field == nullptr) continue;
-    if (value.is_structured()) {
-      throw InputError(fmt::format("expected text or a number as {}", item.key()));
-    }
-    row.*field = value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+// Takes the rows as the parser comes to them. A whole document would be ten times the text's size.
+class JsonRows final : public Json::json_sax_t {
+ public:
+  explicit JsonRows(StrategyRows& rows) : rows_(rows) {}
+
+  bool null() override { return Value(""); }
+  bool boolean(bool value) override { return Value(value ? "true" : "false"); }
+  bool number_integer(int64_t value) override { return Value(std::to_string(value)); }
+  bool number_unsigned(uint64_t value) override { return Value(std::to_string(value)); }
+  bool number_float(double value, const std::string& /*text*/) override {
+    return field_ == nullptr ? Value("") : Value(Json(value).dump());
   }
-  return row;
-}
+  bool string(std::string& value) override { return Value(value); }
+  bool binary(Json::binary_t& /*value*/) override { return false; }  // Text has none.
+  bool key(std::string& name) override {
+    key_ = name;
+    field_ = InRow() ? StrategyRow::FieldFor(name) : nullptr;
+    return true;
+  }
+  bool start_object(size_t /*size*/) override { return Open(); }
+  bool end_object() override {
+    if (InRow()) {
+      rows_.Add(std::exchange(row_, {}));
+      ++added_;
+    }
+    return Close();
+  }
+  bool start_array(size_t /*size*/) override {
+    if (AtList()) throw InputError("expected an object");
+    if (depth_ == 0 || (depth_ == 1 && key_ == "rows")) list_depth_ = depth_ + 1;
+    found_ = found_ || list_depth_ > 0;
+    return Open();
+  }
+  bool end_array() override {
+    if (AtList()) list_depth_ = 0;
+    return Close();
+  }
+  bool parse_error(size_t, const std::string&, const Json::exception& error) override {
+    list_depth_ = 0;
+    // The library's message has the line, after a tag in brackets.
+    const std::string_view message = error.what();
+    throw InputError(std::string(message.substr(message.find(' ') + 1, 300)));
+  }
+
+  bool found() const { return found_; }
+  // Begins a message.
+  std::string place() const { return list_depth_ > 0 ? fmt::format("row {}: ", added_ + 1) : ""; }
+
+ private:
+  bool AtList() const { return list_depth_ > 0 && depth_ == list_depth_; }
+  bool InRow() const { return list_depth_ > 0 && depth_ == list_depth_ + 1; }
+
+  bool Value(std::string_view text) {
+    if (AtList()) throw InputError("expected an object");
+    if (field_ != nullptr) row_.*std::exchange(field_, nullptr) = text;
+    return true;
+  }
+  bool Open() {
+    if (field_ != nullptr) throw InputError(fmt::format("expected text or a number as {}", key_));
+    ++depth_;
+    return true;
+  }
+  bool Close() {
+ --depth_;
+ return true;
+ }
+
+  StrategyRows& rows_;
+  size_t depth_ = 0;
+  size_t list_depth_ = 0;  // That of the rows, while they are being read.
+  bool found_ = false;
+  size_t added_ = 0;
+  StrategyRow row_;
+  std::string key_;
+  StrategyRow::Field field_ = nullptr;  // That the next value is for.
+};
 
 }  // namespace
 
 std::vector<ExactProfile> ReadJsonStrategies(const Source& source, const Game& game, TableOf kind) {
-  std::string place;
+  StrategyRows rows(game, kind);
+  JsonRows reader(rows);
   try {
-    const Json document = Json::parse(source.text(), nullptr, true, /*ignore_comments=*/true);
-    const Json& list = document.contains("rows") ? document["rows"] : document;
-    if (!list.is_array()) throw InputError("expected a list of rows, or an object with \"rows\"");
-    StrategyRows rows(game, kind);
-    for (size_t r = 0; r < list.size(); ++r) {
-      place = fmt::format("row {}: ", r + 1);
-      rows.Add(ToRow(list[r]));
-    }
-    place.clear();
+    Json::sax_parse(source.text(), &reader, Json::input_format_t::json, /*strict=*/true,
+                    /*ignore_comments=*/true);
+    if (!reader.found()) throw InputError("expected a list of rows, or an object with \"rows\"");
     return std::move(rows).Finish();
-  } catch (const Json::exception& error) {
-    // The library's message has the line, after a tag in brackets.
-    const std::string_view message = error.what();
-    source.Fail(0, message.substr(message.find(' ') + 1, 300));
   } catch (const InputError& error) {
-    source.Fail(0, place + error.what());
+    source.Fail(0, reader.place() + error.what());
   }
 }
 

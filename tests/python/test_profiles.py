@@ -11,6 +11,8 @@ THREAT = CASES / "off_path_threat.efg"
 NUMBERS = "player_number,infoset_number,action_number,probability\n"
 LABELS = "Entrant,,out,1\nEntrant,,in,3\nIncumbent,,share,.5\nIncumbent,,fight,.5\n"
 ROWS = [(1, 1, 1, 0.25), (1, 1, 2, 0.75), (2, 1, 2, "1/2"), (2, 1, 1, 0.5)]
+OBJECTS = [dict(zip(NUMBERS.strip().split(","), row, strict=True)) for row in ROWS]
+NESTED = {"note": {"probability": 7, "rows": [{"action_number": 9}]}}
 
 
 @pytest.fixture
@@ -35,7 +37,8 @@ def verify(nearnash, tmp_path):
         "NE\t0.25\t0.75\t0.5\t0.5\r",
         NUMBERS + "1,1,1,.25\n1.0,1,2,.75\n\n2,1,2,.5\n2,1,1,.5\n",
         "My guess\nPlayer,Infoset,Action,Probability\n" + LABELS,
-        json.dumps([dict(zip(NUMBERS.strip().split(","), row, strict=True)) for row in ROWS]),
+        json.dumps(OBJECTS),
+        json.dumps({"before": [[1]], "rows": [NESTED | row for row in OBJECTS], "after": [NESTED]}),
     ],
 )
 def test_forms_of_one_profile(verify, text):
@@ -84,6 +87,10 @@ def test_zeros_are_allowed_only_where_the_player_rules_them_out(verify):
         ("action," + NUMBERS + "OUT,1,1,1,1\n", "no row has action 2"),
         ('{"rows": [{"probability": 1}]}', "row 1: a strategy table needs"),
         ('{\n"rows": [', "line 2"),
+        ('{"other": {"rows": []}, "rows": 1}', "expected a list of rows"),
+        (json.dumps([OBJECTS[0], 1]), "row 2: expected an object"),
+        (json.dumps([OBJECTS[0], []]), "row 2: expected an object"),
+        ('[{"Probability": [1]}]', "row 1: expected text or a number as Probability"),
     ],
 )
 def test_refusals_name_the_cause(verify, text, message):
