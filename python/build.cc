@@ -34,8 +34,14 @@ nb::object Listed(nb::handle options) {
   return nb::module_::import_("nearnash.building").attr("_listed")(options);
 }
 
-// The function may change its list later, as when it deals from a deck.
+// The function may change its list later, as when it deals from a deck. The copy is a list too,
+// since Python is quickest to compare two of a kind.
 nb::object Frozen(const nb::object& listed) {
+  return PyList_CheckExact(listed.ptr()) ? listed.attr("copy")() : listed;
+}
+
+// As it is hashed, and shown in messages.
+nb::object Immutable(const nb::object& listed) {
   return PyList_CheckExact(listed.ptr()) ? nb::tuple(listed) : listed;
 }
 
@@ -43,17 +49,10 @@ bool SameItems(const nb::object& frozen, const nb::object& listed) {
   if (frozen.is(listed)) return true;
   if (frozen.is_none() || listed.is_none()) return false;
   if (frozen.type().is(listed.type())) return frozen.equal(listed);
-  const nb::tuple items(frozen);
-  if (PyList_CheckExact(listed.ptr())) {
-    const Py_ssize_t size = PyList_Size(listed.ptr());
-    if (size != std::ssize(items)) return false;
-    Py_ssize_t same = 0;
-    while (same < size && PyList_GetItem(listed.ptr(), same) == PyTuple_GetItem(items.ptr(), same))
-      ++same;
-    if (same == size) return true;
-  }
-  return items.equal(nb::tuple(listed));
+  return nb::tuple(frozen).equal(nb::tuple(listed));
 }
+
+std::string ReprOfListed(const nb::object& listed) { return ReprOf(Immutable(listed)); }
 
 class Play {
  public:
@@ -182,8 +181,8 @@ class Play {
       const bool alike = old.mover == move.mover && SameItems(old.options, move.options);
       FailAsRandom(alike ? "a move had other weights, or was seen by other players"
                          : fmt::format("once {} from {}, and then {} from {}", Verb(old.mover),
-                                       ReprOf(old.options), Verb(move.mover),
-                                       ReprOf(Frozen(move.options))));
+                                       ReprOfListed(old.options), Verb(move.mover),
+                                       ReprOfListed(move.options)));
     }
     broken_ = false;
     const Move& made = moves_[made_++];
@@ -202,11 +201,11 @@ class Play {
       throw InputError(fmt::format("{} from {} options; there must be 1 to {}", Verb(move.mover),
                                    move.count, kMaxNodes));
     }
-    if (PyObject_Hash(move.options.ptr()) == -1) {
+    if (PyObject_Hash(Immutable(move.options).ptr()) == -1) {
       PyErr_Clear();
       throw InputError(
           fmt::format("options must be hashable, as numbers, strings and tuples are, unlike {}",
-                      ReprOf(move.options)));
+                      ReprOfListed(move.options)));
     }
     move.knowledge = moves_.empty() ? std::vector<Index>(players_) : KnowledgeAfter(moves_.back());
     if (move.mover == kChance) AddChance(move);
@@ -256,7 +255,7 @@ class Play {
         !std::isnormal(total)) {
       throw InputError(
           fmt::format("expected {} finite weights, none negative and not all 0, found {}",
-                      move.count, ReprOf(move.weights)));
+                      move.count, ReprOfListed(move.weights)));
     }
     for (double& weight : odds) weight /= total;
     builder_.Chance(builder_.AddChanceInfoset("", LabelsOf(move.options), odds));
@@ -273,7 +272,7 @@ class Play {
           "player {} is offered different actions on the same knowledge ({}): {} here, and {} in "
           "an "
           "earlier play. If it can tell the two apart, let it see why, with seen_by or game.show",
-          move.mover, KnownText(move.mover), ReprOf(move.options), ReprOf(known.actions)));
+          move.mover, KnownText(move.mover), ReprOfListed(move.options), ReprOfListed(known.actions)));
     }
     builder_.Decision(move.mover, known.infoset);
   }
