@@ -101,7 +101,7 @@ void Check(benchmark::State& state, const char* extension,
   const auto bytes = static_cast<double>(fs::file_size(path));
   const double resident = ResetPeakMemory();
   std::string description;
-  for ([[maybe_unused]] auto _ : state) description = GameJson(LoadGame({path.string()}), "");
+  for ([[maybe_unused]] auto _ : state) description = GameJson(LoadWithSpans({path.string()}), "");
   state.counters["memory"] = (StatusBytes("VmHWM:") - resident) / bytes;
   state.counters["MB"] = bytes / 1e6;
   state.counters["MB/s"] = {bytes / 1e6, benchmark::Counter::kIsIterationInvariantRate};

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/game/stakes.h"
 #include "engine/grid/grid.h"
 #include "io/text/source.h"
 #include "io/text/table.h"
@@ -29,6 +30,11 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 // A class of its own, since a bare Profile would be converted to lists.
 struct HeldProfile {
   Profile profile;
+};
+
+// A game whose reader has found its spans, which `solve` then need not.
+struct ReadGame : Game {
+  std::vector<PayoffSpan> spans;
 };
 
 // A name and a text, or a path alone.

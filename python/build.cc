@@ -272,7 +272,8 @@ class Play {
           "player {} is offered different actions on the same knowledge ({}): {} here, and {} in "
           "an "
           "earlier play. If it can tell the two apart, let it see why, with seen_by or game.show",
-          move.mover, KnownText(move.mover), ReprOfListed(move.options), ReprOfListed(known.actions)));
+          move.mover, KnownText(move.mover), ReprOfListed(move.options),
+          ReprOfListed(known.actions)));
     }
     builder_.Decision(move.mover, known.infoset);
   }

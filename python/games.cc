@@ -6,6 +6,7 @@
 #include "engine/families/tree.h"
 #include "engine/game/stakes.h"
 #include "io/formats/game_file.h"
+#include "io/formats/loaded_game.h"
 #include "io/formats/other_readers.h"
 #include "io/formats/profile_file.h"
 #include "io/text/payoffs.h"
@@ -41,17 +42,17 @@ nb::tuple ToText(const Game& game) {
 
 // A file's own numbers are always kept, since the game may later be saved or verified exactly.
 // With it comes how it was read.
-std::pair<Game, std::string> Load(const Path& name, const std::optional<nb::bytes>& text,
-                                  const std::string& params) {
+std::pair<ReadGame, std::string> Load(const Path& name, const std::optional<nb::bytes>& text,
+                                      const std::string& params) {
   Instance instance = text ? InMemory(name.string(), *text) : ParseInstance(name.string());
   if (text) instance.params = params;
   Job job;
   std::string format;
   const auto describe = [&](std::string_view said) { format = said; };
-  Game game = job.Run([&] {
-    return LoadGame(instance, {.exact = true, .warn = job.warn(), .describe = describe});
+  LoadedGame loaded = job.Run([&] {
+    return LoadWithSpans(instance, {.exact = true, .warn = job.warn(), .describe = describe});
   });
-  return {std::move(game), std::move(format)};
+  return {ReadGame{std::move(loaded.game), std::move(loaded.spans)}, std::move(format)};
 }
 
 Game FromArrays(const std::vector<std::vector<std::string>>& actions,
@@ -115,6 +116,7 @@ void BindGame(nb::module_& module) {
           "save",
           [](const Game& game, const Path& path, bool force) { WriteGame(path, force, game); },
           WithoutGil());
+  nb::class_<ReadGame, Game>(module, "ReadGame");
   module.def("is_builtin", [](const Path& name) { return IsBuiltin(name.string()); });
   module.def("load", Load, "name"_a, "text"_a = nb::none(), "params"_a = "");
   module.def("matrix_game", FromArrays);

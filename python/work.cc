@@ -25,6 +25,7 @@ namespace nearnash::python {
 namespace {
 
 using namespace nb::literals;
+using Spans = std::vector<PayoffSpan>;
 
 std::vector<Profile> Read(const Game& game, const ProfileInput& input) {
   const auto& [name, text] = input;
@@ -68,13 +69,14 @@ std::string VerifyProfiles(const Game& game, const std::vector<const HeldProfile
 
 // Starting a thread takes longer than solving a small game, so such a game first gets a moment on
 // the caller's. The answer is the same either way.
-std::optional<EquilibriumResult> SolveAtOnce(const Game& game, EquilibriumOptions options) {
+std::optional<EquilibriumResult> SolveAtOnce(const Game& game, const Spans& spans,
+                                             EquilibriumOptions options) {
   constexpr size_t kMostNodes = 2000;
   constexpr double kMomentSeconds = 0.005;
   if (game.nodes.size() > kMostNodes) return std::nullopt;
   options.time_limit = std::min(options.time_limit.value_or(kMomentSeconds), kMomentSeconds);
   const nb::gil_scoped_release release;
-  EquilibriumResult result = FindEquilibria(game, options);
+  EquilibriumResult result = FindEquilibria(game, options, spans);
   if (result.stop != SolveStop::kReached || FallsShort(result, options) ||
       result.seconds >= kMomentSeconds)
     return std::nullopt;
@@ -117,7 +119,7 @@ nb::dict ToPython(const Game& game, EquilibriumResult result) {
   return found;
 }
 
-nb::dict SolveAsJob(const Game& game, EquilibriumOptions options,
+nb::dict SolveAsJob(const Game& game, const Spans& spans, EquilibriumOptions options,
                     const std::optional<ProfileInput>& start, nb::handle progress) {
   Job job(progress);
   options.stop = job.stop();
@@ -130,7 +132,7 @@ nb::dict SolveAsJob(const Game& game, EquilibriumOptions options,
         if (profiles.size() > 1) job.warn()("there are several profiles; starting from the first");
         options.start = std::move(profiles[0]);
       }
-      result = FindEquilibria(game, options);
+      result = FindEquilibria(game, options, spans);
       if (FallsShort(result, options)) job.warn()(EquilibriumVerdict(game, result, options));
     });
   } catch (const nb::python_error& error) {
@@ -141,11 +143,14 @@ nb::dict SolveAsJob(const Game& game, EquilibriumOptions options,
   return ToPython(game, std::move(result));
 }
 
-nb::dict SolveGame(const Game& game, std::string_view method, std::optional<double> target,
+nb::dict SolveGame(nb::handle tree, std::string_view method, std::optional<double> target,
                    std::optional<double> exploitability, std::optional<double> time_limit,
                    const std::optional<ProfileInput>& start, size_t equilibria, uint64_t seed,
                    size_t threads, bool sequential, const std::optional<ProfileInput>& lock,
                    bool all, bool symmetric, nb::handle progress) {
+  const auto& game = nb::cast<const Game&>(tree);
+  const Spans spans =
+      nb::isinstance<ReadGame>(tree) ? nb::cast<const ReadGame&>(tree).spans : Spans();
   const EquilibriumOptions options{{.method = ParseSolveMethod(method),
                                     .target = target,
                                     .exploitability = exploitability,
@@ -157,8 +162,10 @@ nb::dict SolveGame(const Game& game, std::string_view method, std::optional<doub
                                    lock ? ReadTable(formats::ReadLocks, *lock, game) : Locks(),
                                    all,
                                    symmetric};
-  std::optional<EquilibriumResult> quick = start || all ? std::nullopt : SolveAtOnce(game, options);
-  return quick ? ToPython(game, *std::move(quick)) : SolveAsJob(game, options, start, progress);
+  std::optional<EquilibriumResult> quick =
+      start || all ? std::nullopt : SolveAtOnce(game, spans, options);
+  return quick ? ToPython(game, *std::move(quick))
+               : SolveAsJob(game, spans, options, start, progress);
 }
 
 void MakeOptions(ExperimentOptions* options, const std::vector<Path>& games,

@@ -19,12 +19,12 @@ int Check(const Arguments& arguments) {
   if (const auto status = CheckIfSpot(GameOperand(*parsed), *parsed)) return *status;
 
   std::string format;
-  const Game game = LoadGame(GameOperand(*parsed),
-                             {.warn = Warn, .describe = [&](auto read_as) { format = read_as; }});
+  const LoadedGame loaded = LoadWithSpans(
+      GameOperand(*parsed), {.warn = Warn, .describe = [&](auto read_as) { format = read_as; }});
   std::optional<SequenceForm> reduced;
-  if (parsed->options.count("reduce") != 0) reduced = Compile(game);
+  if (parsed->options.count("reduce") != 0) reduced = Compile(loaded.game);
   const auto describe = parsed->options.count("json") != 0 ? GameJson : GameText;
-  std::cout << describe(game, format, reduced ? &*reduced : nullptr);
+  std::cout << describe(loaded, format, reduced ? &*reduced : nullptr);
   return kDone;
 }
 

@@ -48,7 +48,7 @@ int Convert(const Arguments& arguments) {
         "they are, unless you pass --openspiel");
   }
   WriteGame(path, force, game);
-  if (parsed->options.count("json") != 0) std::cout << GameJson(game, format);
+  if (parsed->options.count("json") != 0) std::cout << GameJson({std::move(game)}, format);
   return kDone;
 }
 

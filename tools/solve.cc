@@ -134,8 +134,9 @@ int RunSolve(const Arguments& arguments) {
   if (!request->output.empty()) CheckProfilePath(request->output, request->force);
   EquilibriumOptions& options = request->options;
   const bool enumerates = options.all || options.equilibria > 1;
-  const Game game =
-      LoadGame(request->game, {.exact = enumerates, .warn = Warn, .describe = NoteLayout});
+  const LoadedGame loaded =
+      LoadWithSpans(request->game, {.exact = enumerates, .warn = Warn, .describe = NoteLayout});
+  const Game& game = loaded.game;
   if (!request->start.empty()) options.start = ReadStart(request->start, game);
   if (const auto& lock = request->lock)
     options.locks = formats::ReadLocks(formats::Source(*lock, formats::ReadBytes(*lock)), game);
@@ -147,7 +148,7 @@ int RunSolve(const Arguments& arguments) {
   };
   // Progress may go to a pipe whose reader has gone.
   const auto on_closed_pipe = std::signal(SIGPIPE, SIG_IGN);
-  const EquilibriumResult result = FindEquilibria(game, options);
+  const EquilibriumResult result = FindEquilibria(game, options, loaded.spans);
   progress.Clear();
   std::signal(SIGPIPE, on_closed_pipe);
 

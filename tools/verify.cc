@@ -87,13 +87,14 @@ int RunVerify(const Arguments& arguments) {
     throw InputError("the actions' values need a .csv or .json file of their own");
   }
 
-  auto [game, stakes] =
-      LoadWithStakes(GameOperand(*parsed), {.exact = exact, .warn = Warn, .describe = NoteLayout});
+  const LoadedGame loaded =
+      LoadWithSpans(GameOperand(*parsed), {.exact = exact, .warn = Warn, .describe = NoteLayout});
+  const Game& game = loaded.game;
   // Read once, since it may be a pipe.
   const std::string text = input ? formats::ReadBytes(*input) : "";
   const auto profiles =
       input ? ParseProfiles(text, *input, game) : std::vector(1, UniformProfile(game));
-  if (stakes.empty()) stakes = Stakes(game);
+  const std::vector<double> stakes = loaded.Stakes();
   const std::vector<Verdict> verdicts =
       !exact ? VerifyAll(game, stakes, profiles)
              : VerifyAll(game, stakes,

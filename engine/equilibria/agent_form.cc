@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "engine/game/tree_walk.h"
+#include "engine/solve/search.h"
 
 namespace nearnash {
 namespace {
@@ -16,8 +17,6 @@ constexpr double kSafeReach = 1e-250;
 constexpr double kNegligibleLog = -50;
 // What a step costs beside its factorisation, in filling the matrix and evaluating profiles.
 constexpr double kFlopsPerSlot = 100;
-// With fewer terminals, looking for symmetries costs more than they save.
-constexpr size_t kFewestToMerge = 200;
 
 template <class Vector>
 auto ActionsOf(Vector& vector, const Infoset& infoset) {
@@ -30,7 +29,7 @@ AgentForm::AgentForm(const Game& game, std::span<const double> scales, Symmetrie
     : game_(game) {
   // Merging sees only the terminals' reach, which says nothing of the beliefs behind a 0.
   const bool merge =
-      game.terminals() >= kFewestToMerge && std::ranges::count(game.probabilities, 0) == 0;
+      game.terminals() >= solve::kMergeTerminals && std::ranges::count(game.probabilities, 0) == 0;
   const SequenceForm form = Compile(game, merge ? symmetries : Symmetries::kKeep);
   Number(form);
   if (static_cast<double>(form.terminals()) * movers_.size() * width_ > path::kMostEntries) return;

@@ -110,7 +110,7 @@ class Lister {
   Lister(const Game& game, const SolveOptions& options)
       : game_(WithExactNumbers(game)), options_(options), monitor_(options) {}
 
-  std::pair<SolveResult, Listing> Run() && {
+  std::pair<SolveResult, Listing> Run(const std::vector<PayoffSpan>& spans) && {
     const size_t players = game_.players.size();
     std::optional<StrategicForm> form = equilibria::ReducedStrategicForm(game_);
     if (!form && players <= 2) RefuseAsTooLarge();
@@ -121,7 +121,7 @@ class Lister {
                                                   : kUsualSearched;
     search.target.reset();
     search.exploitability.reset();
-    const SolveResult searched = Solve(game_, search);
+    const SolveResult searched = Solve(game_, search, spans);
     result_ = searched;
     result_.solutions.clear();
 
@@ -243,19 +243,21 @@ bool IsCheapToEnumerate(const Game& game, const SolveOptions& options) {
 
 }  // namespace
 
-std::pair<SolveResult, Listing> SolveForAll(const Game& game, const SolveOptions& options) {
-  return Lister(game, options).Run();
+std::pair<SolveResult, Listing> SolveForAll(const Game& game, const SolveOptions& options,
+                                            const std::vector<PayoffSpan>& spans) {
+  return Lister(game, options).Run(spans);
 }
 
-SolveResult SolveForSeveral(const Game& given, const SolveOptions& options) {
-  if (!IsCheapToEnumerate(given, options)) return Solve(given, options);
+SolveResult SolveForSeveral(const Game& given, const SolveOptions& options,
+                            const std::vector<PayoffSpan>& spans) {
+  if (!IsCheapToEnumerate(given, options)) return Solve(given, options, spans);
   const Game game = WithExactNumbers(given);
   std::optional<StrategicForm> form = equilibria::ReducedStrategicForm(game);
-  if (!form) return Solve(given, options);
+  if (!form) return Solve(given, options, spans);
   solve::Monitor monitor(options);
   SolveOptions search = options;
   search.equilibria = 1;
-  SolveResult result = Solve(given, search);
+  SolveResult result = Solve(given, search, spans);
 
   // On one thread and by a count of work, so that a partial list is the same on every run.
   double allowance =
@@ -284,7 +286,7 @@ SolveResult SolveForSeveral(const Game& given, const SolveOptions& options) {
     search.equilibria = options.equilibria;
     if (search.time_limit)
       search.time_limit = std::max(0.0, *search.time_limit - monitor.seconds());
-    result = Solve(given, search);
+    result = Solve(given, search, spans);
     if (found.size() == 0) return result;
     for (Solution& solution : result.solutions) {
       if (result.reached && found.size() < options.equilibria) found.Add(std::move(solution));

@@ -8,7 +8,7 @@
 #include "engine/equilibria/strategic_form.h"
 #include "engine/game/exact.h"
 #include "engine/game/verify.h"
-#include "nearnash/solve.h"
+#include "engine/solve/solve.h"
 
 namespace nearnash {
 
@@ -43,10 +43,12 @@ struct Listing {
 // With one or two players, every extreme equilibrium of the reduced strategic form. With more,
 // every pure one, and then what the search finds. Throws InputError, before any work, for a
 // two-player tree whose strategic form is too large.
-std::pair<SolveResult, Listing> SolveForAll(const Game& game, const SolveOptions& options);
+std::pair<SolveResult, Listing> SolveForAll(const Game& game, const SolveOptions& options,
+                                            const std::vector<PayoffSpan>& spans);
 
 // As Solve. Where several equilibria of a two-player game are wanted and enumeration is cheap, it
 // gives one from each component before a second from any.
-SolveResult SolveForSeveral(const Game& game, const SolveOptions& options);
+SolveResult SolveForSeveral(const Game& game, const SolveOptions& options,
+                            const std::vector<PayoffSpan>& spans);
 
 }  // namespace nearnash

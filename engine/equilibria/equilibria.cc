@@ -30,19 +30,21 @@ void CheckCombination(const EquilibriumOptions& options) {
 EquilibriumResult SearchOrList(const Game& game, const std::vector<PayoffSpan>& spans,
                                const EquilibriumOptions& options) {
   if (options.all) {
-    auto [result, listing] = SolveForAll(game, options);
+    auto [result, listing] = SolveForAll(game, options, spans);
     return {std::move(result), {}, std::move(listing)};
   }
   if (!options.symmetric)
-    return {options.equilibria > 1 ? SolveForSeveral(game, options) : Solve(game, options, spans)};
+    return {options.equilibria > 1 ? SolveForSeveral(game, options, spans)
+                                   : Solve(game, options, spans)};
   SolveOptions tied = options;
   tied.twins = SymmetricPlayers(game);
   return {Solve(game, tied, spans), {}, {}, tied.twins};
 }
 
-EquilibriumResult FindUnlocked(const Game& game, const EquilibriumOptions& options) {
+EquilibriumResult FindUnlocked(const Game& game, const EquilibriumOptions& options,
+                               std::vector<PayoffSpan> spans) {
   solve::Monitor monitor(options);  // Its clock covers both stages.
-  const std::vector<PayoffSpan> spans = PayoffSpans(game);
+  if (spans.empty()) spans = PayoffSpans(game);
   EquilibriumResult result = SearchOrList(game, spans, options);
   if (options.sequential) {
     result.refinements = MakeSequential(game, spans, result, monitor);
@@ -87,13 +89,14 @@ void Unlock(const Game& game, const LockedGame& locked, Solution& solution,
 
 }  // namespace
 
-EquilibriumResult FindEquilibria(const Game& game, const EquilibriumOptions& options) {
+EquilibriumResult FindEquilibria(const Game& game, const EquilibriumOptions& options,
+                                 std::vector<PayoffSpan> spans) {
   CheckCombination(options);
-  if (options.locks.empty()) return FindUnlocked(game, options);
+  if (options.locks.empty()) return FindUnlocked(game, options, std::move(spans));
   const LockedGame locked = Lock(game, options.locks);
   EquilibriumOptions within = options;
   if (!options.start.empty()) within.start = locked.Narrow(options.start);
-  EquilibriumResult result = FindUnlocked(locked.game, within);
+  EquilibriumResult result = FindUnlocked(locked.game, within, {});
   for (size_t k = 0; k < result.solutions.size(); ++k)
     Unlock(game, locked, result.solutions[k], result.refinements[k]);
   return result;

@@ -31,7 +31,9 @@ inline bool MendsDominatedPlay(const EquilibriumOptions& options) {
          !options.symmetric;
 }
 
-// Throws InputError, before any work, on options that make no sense.
-EquilibriumResult FindEquilibria(const Game& game, const EquilibriumOptions& options);
+// Throws InputError, before any work, on options that make no sense. `spans` are the game's
+// PayoffSpans, if the caller has them.
+EquilibriumResult FindEquilibria(const Game& game, const EquilibriumOptions& options,
+                                 std::vector<PayoffSpan> spans = {});
 
 }  // namespace nearnash

@@ -52,8 +52,8 @@ class Refiner {
     }
   }
 
-  // Of a verified Nash equilibrium.
-  Refinement Classify(const Profile& profile) const {
+  // Of a verified Nash equilibrium, with its SolveResult::subgame_gap if that is known.
+  Refinement Classify(const Profile& profile, std::optional<double> subgame_gap) const {
     Refinement refinement{.verified = EquilibriumKind::kSequential};
     // Play comes to every infoset of a one-shot game, so its losses are its gains.
     if (!options().exploitability && IsOneShot(game_)) return refinement;
@@ -65,8 +65,9 @@ class Refiner {
       if (Accepts(values.Assess(EvenTrembles(game_)))) return refinement;
       refinement.dominated = values.FindDominated(tolerances_);
     }
-    refinement.verified =
-        SubgamePerfect(profile) ? EquilibriumKind::kSubgamePerfect : EquilibriumKind::kNash;
+    const bool perfect =
+        (subgame_gap && *subgame_gap <= std::ranges::min(tolerances_)) || SubgamePerfect(profile);
+    refinement.verified = perfect ? EquilibriumKind::kSubgamePerfect : EquilibriumKind::kNash;
     return refinement;
   }
 
@@ -86,7 +87,7 @@ class Refiner {
       // This spares the full check, which would fail too.
       if (task.tolerances.Excess(ScoreProfile(game_, profile).gains) <= 1 || searches-- == 0) {
         std::optional<Refined> mended = VerifyNash(profile);
-        if (mended) mended->refinement = Classify(mended->solution.profile);
+        if (mended) mended->refinement = Classify(mended->solution.profile, mended->subgame_gap);
         return mended && mended->refinement.verified >= before.verified ? mended : std::nullopt;
       }
       task.seed = Mix(options().seed, searches);
@@ -158,8 +159,8 @@ class Refiner {
   }
 
   bool SubgamePerfect(const Profile& profile) const {
-    if (FindSubgames(game_).size() == 1) return true;
-    const std::optional<SubgameVerdict> worst = Verify(game_, profile).worst_subgame;
+    const std::vector<Subgame> subgames = FindSubgames(game_);
+    const std::optional<SubgameVerdict> worst = WorstSubgame(game_, profile, subgames);
     if (!worst || worst->gain.value <= std::ranges::min(tolerances_)) return true;
     if (worst->gain.value > tolerances_[worst->player] || std::ranges::min(tolerances_) == 0)
       return false;
@@ -167,7 +168,7 @@ class Refiner {
     Game scaled = game_;
     for (size_t at = 0; at < scaled.payoffs.size(); ++at)
       scaled.payoffs[at] /= tolerances_[at % tolerances_.size()];
-    const std::optional<SubgameVerdict> largest_share = Verify(scaled, profile).worst_subgame;
+    const std::optional<SubgameVerdict> largest_share = WorstSubgame(scaled, profile, subgames);
     return !largest_share || largest_share->gain.value <= 1;
   }
 
@@ -202,21 +203,24 @@ std::string_view Name(EquilibriumKind kind) {
 }
 
 std::vector<Refinement> Classify(const Game& game, const std::vector<PayoffSpan>& spans,
-                                 const SolveResult& result, solve::Monitor& monitor) {
+                                 const SolveResult& result, solve::Monitor& monitor,
+                                 std::optional<double> subgame_gap) {
   std::vector<Refinement> refinements(result.solutions.size());
   if (!result.reached) return refinements;
   for (Refinement& refinement : refinements) refinement.verified = EquilibriumKind::kNash;
   const Refiner refiner(game, spans, result, monitor);
   WhileMemoryLasts(monitor, [&] {
     for (size_t k = 0; k < refinements.size(); ++k)
-      refinements[k] = refiner.Classify(result.solutions[k].profile);
+      refinements[k] = refiner.Classify(result.solutions[k].profile, subgame_gap);
   });
   return refinements;
 }
 
 std::vector<Refinement> RemoveDominatedPlay(const Game& game, const std::vector<PayoffSpan>& spans,
                                             SolveResult& result, solve::Monitor& monitor) {
-  std::vector<Refinement> refinements = Classify(game, spans, result, monitor);
+  const bool one = monitor.options().equilibria == 1;
+  std::vector<Refinement> refinements = Classify(
+      game, spans, result, monitor, one ? std::optional(result.subgame_gap) : std::nullopt);
   WhileMemoryLasts(monitor, [&] {
     for (size_t k = 0; k < refinements.size(); ++k) {
       if (refinements[k].dominated.empty()) continue;

@@ -1,6 +1,7 @@
 // What kind of equilibrium a solution is, and how it is made a better kind.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -36,9 +37,10 @@ struct Refinement {
 // Each takes the result of a search of `game`, which it may change, and returns a Refinement for
 // each of its solutions. `spans` are the game's, and the monitor holds that search's options.
 
-// Changes nothing.
+// Changes nothing. A `subgame_gap` that holds for every solution spares scoring the subgames again.
 std::vector<Refinement> Classify(const Game& game, const std::vector<PayoffSpan>& spans,
-                                 const SolveResult& result, solve::Monitor& monitor);
+                                 const SolveResult& result, solve::Monitor& monitor,
+                                 std::optional<double> subgame_gap = {});
 // Removes play that is worse under every belief, where that takes no more than a brief search.
 std::vector<Refinement> RemoveDominatedPlay(const Game& game, const std::vector<PayoffSpan>& spans,
                                             SolveResult& result, solve::Monitor& monitor);

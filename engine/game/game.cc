@@ -20,11 +20,18 @@ double PayoffRange(const Game& game) {
 bool IsOneShot(const Game& game) {
   const auto moves_once = [](const Player& player) { return player.infosets.size() == 1; };
   if (!game.chance.infosets.empty() || !std::ranges::all_of(game.players, moves_once)) return false;
-  bool all_move = true;
-  ForEachTerminal(game, [&](size_t, double, std::span<const Index> last) {
-    all_move = all_move && std::ranges::find(last, 0) == last.end();
-  });
-  return all_move;
+  // No player moves twice in a play, so all have moved where the depth is their number.
+  std::vector<Index> actions_left;
+  actions_left.reserve(game.players.size());
+  for (const Node node : game.nodes) {
+    if (node.mover != Node::kTerminal) {
+      actions_left.push_back(game.players[node.mover].infosets[0].actions);
+      continue;
+    }
+    if (actions_left.size() < game.players.size()) return false;
+    while (!actions_left.empty() && --actions_left.back() == 0) actions_left.pop_back();
+  }
+  return true;
 }
 
 uint64_t Fingerprint(const Game& game) {

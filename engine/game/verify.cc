@@ -88,6 +88,10 @@ class SubgameScorer {
 
   std::optional<SubgameVerdict> Worst() && {
     for (auto k = static_cast<Index>(subgames_.size()); k-- > 1;) {
+      if (subgames_[k].end_terminal - subgames_[k].first_terminal == 1) {
+        PassForcedMoves(k);
+        continue;
+      }
       Extract(k);
       Score(subgames_[k]);
     }
@@ -102,6 +106,14 @@ class SubgameScorer {
     Number value;
     Number gain;
   };
+
+  // Where the last card plays itself, these are most of the subgames. The innermost of a chain
+  // responds for all of it.
+  void PassForcedMoves(Index k) {
+    if (k + 1 < subgames_.size() && subgames_[k + 1].parent == k) return;
+    for (size_t i = 0; i < players_; ++i)
+      responses_.push_back({play_.payoffs[subgames_[k].first_terminal * players_ + i], 0});
+  }
 
   void Extract(Index k) {
     pieces_.Extract(k, piece_);
@@ -261,6 +273,14 @@ std::optional<Verdict> Verify(const Game& game, const ExactProfile& profile,
   } catch (const StopExactArithmetic::Raised&) {
     return std::nullopt;
   }
+}
+
+std::optional<SubgameVerdict> WorstSubgame(const Game& game, const Profile& profile,
+                                           std::span<const Subgame> subgames) {
+  if (subgames.size() == 1) return std::nullopt;
+  const Play<double> play{game, game.probabilities, game.payoffs,
+                          StrategiesOf(game.players, profile)};
+  return SubgameScorer<double>(play, subgames).Worst();
 }
 
 std::vector<std::vector<double>> InfosetReach(const Game& game, const Profile& profile) {

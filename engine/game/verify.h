@@ -3,11 +3,13 @@
 
 #include <atomic>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "engine/game/assessment.h"
 #include "engine/game/exact.h"
+#include "engine/game/subgames.h"
 #include "nearnash/game.h"
 #include "nearnash/profile.h"
 
@@ -61,6 +63,10 @@ Verdict Verify(const Game& game, const ExactProfile& profile);
 // The same, but returns nothing if `stop` was raised meanwhile.
 std::optional<Verdict> Verify(const Game& game, const ExactProfile& profile,
                               const std::atomic<bool>& stop);
+
+// That part of the verdict alone. `subgames` are the game's.
+std::optional<SubgameVerdict> WorstSubgame(const Game& game, const Profile& profile,
+                                           std::span<const Subgame> subgames);
 
 // [player][infoset]: the probability that play comes there.
 std::vector<std::vector<double>> InfosetReach(const Game& game, const Profile& profile);

@@ -36,8 +36,8 @@ InstanceFacts Examine(PreparedGrid& prepared, size_t instance, uint64_t availabl
   InstanceFacts facts = game->Facts(grid);
   facts.in_payoff_units = InPayoffUnits(named);
   if (facts.memory > available_memory) {
-    throw InputError(fmt::format("{}: {}", Describe(named),
-                                 NoRoom(facts.memory, available_memory)));
+    throw InputError(
+        fmt::format("{}: {}", Describe(named), NoRoom(facts.memory, available_memory)));
   }
   for (size_t s = 0; s < grid.solvers.size(); ++s) {
     if (grid.solvers[s].DependsOnHorizon()) continue;

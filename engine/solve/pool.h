@@ -36,7 +36,6 @@ class LearnerPool {
   double flops_needed() const {
     return iteration_flops_ * static_cast<double>(running_.size() * done_) * (growth_needed_ - 1);
   }
-  uint64_t iterations() const { return done_; }
 
  private:
   // Returns the Excess of the better of a solver's average and its current profile.

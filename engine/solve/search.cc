@@ -25,8 +25,6 @@ using path::Pivoting;
 // that the answer does not depend on the machine's load.
 constexpr int kRounds = 12;
 constexpr uint64_t kFirstIterations = 512;
-// With fewer terminals, looking for symmetries costs more than they save.
-constexpr size_t kMergeTerminals = 200;
 // In a tree with more sequences, learning finds a start faster than the cold path does, and often
 // the equilibrium itself.
 constexpr size_t kPoolLeadsSequences = 100;

@@ -12,6 +12,9 @@
 
 namespace nearnash::solve {
 
+// With fewer terminals, looking for symmetries costs more than they save.
+inline constexpr size_t kMergeTerminals = 200;
+
 struct Task {
   SolveMethod method = SolveMethod::kAuto;
   std::vector<PayoffSpan> spans;  // By player.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "engine/base/hash.h"
+#include "engine/base/threads.h"
 #include "engine/game/rounding.h"
 #include "engine/game/stakes.h"
 #include "engine/game/treeplex.h"
@@ -28,6 +29,8 @@ constexpr std::array<std::string_view, 6> kStopNames = {
 
 // The searches score profiles on reduced games, whose rounding differs from the verifier's.
 constexpr double kTargetMargin = 0.999;
+// A smaller game is solved too soon to repay an arena of threads for the whole search.
+constexpr size_t kFewestThreadedNodes = 2000;
 // The search for more equilibria ends after this many tries in a row that find nothing new, and as
 // many again for every ten that it has found.
 size_t Patience(const Game& game, SolveMethod method) {
@@ -175,7 +178,7 @@ class Driver {
   // A search that was cut short can leave a subgame unsolved that play does not reach.
   void CheckSubgames() {
     const std::optional<SubgameVerdict> worst =
-        Verify(game_, result_.solutions[0].profile).worst_subgame;
+        WorstSubgame(game_, result_.solutions[0].profile, subgames_);
     if (!worst) return;
     result_.subgame_gap = worst->gain.value;
     const bool cut = monitor_.reason() != SolveStop::kExhausted;
@@ -236,7 +239,7 @@ class Driver {
     result_.reached = Reaches(first);
     result_.limited_by_rounding = !result_.reached && !monitor_.Stopped() &&
                                   Accepts(BoundGains(game_, first.profile), &GainBounds::low);
-    if (subgames_.size() > 1) CheckSubgames();
+    CheckSubgames();
   }
 
   void FindMore() {
@@ -291,10 +294,14 @@ SolveResult Solve(const Game& game, const SolveOptions& options, std::vector<Pay
   solve::Monitor monitor(options);
   if (spans.empty()) spans = PayoffSpans(game);
   ShareNarrowestSpans(options.twins, spans);
-  if (!NeedsRecentring(spans)) return Driver(game, std::move(spans), monitor).Run();
-  Game centred = game;
-  Recentre(centred, spans);
-  return Driver(centred, std::move(spans), monitor).Run();
+  std::optional<Game> centred;
+  if (NeedsRecentring(spans)) Recentre(centred.emplace(game), spans);
+  SolveResult result;
+  const auto run = [&] {
+    result = Driver(centred ? *centred : game, std::move(spans), monitor).Run();
+  };
+  game.nodes.size() < kFewestThreadedNodes ? run() : WithThreads(options.threads, run);
+  return result;
 }
 
 }  // namespace nearnash

@@ -24,7 +24,7 @@ inline constexpr int64_t kDefaultCheckpoints = 64;  // Or every iteration, if th
 // value, or else the default.
 struct ExperimentOptions {
   std::vector<std::string> games;      // GAME arguments: files, or built-in names with parameters.
-  InstanceList instances;   // Games that are already in memory; they follow `games`.
+  InstanceList instances;              // Games that are already in memory; they follow `games`.
   std::optional<std::string> seeds;    // "0-63,70": one instance of each game for each seed.
   std::optional<std::string> solvers;  // Solvers and pools, separated by commas.
   std::optional<int64_t> iterations;

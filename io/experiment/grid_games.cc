@@ -36,8 +36,8 @@ std::shared_ptr<const GridGame> LoadGridGame(const Instance& instance, const Loa
       options.warn(fmt::format("{}: {}", Printable(instance.game), kMisweighedFlops));
     return std::make_shared<const SpotGame>(std::move(file.spot), file.grid);
   }
-  auto [game, stakes] = LoadWithStakes(instance, options);
-  return std::make_shared<const TreeGame>(std::move(game), std::move(stakes));
+  LoadedGame loaded = LoadWithSpans(instance, options);
+  return std::make_shared<const TreeGame>(std::move(loaded.game), loaded.KnownStakes());
 }
 
 void FitToSpots(ExperimentOptions& options, InstanceList& instances) {

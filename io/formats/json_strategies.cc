@@ -74,9 +74,9 @@ class JsonRows final : public Json::json_sax_t {
     return true;
   }
   bool Close() {
- --depth_;
- return true;
- }
+    --depth_;
+    return true;
+  }
 
   StrategyRows& rows_;
   size_t depth_ = 0;

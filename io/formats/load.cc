@@ -110,14 +110,10 @@ formats::Reading ReadFile(const Instance& instance, bool exact) {
 
 // The readers take a large shift out exactly, but judge it by the range, in which a penalty can
 // hide it. Its digits are then fetched by a second reading, which a pipe does not allow. Returns
-// the stakes, unless the payoffs have moved.
-std::vector<double> TakeOutHiddenShifts(const Instance& instance, Game& game) {
+// the spans, unless the payoffs have moved.
+std::vector<PayoffSpan> TakeOutHiddenShifts(const Instance& instance, Game& game) {
   std::vector<PayoffSpan> spans = PayoffSpans(game);
-  if (!NeedsRecentring(spans)) {
-    std::vector<double> stakes(spans.size());
-    std::ranges::transform(spans, stakes.begin(), &PayoffSpan::width);
-    return stakes;
-  }
+  if (!NeedsRecentring(spans)) return spans;
   const auto kept = game.exact;
   if (!kept && (instance.text || fs::is_regular_file(instance.game))) {
     game.exact = ReadFile(instance, true).game.exact;
@@ -183,18 +179,28 @@ Instance WithText(Instance instance) {
 }
 
 Game LoadGame(const Instance& instance, const LoadOptions& options) {
-  return LoadWithStakes(instance, options).game;
+  return LoadWithSpans(instance, options).game;
 }
 
-LoadedGame LoadWithStakes(const Instance& instance, const LoadOptions& options) {
+std::vector<double> LoadedGame::KnownStakes() const {
+  std::vector<double> stakes(spans.size());
+  std::ranges::transform(spans, stakes.begin(), &PayoffSpan::width);
+  return stakes;
+}
+
+std::vector<double> LoadedGame::Stakes() const {
+  return spans.empty() ? nearnash::Stakes(game) : KnownStakes();
+}
+
+LoadedGame LoadWithSpans(const Instance& instance, const LoadOptions& options) {
   formats::Reading reading = IsFile(instance)
                                  ? ReadFile(instance, options.exact)
                                  : formats::Reading{BuildBuiltin(instance), "built in"};
-  std::vector<double> stakes;
-  if (IsFile(instance)) stakes = TakeOutHiddenShifts(instance, reading.game);
+  std::vector<PayoffSpan> spans;
+  if (IsFile(instance)) spans = TakeOutHiddenShifts(instance, reading.game);
   if (options.warn && !reading.warning.empty()) options.warn(reading.warning);
   if (options.describe) options.describe(reading.format);
-  return {std::move(reading.game), std::move(stakes)};
+  return {std::move(reading.game), std::move(spans)};
 }
 
 }  // namespace nearnash

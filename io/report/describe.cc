@@ -10,7 +10,6 @@
 
 #include "engine/form/sequence_form.h"
 #include "engine/game/names.h"
-#include "engine/game/stakes.h"
 #include "engine/game/subgames.h"
 #include "io/text/table.h"
 
@@ -202,14 +201,16 @@ Json DominatedJson(const Game& game, std::span<const DominatedPlay> plays) {
   });
 }
 
-std::string GameText(const Game& game, std::string_view format, const SequenceForm* reduced) {
+std::string GameText(const LoadedGame& loaded, std::string_view format,
+                     const SequenceForm* reduced) {
+  const Game& game = loaded.game;
   Table table{.columns = {"player",
                           "infosets",
                           "sequences",
                           {"lowest payoff", Digits::kFull},
                           {"highest payoff", Digits::kFull},
                           "stakes"}};
-  const std::vector<double> stakes = Stakes(game);
+  const std::vector<double> stakes = loaded.Stakes();
   if (reduced != nullptr) table.columns.emplace_back("reduced sequences");
   for (size_t i = 0; i < game.players.size(); ++i) {
     const Player& player = game.players[i];
@@ -228,7 +229,9 @@ std::string GameText(const Game& game, std::string_view format, const SequenceFo
          Line("payoff range", AmountText({PayoffRange(game)})) + '\n' + Text(table);
 }
 
-std::string GameJson(const Game& game, std::string_view format, const SequenceForm* reduced) {
+std::string GameJson(const LoadedGame& loaded, std::string_view format,
+                     const SequenceForm* reduced) {
+  const Game& game = loaded.game;
   Json json = {{"title", game.title},
                {"format", format},
                {"players", game.players.size()},
@@ -239,7 +242,7 @@ std::string GameJson(const Game& game, std::string_view format, const SequenceFo
                {"terminals", game.terminals()},
                {"subgames", ProperSubgames(game)},
                {"one_shot", IsOneShot(game)},
-               {"stakes", Stakes(game)},
+               {"stakes", loaded.Stakes()},
                {"payoff_range", PayoffRange(game)},
                {"payoff_ranges", List(game.players, &Player::payoff_range)},
                {"lowest_payoffs", List(game.players, Lowest)},

@@ -8,16 +8,16 @@
 #include <string_view>
 
 #include "engine/game/verify.h"
-#include "nearnash/game.h"
+#include "io/formats/loaded_game.h"
 
 namespace nearnash {
 
 struct SequenceForm;
 
 // `format` is what LoadOptions::describe was told. With `reduced`, its sizes are given too.
-std::string GameText(const Game& game, std::string_view format,
+std::string GameText(const LoadedGame& loaded, std::string_view format,
                      const SequenceForm* reduced = nullptr);
-std::string GameJson(const Game& game, std::string_view format,
+std::string GameJson(const LoadedGame& loaded, std::string_view format,
                      const SequenceForm* reduced = nullptr);
 
 // One line. Labels that are not UTF-8 get replacement characters.

@@ -34,9 +34,10 @@ Block::Block(const Reader& from, size_t first, Runs runs)
       records_(from.ReadRecords(first, end_ - first, runs)),
       states_{kStates, from.schema().StateStart(end_ * from.header().solvers())} {
   for (const Iterate iterate : from.schema().iterates()) {
-    profiles_.push_back({from.Read<int32_t>(Schema::TagsName(iterate), first, end_ - first),
-                         from.ReadProfileChecksums(iterate, first, end_ - first),
-                         {Schema::ProfilesName(iterate), from.schema().ProfileStart({end_, 0}, 0)}});
+    profiles_.push_back(
+        {from.Read<int32_t>(Schema::TagsName(iterate), first, end_ - first),
+         from.ReadProfileChecksums(iterate, first, end_ - first),
+         {Schema::ProfilesName(iterate), from.schema().ProfileStart({end_, 0}, 0)}});
   }
 }
 

@@ -232,8 +232,7 @@ Extent File::Reserve(const std::string& name, Type type, const Shape& shape) {
   const Guard guard;
   const Id creation = Untimed(H5P_DATASET_CREATE);
   Check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
-  if (type != Type::kString)
-    Check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  if (type != Type::kString) Check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
   const Id dataset(H5Dcreate2(id_, name.c_str(), NativeType(type), Space(shape), H5P_DEFAULT,
                               creation, H5P_DEFAULT));
   Check(H5Iinc_ref(dataset));

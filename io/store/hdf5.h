@@ -125,7 +125,7 @@ class File {
   void CloseDatasets();
 
   void WriteSlab(const std::string& name, Type type, uint64_t first, uint64_t count,
- const void* values, size_t size);
+                 const void* values, size_t size);
   void WriteAttribute(const std::string& object, const std::string& name, Type type,
                       const void* value);
   void ReadSlab(const std::string& name, Type type, uint64_t first, uint64_t count, void* values,

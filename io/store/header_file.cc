@@ -38,7 +38,8 @@ template <class Visit>
 void ForEachText(const h5::File& file, const std::string& name, Visit visit) {
   const uint64_t count = file.ShapeOf(name)[0];
   for (uint64_t at = 0; at < count; at += kEntriesAtOnce) {
-    for (const std::string& text : file.Read<std::string>(name, at, std::min(kEntriesAtOnce, count - at)))
+    for (const std::string& text :
+         file.Read<std::string>(name, at, std::min(kEntriesAtOnce, count - at)))
       visit(text);
   }
 }

@@ -45,8 +45,7 @@ Results ReadResults(std::span<const std::filesystem::path> paths) {
 }
 
 Instance ReadInstance(const Results& results, size_t instance) {
-  return results.reader ? results.reader->ReadInstance(instance)
-                        : results.grid.instances[instance];
+  return results.reader ? results.reader->ReadInstance(instance) : results.grid.instances[instance];
 }
 
 std::optional<StoredProfile> ReadBestProfile(const Results& results, Pair pair, Iterate iterate) {

@@ -57,9 +57,7 @@ int32_t RunChecksum(size_t pair, const RunRecord& run, std::span<const int32_t> 
 }
 
 Schema::Schema(const Header& header, size_t slots)
-    : solvers_(header.solvers()),
-      slots_(slots),
-      iterates_{Iterate::kAverage} {
+    : solvers_(header.solvers()), slots_(slots), iterates_{Iterate::kAverage} {
   for (size_t i = 0; i < header.instances(); ++i) {
     profiles_.Add(std::vector(solvers_, slots * header.facts.shared(i).packed_size));
     states_.Add(std::span(header.state_sizes).subspan(i * solvers_, solvers_));

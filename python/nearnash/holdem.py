@@ -149,18 +149,16 @@ def _solution(spot: Spot, answer: _core.SpotSolution) -> SpotSolution:
     return SpotSolution(**json.loads(answer.json()), spot=spot, _answer=answer)
 
 
-def solve_if_spot(game: Game, needs_tree: bool, **options: Any) -> Any:
+def solve_as_spot(spot: Spot, needs_tree: bool, **options: Any) -> Any:
     """For `solve`: a SpotSolution, or None where it should go on with the explicit tree."""
     start, lock = options["start"], options.get("lock")
     needs_tree |= not (start is None or is_answer(start))
     needs_tree |= not (lock is None or isinstance(lock, str | os.PathLike))
-    if isinstance(game, Spot) and not needs_tree:
+    if not needs_tree:
         if isinstance(start, SpotSolution):
             raise InputError("to continue an answer, save it as .h5 and start from that file")
-        return solve_spot(game, **options)
-    if isinstance(options["exploitability"], str):
-        raise InputError("an exploitability as a share of the pot is for a spot's own solver")
-    if isinstance(game, Spot) and game.info["locks"]:
+        return solve_spot(spot, **options)
+    if spot.info["locks"]:
         raise InputError("a spot's own locks cannot go with options that need its explicit tree")
     return None
 

@@ -8,9 +8,10 @@ from typing import Any, Generic, Literal, TypeVar, cast, overload
 
 from . import _core
 from ._arguments import Progress, count
+from ._core import InputError
 from ._responses import Responses
 from .game import Game, GameSource, load
-from .holdem import solve_if_spot, verify_if_spot
+from .holdem import Spot, solve_as_spot, verify_if_spot
 from .strategy import (
     ProfileSource,
     Strategy,
@@ -130,7 +131,7 @@ def _listing(
     return listing
 
 
-def _filled(kind: type[_Record], **values: Any) -> _Record:
+def _filled(kind: type[_Record], values: dict[str, Any]) -> _Record:
     """A frozen dataclass's own __init__ takes longer than solving a small game does.
 
     Fields that are left out read as the class's plain defaults.
@@ -142,19 +143,22 @@ def _filled(kind: type[_Record], **values: Any) -> _Record:
 
 def _solution(game: Game, found: dict[str, Any]) -> Solution:
     solutions = found.pop("solutions")
-    scored = [
-        _filled(ScoredStrategy, game=game, _profile=profile, **score)
-        for profile, score in solutions
-    ]
+    found |= solutions[0][1]
+    scored = []
+    for profile, score in solutions:
+        score["game"], score["_profile"] = game, profile
+        scored.append(_filled(ScoredStrategy, score))
     found["components"] = []
     if "listing" in found:
         found |= _listing(game, scored, *found.pop("listing"))
     found["strategy"], found["equilibria"] = scored[0], scored if found["reached"] else []
     found["refinements"] = [
-        Refinement(**json.loads(text)) if text else _filled(Refinement, verified=kind, dominated=[])
+        Refinement(**json.loads(text))
+        if text
+        else _filled(Refinement, {"verified": kind, "dominated": []})
         for kind, text in found["refinements"]
     ]
-    return _filled(Solution, **found, **solutions[0][1])
+    return _filled(Solution, found)
 
 
 def solve(
@@ -183,18 +187,22 @@ def solve(
     A hold'em spot gives what `solve_spot` does, unless an option needs its explicit tree.
     """
     loaded = load(game)
-    if answer := solve_if_spot(
-        loaded,
-        method != "auto" or equilibria != 1 or all or symmetric or sequential,
-        target=target,
-        exploitability=exploitability,
-        time_limit=time_limit,
-        start=start,
-        lock=lock,
-        threads=threads,
-        progress=progress,
+    if isinstance(loaded, Spot) and (
+        answer := solve_as_spot(
+            loaded,
+            method != "auto" or equilibria != 1 or all or symmetric or sequential,
+            target=target,
+            exploitability=exploitability,
+            time_limit=time_limit,
+            start=start,
+            lock=lock,
+            threads=threads,
+            progress=progress,
+        )
     ):
         return cast(Solution, answer)
+    if isinstance(exploitability, str):
+        raise InputError("an exploitability as a share of the pot is for a spot's own solver")
     try:
         found = _core.solve(
             loaded._tree,

@@ -6,8 +6,8 @@ namespace nearnash::store {
 namespace {
 
 TEST_CASE("pairs start where the sizes before them sum to") {
-  const std::vector<std::vector<uint64_t>> instances = {
-      {0, 0, 0}, {0, 0, 0}, {4, 0, 7}, {4, 0, 7}, {4, 0, 7}, {4, 7, 0}, {4, 0, 7}, {4, 0, 7}};
+  const std::vector<std::vector<uint64_t>> instances = {{0, 0, 0}, {0, 0, 0}, {4, 0, 7}, {4, 0, 7},
+                                                        {4, 0, 7}, {4, 7, 0}, {4, 0, 7}, {4, 0, 7}};
   PairStarts starts;
   CHECK(starts.Start(0) == 0);
   for (const auto& sizes : instances) starts.Add(sizes);
