@@ -5,6 +5,8 @@
 #include <bit>
 #include <numeric>
 
+#include "engine/base/huge_pages.h"
+#include "engine/base/threads.h"
 #include "engine/families/tree.h"
 
 namespace nearnash::games {
@@ -14,6 +16,8 @@ constexpr std::string_view kRanks = "A23456789TJQK";  // A deck takes the highes
 constexpr std::string_view kSuits = "hs";
 constexpr std::array<std::string_view, 2> kOpening{"check", "bet"};
 constexpr std::array<std::string_view, 3> kResponse{"fold", "call", "raise"};
+// Paying fewer terminals takes less time than waking a thread.
+constexpr double kLeastToPayApart = 20'000;
 
 struct Betting {
   size_t round;
@@ -100,14 +104,52 @@ class BettingTree {
   std::array<std::string, 2> said_;
 };
 
-// Goes through the betting once for each deal.
-class Table {
+// The hands in seat order, then the board. A card over the number of suits is its rank.
+using Dealt = std::vector<size_t>;
+
+// Goes through the betting once for each deal. It tells the writer of each card that is due, and of
+// the runs of points between them.
+template <class Writer>
+class Dealer {
  public:
-  Table(const Poker& poker, const Settings& settings)
-      : poker_(poker),
-        points_(BettingTree(poker).Points()),
-        tree_(settings, NumberedPlayers(poker.players)),
-        payoffs_(poker.players) {
+  Dealer(const Poker& poker, std::span<const Point> points, Writer& writer)
+      : poker_(poker), points_(points), writer_(writer) {}
+
+  void DealHands() {
+    if (dealt_.size() < poker_.players) return DealCard([&] { DealHands(); });
+    size_t first = 0;
+    for (size_t at = 0; at < points_.size(); ++at) {
+      if (points_[at].kind != Point::kBoard) continue;
+      writer_.Play(dealt_, points_.subspan(first, at - first));
+      first = points_[at].end;
+      DealCard([&] { writer_.Play(dealt_, points_.subspan(at + 1, first - at - 1)); });
+      at = first - 1;
+    }
+    writer_.Play(dealt_, points_.subspan(first));
+  }
+
+ private:
+  template <class Then>
+  void DealCard(const Then& then) {
+    writer_.Deal(dealt_);
+    for (size_t card = 0; card < poker_.ranks * poker_.suits; ++card) {
+      if (std::ranges::count(dealt_, card) > 0) continue;
+      dealt_.push_back(card);
+      then();
+      dealt_.pop_back();
+    }
+  }
+
+  const Poker& poker_;
+  std::span<const Point> points_;
+  Writer& writer_;
+  Dealt dealt_;
+};
+
+class NodeWriter {
+ public:
+  NodeWriter(const Poker& poker, std::span<const Point> points, Tree& tree)
+      : points_(points), tree_(tree) {
     for (const char rank : kRanks.substr(kRanks.size() - poker.ranks)) {
       for (const char suit : kSuits.substr(0, poker.suits)) {
         names_.push_back(poker.suits == 1 ? std::string{rank} : std::string{rank, suit});
@@ -117,71 +159,68 @@ class Table {
     infosets_.assign(boards * names_.size() * points_.size(), kUnseen);
   }
 
-  Game Build() && {
-    DealHands();
-    return std::move(tree_).Finish();
+  void Deal(const Dealt& dealt) {
+    label_ = dealt.empty() ? "deal" : "deal after";
+    for (const size_t card : dealt) label_.append(" ").append(names_[card]);
+    outcomes_.clear();
+    for (size_t card = 0; card < names_.size(); ++card) {
+      if (std::ranges::count(dealt, card) == 0) outcomes_.emplace_back(names_[card]);
+    }
+    tree_.Chance(label_, outcomes_);
+  }
+
+  void Play(const Dealt& dealt, std::span<const Point> run) {
+    for (const Point& point : run) point.kind == Point::kTurn ? Turn(dealt, point) : tree_.PayLater();
   }
 
  private:
   static constexpr Index kUnseen = ~Index{0};
-  using Strengths = std::array<size_t, Poker::kMostPlayers>;  // By seat.
 
-  template <class Then>
-  void DealCard(const Then& then) {
-    label_ = dealt_.empty() ? "deal" : "deal after";
-    for (const size_t card : dealt_) label_.append(" ").append(names_[card]);
-    const auto in_deck = [&](size_t card) { return std::ranges::count(dealt_, card) == 0; };
-    outcomes_.clear();
-    for (size_t card = 0; card < names_.size(); ++card) {
-      if (in_deck(card)) outcomes_.emplace_back(names_[card]);
-    }
-    tree_.Chance(label_, outcomes_);
-    for (size_t card = 0; card < names_.size(); ++card) {
-      if (!in_deck(card)) continue;
-      dealt_.push_back(card);
-      then();
-      dealt_.pop_back();
-    }
-  }
-
-  void DealHands() {
-    if (dealt_.size() < poker_.players) return DealCard([&] { DealHands(); });
-    Play(0, points_.size());
-  }
-
-  void Play(size_t first, size_t end) {
-    const Strengths strengths = HandStrengths();
-    for (size_t at = first; at < end; ++at) {
-      const Point& point = points_[at];
-      if (point.kind == Point::kTurn) {
-        Turn(at);
-      } else if (point.kind == Point::kShowdown) {
-        Showdown(point, strengths);
-      } else {
-        DealCard([&] { Play(at + 1, point.end); });
-        at = point.end - 1;
-      }
-    }
-  }
-
-  void Turn(size_t at) {
-    const Point& point = points_[at];
+  void Turn(const Dealt& dealt, const Point& point) {
     const size_t seat = point.betting.seat;
     const bool has_board = point.betting.round > 0;
-    const size_t board = has_board ? dealt_.back() : 0;
-    Index& infoset = infosets_[(board * names_.size() + dealt_[seat]) * points_.size() + at];
+    const size_t board = has_board ? dealt.back() : 0;
+    const size_t at = &point - points_.data();
+    Index& infoset = infosets_[(board * names_.size() + dealt[seat]) * points_.size() + at];
     if (infoset != kUnseen) return tree_.DecideAgain(seat, infoset);
-    label_.assign(names_[dealt_[seat]]).append(point.said[0]);
+    label_.assign(names_[dealt[seat]]).append(point.said[0]);
     if (has_board) label_.append(" / ").append(names_[board]).append(point.said[1]);
     infoset = tree_.Decide(seat, label_, point.actions);
   }
 
+  std::span<const Point> points_;
+  Tree& tree_;
+  std::vector<std::string> names_;  // By card.
+  std::vector<Index> infosets_;     // [board][the mover's card][point]
+
+  // Of the node at hand; members so that a node allocates nothing.
+  std::string label_;
+  std::vector<std::string_view> outcomes_;
+};
+
+class PayoffWriter {
+ public:
+  PayoffWriter(const Poker& poker, std::vector<double>& payoffs)
+      : poker_(poker), payoffs_(payoffs) {}
+
+  void Deal(const Dealt& /*dealt*/) {}
+
+  void Play(const Dealt& dealt, std::span<const Point> run) {
+    const Strengths strengths = HandStrengths(dealt);
+    for (const Point& point : run) {
+      if (point.kind == Point::kShowdown) Showdown(point, strengths);
+    }
+  }
+
+ private:
+  using Strengths = std::array<size_t, Poker::kMostPlayers>;  // By seat.
+
   // Each is above 0, which stands for a fold.
-  Strengths HandStrengths() const {
+  Strengths HandStrengths(const Dealt& dealt) const {
     Strengths strengths{};
     for (size_t seat = 0; seat < poker_.players; ++seat) {
-      const size_t rank = dealt_[seat] / poker_.suits;
-      const bool pair = dealt_.size() > poker_.players && rank == dealt_.back() / poker_.suits;
+      const size_t rank = dealt[seat] / poker_.suits;
+      const bool pair = dealt.size() > poker_.players && rank == dealt.back() / poker_.suits;
       strengths[seat] = 1 + rank + (pair ? kRanks.size() : 0);
     }
     return strengths;
@@ -196,27 +235,17 @@ class Table {
     for (size_t seat = 0; seat < poker_.players; ++seat) {
       const double stake = end.betting.stakes[seat];
       if (shown(seat) != best) {
-        payoffs_[seat] = -stake;
+        payoffs_.push_back(-stake);
       } else if (winners > 1 && poker_.tie_refund) {
-        payoffs_[seat] = (*poker_.tie_refund - 1) * stake;
+        payoffs_.push_back((*poker_.tie_refund - 1) * stake);
       } else {
-        payoffs_[seat] = end.pot / winners - stake;
+        payoffs_.push_back(end.pot / winners - stake);
       }
     }
-    tree_.Pay(payoffs_);
   }
 
   const Poker& poker_;
-  std::vector<Point> points_;
-  Tree tree_;
-  std::vector<std::string> names_;  // By card; card / suits is its rank.
-  std::vector<size_t> dealt_;       // The hands in seat order, then the board.
-  std::vector<Index> infosets_;     // [board][the mover's card][point]
-
-  // Of the node at hand; members so that a node allocates nothing.
-  std::string label_;
-  std::vector<std::string_view> outcomes_;
-  std::vector<double> payoffs_;
+  std::vector<double>& payoffs_;
 };
 
 // The size of the tree below a point of the betting depends on how many are in, not on who.
@@ -260,7 +289,22 @@ class Counter {
 
 }  // namespace
 
-Game Poker::Build(const Settings& settings) const { return Table(*this, settings).Build(); }
+Game Poker::Build(const Settings& settings) const {
+  const std::vector<Point> points = BettingTree(*this).Points();
+  const auto write = [&](auto writer) { Dealer(*this, points, writer).DealHands(); };
+  Tree tree(settings, NumberedPlayers(players));
+  tree.PayAll({});  // Gives back the room that it made for them.
+  std::vector<double> payoffs;
+  InParallel(2, settings.size.terminals >= kLeastToPayApart, [&](size_t task) {
+    if (task == 0) return write(NodeWriter(*this, points, tree));
+    std::vector<double> own;  // On the other thread's stack it would share a cache line.
+    ReserveHuge(own, static_cast<size_t>(settings.size.terminals) * players);
+    write(PayoffWriter(*this, own));
+    payoffs = std::move(own);
+  });
+  tree.PayAll(std::move(payoffs));
+  return std::move(tree).Finish();
+}
 
 Size Poker::Measure() const { return Counter(*this).Deal(); }
 

@@ -44,6 +44,9 @@ class Tree {
   void Chance(std::string_view label, std::span<const std::string_view> outcomes,
               std::span<const double> weights = {});
   void Pay(std::span<const double> payoffs) { builder_.Terminal(payoffs); }
+  // As GameBuilder's UnpaidTerminal and Pay.
+  void PayLater() { builder_.UnpaidTerminal(); }
+  void PayAll(std::vector<double> payoffs) { builder_.Pay(std::move(payoffs)); }
 
   Game Finish() && { return std::move(builder_).Finish(); }
 

@@ -9,10 +9,14 @@
 
 #include "engine/base/huge_pages.h"
 #include "engine/base/limits.h"
+#include "engine/base/threads.h"
 #include "nearnash/error.h"
 
 namespace nearnash {
 namespace {
+
+// Looking through fewer takes less time than waking a thread.
+constexpr size_t kLeastPayoffsToShare = 100'000;
 
 // The checks run at every node, and are inlined only if their messages are kept apart.
 [[noreturn]] void RefuseSize(size_t limit, std::string_view what) {
@@ -34,8 +38,10 @@ void CheckLimit(size_t count, size_t limit, std::string_view what) {
   if (count > limit) RefuseSize(limit, what);
 }
 
+bool IsPayoff(double number) { return std::abs(number) <= kMaxPayoff; }
+
 void CheckPayoff(double payoff) {
-  if (!(std::abs(payoff) <= kMaxPayoff)) RefusePayoff(payoff);
+  if (!IsPayoff(payoff)) RefusePayoff(payoff);
 }
 
 Game EmptyGame(std::string title, const std::vector<std::string>& player_names) {
@@ -66,18 +72,27 @@ Index Declare(Player& player, Index parent, std::string_view label, const Action
   return index;
 }
 
-void MeasurePayoffs(Game& game, std::span<const double> offsets) {
+void MeasurePayoffs(Game& game, size_t terminals, std::span<const double> offsets) {
   const size_t n = game.players.size();
-  for (size_t i = 0; i < n; ++i) {
-    Player& player = game.players[i];
+  if (game.payoffs.size() != terminals * n) {
+    throw InputError(
+        fmt::format("expected {} payoffs, found {}", terminals * n, game.payoffs.size()));
+  }
+  InParallel(n, game.payoffs.size() >= kLeastPayoffsToShare, [&](size_t i) {
     double lowest = game.payoffs[i];
     double highest = lowest;
+    bool valid = true;
     for (size_t at = i; at < game.payoffs.size(); at += n) {
       lowest = std::min(lowest, game.payoffs[at]);
       highest = std::max(highest, game.payoffs[at]);
+      valid &= IsPayoff(game.payoffs[at]);
     }
-    player.lowest = lowest;
-    player.highest = highest;
+    if (!valid) std::ranges::for_each(game.payoffs, CheckPayoff);
+    game.players[i].lowest = lowest;
+    game.players[i].highest = highest;
+  });
+  for (size_t i = 0; i < n; ++i) {
+    Player& player = game.players[i];
     if (!offsets.empty()) {
       player.offset = offsets[i];
     } else if (NeedsCentring(player.lowest, player.highest)) {
@@ -127,7 +142,17 @@ void GameBuilder::Terminal(std::span<const double> payoffs) {
     CheckPayoff(payoff);
     game_.payoffs.push_back(payoff);
   }
+  UnpaidTerminal();
+}
+
+void GameBuilder::UnpaidTerminal() {
+  ++terminals_;
   AddNode(Node::kTerminal, 0);
+}
+
+void GameBuilder::Pay(std::vector<double> payoffs) {
+  CheckLimit(payoffs.size(), kMaxPayoffs, "payoffs");
+  game_.payoffs = std::move(payoffs);
 }
 
 void GameBuilder::Reserve(double factor) {
@@ -166,7 +191,7 @@ inline void GameBuilder::TakeNextAction() {
 
 Game GameBuilder::Finish(std::span<const double> offsets) && {
   if (!complete()) throw InputError("the tree ends before its last terminal");
-  MeasurePayoffs(game_, offsets);
+  MeasurePayoffs(game_, terminals_, offsets);
   return std::move(game_);
 }
 
@@ -196,10 +221,6 @@ Game MatrixGame(std::string title, const std::vector<std::string>& player_names,
     nodes = 1 + counts[i] * nodes;
   }
   const size_t profiles = CountProfiles(counts);
-  if (payoffs.size() != profiles * n) {
-    throw InputError(fmt::format("expected {} payoffs, found {}", profiles * n, payoffs.size()));
-  }
-  for (const double payoff : payoffs) CheckPayoff(payoff);
   game.payoffs = std::move(payoffs);
 
   // The first play comes first. From the last player up, the subtree of the first action is then
@@ -212,7 +233,7 @@ Game MatrixGame(std::string title, const std::vector<std::string>& player_names,
     for (size_t a = 1; a < counts[i]; ++a) std::copy_n(first, subtree, first + a * subtree);
     subtree = 1 + counts[i] * subtree;
   }
-  MeasurePayoffs(game, offsets);
+  MeasurePayoffs(game, profiles, offsets);
   return game;
 }
 

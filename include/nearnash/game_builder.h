@@ -28,6 +28,10 @@ class GameBuilder {
   void Decision(size_t player, Index infoset);
   void Chance(Index infoset);
   void Terminal(std::span<const double> payoffs);
+  // In place of that, every terminal may be left unpaid, and Pay then takes over all the payoffs, by
+  // terminal and player. So another thread can work them out meanwhile.
+  void UnpaidTerminal();
+  void Pay(std::vector<double> payoffs);
 
   // Makes room for a tree that will grow to `factor` times its present size.
   void Reserve(double factor);
@@ -54,6 +58,7 @@ class GameBuilder {
   Game game_;
   std::vector<Open> open_;
   std::vector<Index> last_;
+  size_t terminals_ = 0;
 };
 
 // Whether payoffs between these two lie so far from 0 that gaps would lose digits.
