@@ -93,6 +93,7 @@ inline constexpr double kSteeringEpsilon = 1e-12;
 // One player's gradient as a sparse matrix, with one term for each terminal.
 struct TermLayout {
   std::vector<Tile> tiles;
+  std::vector<uint32_t> shares;  // Tiles shares[k] to shares[k + 1] are for one thread.
   std::vector<Offset> rows;    // A list for each line: where its sums go.
   std::vector<Offset> owners;  // Likewise: its sequences, in an array of all players.
   // For each step, where its coefficients are, a vector for each line; equal ones are mostly

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/threads.h"
+#include "engine/learn/panels.h"
 #include "engine/learn/public_labels.h"
 #include "engine/learn/term_layout.h"
 #include "engine/learn/tree_layout.h"
@@ -37,17 +38,11 @@ Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extra
   const size_t threads = arrangement.layout.spread == Spread::kRuns ? 1 : Threads();
   const bool large = form.terminals() >= kLeastTerminalsToShare;
   std::vector<std::vector<Index>> labels(n);
-  InParallel(n, large, [&](size_t i) {
-    labels[i] = PublicLabels(form, i);
-    const size_t usual = std::clamp<size_t>(form.sides[i].sequences() / kLeastRegion, 1, threads);
-    ArrangeTree(i, labels[i], regions.value_or(usual), arrangement);
-  });
-  JoinTrees(arrangement);
-  std::vector<TermExtents> extents(n);
-  InParallel(n, large, [&](size_t i) {
-    extents[i] = ArrangeTerms(i, FindPanels(arrangement, i, labels[i]), extras, arrangement);
-  });
-  JoinTerms(extents, arrangement);
+  InParallel(n, large, [&](size_t i) { labels[i] = PublicLabels(form, i); });
+  const size_t sequences = std::ranges::max_element(form.sides, {}, &SequenceForm::Side::sequences)->sequences();
+  if (!regions) regions = std::clamp<size_t>(sequences / kLeastRegion, 1, threads);
+  const Regions found = ArrangeTrees(labels, *regions, large, arrangement);
+  ArrangeTerms(labels, found, threads, large, extras, arrangement);
   return arrangement;
 }
 

@@ -35,6 +35,7 @@ struct Panels {
     Index lines;
     Offset target;  // Of one of its rows.
     bool gathers;
+    Index region = 0;
   };
 
   std::vector<Index> terminals;  // By the player's sequence, then by column.

@@ -8,36 +8,15 @@
 #include <thread>
 #include <utility>
 
-#include "engine/base/threads.h"
 #include "kernels/targets.h"
 
 namespace nearnash {
 namespace {
 
-// Handing work to another thread costs a microsecond or two, and moves cache lines. These are about
-// ten microseconds of work for a pass to be shared, and one for a part.
-constexpr size_t kLeastSharedSlots = 8192;
-constexpr size_t kSlotsInPart = 1024;
-
 constexpr std::chrono::duration<double> kMostCredit = std::chrono::milliseconds(20);
 constexpr double kPenalty = 10;  // The time alone, in multiples of the time that was lost.
 
 }  // namespace
-
-Sweeper::Sweeper(const Layout& layout) : layout_(layout) {
-  // Lanes that are runs mean a grid, whose other runs keep the threads busy.
-  const bool alone = Threads() == 1 || layout.spread == Spread::kRuns;
-  for (const TermLayout& terms : layout.terms) {
-    std::vector<uint32_t>& cuts = tile_cuts_.emplace_back(1, 0);
-    if (!alone && terms.terms >= kLeastSharedSlots * layout.width) {
-      for (size_t t = 0, slots = 0; t < terms.tiles.size(); ++t) {
-        if (slots >= kSlotsInPart * cuts.size()) cuts.push_back(t);
-        slots += terms.tiles[t].work();
-      }
-    }
-    cuts.push_back(terms.tiles.size());
-  }
-}
 
 void Sweeper::Share(size_t parts, const std::function<void(size_t, size_t)>& work) {
   const Clock::time_point start = Clock::now();

@@ -10,16 +10,16 @@
 
 namespace nearnash {
 
-// Runs a pass over one player's tiles or stretches: in one call for a small game, and in parts that
-// idle threads may take for a large one. No sum is split, so the threads leave no trace in the
-// bits.
+// Runs a pass over one player's tiles or stretches: in one call for a small game, and in the layout's
+// shares or regions, which idle threads may take, for a large one. No sum is split, so the threads
+// leave no trace in the bits.
 class Sweeper {
  public:
-  explicit Sweeper(const Layout& layout);
+  explicit Sweeper(const Layout& layout) : layout_(layout) {}
 
   template <class Pass>
   void Tiles(size_t player, const Pass& pass) {
-    Parts(player, tile_cuts_[player], pass);
+    Parts(player, layout_.terms[player].shares, pass);
   }
 
   template <class Pass>
@@ -58,7 +58,6 @@ class Sweeper {
   void Share(size_t parts, const std::function<void(size_t, size_t)>& work);
 
   const Layout& layout_;
-  std::vector<std::vector<uint32_t>> tile_cuts_;  // By player.
   std::atomic<double> borrowed_seconds_ = 0;
   Seconds saved_{};  // By sharing, lately.
   Clock::time_point alone_until_;

@@ -7,6 +7,8 @@
 #include <tuple>
 
 #include "engine/base/hash.h"
+#include "engine/base/threads.h"
+#include "engine/learn/panels.h"
 
 namespace nearnash {
 namespace {
@@ -17,6 +19,17 @@ constexpr size_t kRecentSteps = 2048;
 constexpr size_t kTileWork = 1024;
 // A terminal of less reach weighs nothing in the steering, but its floor must be finite.
 constexpr double kLeastReach = 1e-290;
+
+// Handing work to another thread costs a microsecond or two. This much of Tile::work is about five.
+constexpr size_t kLeastShare = 4096;
+// A thread's share is its region's tiles, unless one would then have this many times an even share.
+constexpr double kMostInRegion = 1.3;
+
+// The lengths of a player's own arrays, besides TermLayout::terms.
+struct TermExtents {
+  size_t products = 0;
+  size_t rows = 0;
+};
 
 class TermArranger {
  public:
@@ -33,7 +46,7 @@ class TermArranger {
         terms_(arrangement.layout.terms[player]),
         recent_(std::bit_ceil(std::min<size_t>(form_.terminals(), kRecentSteps)) * 2, kNone) {}
 
-  TermExtents Run() {
+  TermExtents Run(const Regions& regions, size_t threads) {
     if (extras_.joint) arrangement_.terms[player_].resize(form_.terminals());
     if (extras_.products) arrangement_.products[player_].resize(form_.terminals());
     terms_.carries = std::move(found_.carries);
@@ -49,7 +62,12 @@ class TermArranger {
     terms_.rows.reserve(found_.lanes.size());
     terms_.owners.reserve(found_.lanes.size());
     for (Vectors* table : Tables()) table->reserve(terms);
-    for (const std::span<const Panel> panels : CutTiles()) AddTile(panels);
+    terms_.shares = {0};
+    for (const std::span<Panel> region : SortIntoRegions(regions)) {
+      for (const std::span<const Panel> panels : CutTiles(region)) AddTile(panels);
+      terms_.shares.push_back(terms_.tiles.size());
+    }
+    EvenOutShares(threads);
     return {products_, found_.spare + layout_.width};
   }
 
@@ -61,15 +79,55 @@ class TermArranger {
     return 1 + layout_.opponents * (panel.gathers ? span_ : 1);
   }
 
-  std::vector<std::span<const Panel>> CutTiles() {
+  // A row of the trunk goes where the plans that it reads are.
+  Index RegionOf(const Panel& panel, const Regions& regions) const {
+    const auto lanes = std::span(found_.lanes).subspan(found_.lines[panel.line].lanes, span_);
+    const Index first = std::ranges::min(lanes);
+    if (first == Panels::kPadding) return 0;
+    const Panels::RowPart& part = found_.parts[first];
+    Index region = regions[player_][part.sequence];
+    for (size_t j = 0; j < form_.players() && region == kTrunk && part.terms.size > 0; ++j) {
+      const Index z = found_.terminals[part.terms.begin + part.terms.size / 2];
+      region = regions[j][form_.sides[j].last[z]];
+    }
+    return region == kTrunk ? 0 : region;
+  }
+
+  std::vector<std::span<Panel>> SortIntoRegions(const Regions& regions) {
+    if (regions.empty()) return {found_.panels};
+    for (Panel& panel : found_.panels) panel.region = RegionOf(panel, regions);
+    std::ranges::sort(found_.panels, {}, &Panel::region);
+    std::vector<std::span<Panel>> sorted;
+    for (Index r = 0; r <= found_.panels.back().region; ++r)
+      sorted.emplace_back(std::ranges::equal_range(found_.panels, r, {}, &Panel::region));
+    return sorted;
+  }
+
+  // Where the regions do not divide the tiles well, as in a matrix game, they are cut by their work.
+  void EvenOutShares(size_t threads) {
+    if (threads == 1) return;
+    std::vector<size_t> before = {0};  // By tile: the work.
+    for (const Tile& tile : terms_.tiles) before.push_back(before.back() + tile.work());
+    const size_t shares = std::clamp<size_t>(before.back() / kLeastShare, 1, threads);
+    size_t most = 0;
+    for (size_t k = 1; k < terms_.shares.size(); ++k)
+      most = std::max(most, before[terms_.shares[k]] - before[terms_.shares[k - 1]]);
+    if (most * shares <= kMostInRegion * before.back()) return;
+    terms_.shares = {0};
+    for (size_t k = 1; k <= shares; ++k)
+      terms_.shares.push_back(std::ranges::lower_bound(before, before.back() * k / shares) -
+                              before.begin());
+  }
+
+  static std::vector<std::span<const Panel>> CutTiles(std::span<Panel> region) {
     const auto shape = [](const Panel& panel) {
       return panel.steps.size << 8 | panel.lines << 1 | (panel.gathers ? 1 : 0);
     };
-    std::ranges::sort(found_.panels, {}, [&](const Panel& panel) {
+    std::ranges::sort(region, {}, [&](const Panel& panel) {
       return uint64_t{shape(panel)} << 32 | panel.target;
     });
     std::vector<std::span<const Panel>> tiles;
-    for (std::span<const Panel> rest = found_.panels; !rest.empty();) {
+    for (std::span<const Panel> rest = region; !rest.empty();) {
       const size_t most = kTileWork / (size_t{rest[0].lines} * (rest[0].steps.size + 1));
       size_t size = 1;
       while (size < std::min(most, rest.size()) && shape(rest[size]) == shape(rest[0])) ++size;
@@ -222,12 +280,7 @@ class TermArranger {
   std::vector<Index> recent_;  // By hash: the latest coefficients that had it.
 };
 
-}  // namespace
-
-TermExtents ArrangeTerms(size_t player, Panels found, Extras extras, Arrangement& arrangement) {
-  return TermArranger(player, std::move(found), extras, arrangement).Run();
-}
-
+// Each gradient was arranged as if it were the only one. This puts their arrays end to end.
 void JoinTerms(std::span<const TermExtents> extents, Arrangement& arrangement) {
   Layout& layout = arrangement.layout;
   for (size_t i = 0; i < extents.size(); ++i) {
@@ -245,6 +298,18 @@ void JoinTerms(std::span<const TermExtents> extents, Arrangement& arrangement) {
     layout.by_product += extents[i].products;
     layout.by_row = std::max(layout.by_row, extents[i].rows);
   }
+}
+
+}  // namespace
+
+void ArrangeTerms(std::span<const std::vector<Index>> labels, const Regions& regions, size_t threads,
+                  bool large, Extras extras, Arrangement& arrangement) {
+  std::vector<TermExtents> extents(labels.size());
+  InParallel(labels.size(), large, [&](size_t i) {
+    extents[i] = TermArranger(i, FindPanels(arrangement, i, labels[i]), extras, arrangement)
+                     .Run(regions, threads);
+  });
+  JoinTerms(extents, arrangement);
 }
 
 }  // namespace nearnash

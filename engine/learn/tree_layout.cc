@@ -1,9 +1,6 @@
 // Infosets are placed from the top down. Where the children of a vector of sequences fill a block,
 // each keeps its parent's lane, and a pass moves whole vectors between them. The rest are pooled by
 // their public labels, so that a block's lanes are the types at one history.
-//
-// For several threads the tree is a trunk and regions below it. A region has the same public
-// histories for every player, so its plans and gradients stay in one core's cache.
 #include "engine/learn/tree_layout.h"
 
 #include <algorithm>
@@ -11,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "engine/base/threads.h"
 #include "engine/learn/public_labels.h"
 
 namespace nearnash {
@@ -31,7 +29,6 @@ struct Entry {
   Index infoset;
   Offset parent = 0;
   Index elders = 0;  // Siblings before it in its wave.
-  Index region = 0;
 };
 
 std::vector<Entry> TopDown(const SequenceForm::Side& side, std::span<const Index> labels) {
@@ -69,8 +66,6 @@ std::span<Entry> TakeAlike(std::span<Entry>& entries, const Key& key) {
 
 uint64_t WaveOf(const Entry& entry) { return entry.wave; }
 
-Index RegionOf(const Entry& entry) { return entry.region; }
-
 // Removes the infosets that have over `most` sequences at and below them, and returns them. Their
 // later siblings go too, since a parent adds up the regions' values before the trunk's.
 std::span<Entry> TakeTrunk(const SequenceForm::Side& side, std::span<Entry>& entries, size_t most) {
@@ -104,21 +99,39 @@ class TreeArranger {
         sequences_(arrangement.sequences[player]),
         infosets_(arrangement.infosets[player]) {}
 
-  void Run(std::span<const Index> labels, size_t regions) {
+  // With one region the trunk is the whole tree.
+  void AddTrunk(std::span<const Index> labels, size_t regions) {
     sequences_.resize(side_.sequences());
     infosets_.resize(side_.infosets.size());
     tree_.sequences = layout_.width;  // The empty sequence has a vector to itself.
     tree_.parents.reserve(side_.infosets.size() + span_);
     tree_.copies.reserve(side_.infosets.size() + span_);
     tree_.regions = {0};
-    std::vector<Entry> entries = TopDown(side_, labels);
-    if (regions == 1) return AddWaves(entries);
+    entries_ = TopDown(side_, labels);
+    if (regions == 1) return AddWaves(entries_);
+    rest_ = entries_;
+    AddWaves(TakeTrunk(side_, rest_, side_.sequences() / (regions * kBranchesInRegion * span_)));
+  }
 
-    std::span rest(entries);
-    AddWaves(TakeTrunk(side_, rest, side_.sequences() / (regions * kBranchesInRegion * span_)));
+  // A branch is all that hangs from one vector of the trunk, or the subtree of an infoset at the top.
+  Branches FindBranches() const {
+    Branches branches{std::vector<Index>(side_.sequences(), kTrunk),
+                      static_cast<Index>(tree_.sequences / layout_.width)};
+    for (const Entry& entry : rest_) {
+      const Infoset& infoset = side_.infosets[entry.infoset];
+      Index own = infoset.parent == 0 ? branches.count++ : branches.of[infoset.parent];
+      if (own == kTrunk) own = sequences_[infoset.parent] / layout_.width;
+      std::fill_n(&branches.of[infoset.first], infoset.actions, own);
+    }
+    return branches;
+  }
+
+  void AddRegions(std::span<const Index> region_of, size_t regions) {
+    const auto region = [&](const Entry& e) { return region_of[side_.infosets[e.infoset].first]; };
+    std::ranges::stable_sort(rest_, {}, region);
     const size_t trunk = tree_.stretches.size();
-    for (SortIntoRegions(rest, regions); !rest.empty();) {
-      AddWaves(TakeAlike(rest, RegionOf));
+    for (size_t r = 0; r < regions && (r > 0 || !rest_.empty()); ++r) {
+      if (!rest_.empty() && region(rest_[0]) == r) AddWaves(TakeAlike(rest_, region));
       tree_.regions.push_back(tree_.stretches.size() - trunk);
     }
     std::ranges::rotate(tree_.stretches, tree_.stretches.begin() + trunk);
@@ -126,42 +139,6 @@ class TreeArranger {
 
  private:
   Offset VectorOf(const Entry& entry) const { return entry.parent & ~(layout_.width - 1); }
-
-  // A branch is all that hangs from one vector of the trunk, or the subtree of an infoset at the
-  // top. Labels follow the tree's own order, so like histories of all players sort alike.
-  void SortIntoRegions(std::span<Entry> entries, size_t regions) const {
-    struct Branch {
-      Index label = kNoLabel;
-      size_t size = 0;
-      Index region = 0;
-    };
-    std::vector<Branch> branches(tree_.sequences / layout_.width);
-    std::vector<Index> branch_of = sequences_;
-    for (Index& branch : branch_of) branch /= layout_.width;
-    size_t total = 0;
-    for (const Entry& entry : entries) {
-      const Infoset& infoset = side_.infosets[entry.infoset];
-      if (infoset.parent == 0) branches.emplace_back();
-      const Index own = infoset.parent == 0 ? branches.size() - 1 : branch_of[infoset.parent];
-      std::fill_n(&branch_of[infoset.first], infoset.actions, own);
-      branches[own].label = std::min(branches[own].label, entry.label);
-      branches[own].size += infoset.actions;
-      total += infoset.actions;
-    }
-
-    std::vector<Branch*> sorted;
-    for (Branch& branch : branches) {
-      if (branch.size > 0) sorted.push_back(&branch);
-    }
-    std::ranges::stable_sort(sorted, {}, &Branch::label);
-    for (size_t before = 0; Branch * branch : sorted) {
-      branch->region = (before + branch->size / 2) * regions / total;
-      before += branch->size;
-    }
-    for (Entry& entry : entries)
-      entry.region = branches[branch_of[side_.infosets[entry.infoset].first]].region;
-    std::ranges::stable_sort(entries, {}, RegionOf);
-  }
 
   void AddWaves(std::span<Entry> entries) {
     const size_t first = tree_.stretches.size();
@@ -262,7 +239,25 @@ class TreeArranger {
   std::vector<Offset>& sequences_;
   std::vector<Offset>& infosets_;
   uint32_t blocks_ = 0;
+  std::vector<Entry> entries_;
+  std::span<Entry> rest_;  // Below the trunk.
 };
+
+// Each tree was arranged as if it were the only one. This puts their arrays end to end.
+void JoinTrees(Arrangement& arrangement) {
+  Layout& layout = arrangement.layout;
+  // An empty array means one that is not kept, so a game without choices gets a vector too.
+  layout.by_infoset = layout.width;
+  for (size_t i = 0; i < layout.trees.size(); ++i) {
+    TreeLayout& tree = layout.trees[i];
+    tree.first_sequence = layout.by_sequence;
+    tree.first_infoset = layout.by_infoset;
+    for (Offset& place : arrangement.sequences[i]) place += tree.first_sequence;
+    for (Offset& place : arrangement.infosets[i]) place += tree.first_infoset;
+    layout.by_sequence += tree.sequences;
+    layout.by_infoset += tree.parents.size() * layout.runs();
+  }
+}
 
 }  // namespace
 
@@ -280,24 +275,24 @@ size_t CountBlocks(const SequenceForm::Side& side, size_t span) {
   return blocks;
 }
 
-void ArrangeTree(size_t player, std::span<const Index> labels, size_t regions,
-                 Arrangement& arrangement) {
-  TreeArranger(player, arrangement).Run(labels, regions);
-}
-
-void JoinTrees(Arrangement& arrangement) {
-  Layout& layout = arrangement.layout;
-  // An empty array means one that is not kept, so a game without choices gets a vector too.
-  layout.by_infoset = layout.width;
-  for (size_t i = 0; i < layout.trees.size(); ++i) {
-    TreeLayout& tree = layout.trees[i];
-    tree.first_sequence = layout.by_sequence;
-    tree.first_infoset = layout.by_infoset;
-    for (Offset& place : arrangement.sequences[i]) place += tree.first_sequence;
-    for (Offset& place : arrangement.infosets[i]) place += tree.first_infoset;
-    layout.by_sequence += tree.sequences;
-    layout.by_infoset += tree.parents.size() * layout.runs();
+Regions ArrangeTrees(std::span<const std::vector<Index>> labels, size_t regions, bool large,
+                     Arrangement& arrangement) {
+  const size_t n = labels.size();
+  std::vector<TreeArranger> arrangers;
+  arrangers.reserve(n);
+  for (size_t i = 0; i < n; ++i) arrangers.emplace_back(i, arrangement);
+  std::vector<Branches> branches(regions > 1 ? n : 0);
+  InParallel(n, large, [&](size_t i) {
+    arrangers[i].AddTrunk(labels[i], regions);
+    if (regions > 1) branches[i] = arrangers[i].FindBranches();
+  });
+  Regions found;
+  if (regions > 1) {
+    found = AssignRegions(*arrangement.forms[0], std::move(branches), regions);
+    InParallel(n, large, [&](size_t i) { arrangers[i].AddRegions(found[i], regions); });
   }
+  JoinTrees(arrangement);
+  return found;
 }
 
 }  // namespace nearnash

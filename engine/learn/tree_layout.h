@@ -3,15 +3,14 @@
 #include <span>
 
 #include "engine/learn/arrangement.h"
+#include "engine/learn/regions.h"
 
 namespace nearnash {
 
-// Fills in a player's tree and its places, as if it were the only one. `labels` are the player's
-// PublicLabels. The tree gets up to `regions` regions.
-void ArrangeTree(size_t player, std::span<const Index> labels, size_t regions,
-                 Arrangement& arrangement);
-// Then puts the players' parts of each array end to end.
-void JoinTrees(Arrangement& arrangement);
+// Fills in the layout's trees and the arrangement's places in them. `labels` are each player's
+// PublicLabels, and `large` is as for InParallel. The result is empty if there is one region.
+Regions ArrangeTrees(std::span<const std::vector<Index>> labels, size_t regions, bool large,
+                     Arrangement& arrangement);
 
 // About how many blocks a player's infosets would fill, at `span` infosets a block. A wide one
 // with idle lanes counts as several.
