@@ -94,8 +94,8 @@ inline constexpr double kSteeringEpsilon = 1e-12;
 struct TermLayout {
   std::vector<Tile> tiles;
   std::vector<uint32_t> shares;  // Tiles shares[k] to shares[k + 1] are for one thread.
-  std::vector<Offset> rows;    // A list for each line: where its sums go.
-  std::vector<Offset> owners;  // Likewise: its sequences, in an array of all players.
+  std::vector<Offset> rows;      // A list for each line: where its sums go.
+  std::vector<Offset> owners;    // Likewise: its sequences, in an array of all players.
   // For each step, where its coefficients are, a vector for each line; equal ones are mostly
   // shared. Then for each opponent its sequence or, if the tile gathers, those of all the lanes.
   std::vector<Offset> indices;

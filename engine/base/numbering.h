@@ -28,6 +28,9 @@ class Numbering {
     return number;
   }
 
+  // Starts to fetch what Find will need for an item with this hash.
+  void Expect(uint64_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
+
  private:
   static constexpr size_t kFewestSlots = 16;
 

@@ -170,7 +170,8 @@ class NodeWriter {
   }
 
   void Play(const Dealt& dealt, std::span<const Point> run) {
-    for (const Point& point : run) point.kind == Point::kTurn ? Turn(dealt, point) : tree_.PayLater();
+    for (const Point& point : run)
+      point.kind == Point::kTurn ? Turn(dealt, point) : tree_.PayLater();
   }
 
  private:

@@ -26,6 +26,8 @@ constexpr int kMostRounds = 48;
 
 // Terminals are coloured so many at a time, so that no hash waits for another.
 constexpr size_t kColouredAtOnce = 256;
+// New classes come in runs, and a slot takes about this many terminals to arrive from memory.
+constexpr size_t kTerminalsAhead = 8;
 
 struct Partition {
   std::vector<Index> class_of;   // By sequence.
@@ -123,8 +125,10 @@ std::vector<Partition> Refine(const Game& game, const SequenceForm& form) {
 
 template <class T>
 void KeepFirst(std::vector<T>& values, size_t count) {
-  values.resize(count);
-  values.shrink_to_fit();
+  std::vector<T> kept;
+  ReserveHuge(kept, count);
+  kept.assign(values.begin(), values.begin() + count);
+  values = std::move(kept);
 }
 
 // The sequences are merged already. The first member of each class moves to the front.
@@ -132,16 +136,17 @@ void MergeTerminals(const Game& game, SequenceForm& form) {
   const size_t n = form.players();
   const size_t terminals = form.terminals();
   // Only the part that is written takes memory.
-  form.members.reserve(terminals);
-  for (Side& side : form.sides) side.payoffs.reserve(terminals);
+  ReserveHuge(form.members, terminals);
+  for (Side& side : form.sides) ReserveHuge(side.payoffs, terminals);
   Numbering numbering;
+  const auto colour_of = [&](size_t z) {
+    uint64_t colour = MixReal(0, form.reach[z]);
+    for (size_t i = 0; i < n; ++i)
+      colour = MixReal(colour + form.sides[i].last[z], game.payoffs[z * n + i]);
+    return colour;
+  };
   for (size_t z = 0; z < terminals; ++z) {
     const double* payoffs = &game.payoffs[z * n];
-    const auto hash = [&] {
-      uint64_t colour = MixReal(0, form.reach[z]);
-      for (size_t i = 0; i < n; ++i) colour = MixReal(colour + form.sides[i].last[z], payoffs[i]);
-      return colour;
-    };
     const auto same = [&](Index c) {
       for (size_t i = 0; i < n; ++i) {
         const Side& side = form.sides[i];
@@ -149,11 +154,12 @@ void MergeTerminals(const Game& game, SequenceForm& form) {
       }
       return form.reach[c] == form.reach[z];
     };
-    const Index number = numbering.Find(hash, same);
+    const Index number = numbering.Find([&] { return colour_of(z); }, same);
     if (number < form.members.size()) {
       ++form.members[number];
       continue;
     }
+    if (z + kTerminalsAhead < terminals) numbering.Expect(colour_of(z + kTerminalsAhead));
     form.members.push_back(1);
     form.reach[number] = form.reach[z];
     for (size_t i = 0; i < n; ++i) {

@@ -39,7 +39,8 @@ Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extra
   const bool large = form.terminals() >= kLeastTerminalsToShare;
   std::vector<std::vector<Index>> labels(n);
   InParallel(n, large, [&](size_t i) { labels[i] = PublicLabels(form, i); });
-  const size_t sequences = std::ranges::max_element(form.sides, {}, &SequenceForm::Side::sequences)->sequences();
+  const size_t sequences =
+      std::ranges::max_element(form.sides, {}, &SequenceForm::Side::sequences)->sequences();
   if (!regions) regions = std::clamp<size_t>(sequences / kLeastRegion, 1, threads);
   const Regions found = ArrangeTrees(labels, *regions, large, arrangement);
   ArrangeTerms(labels, found, threads, large, extras, arrangement);

@@ -10,9 +10,9 @@
 
 namespace nearnash {
 
-// Runs a pass over one player's tiles or stretches: in one call for a small game, and in the layout's
-// shares or regions, which idle threads may take, for a large one. No sum is split, so the threads
-// leave no trace in the bits.
+// Runs a pass over one player's tiles or stretches: in one call for a small game, and in the
+// layout's shares or regions, which idle threads may take, for a large one. No sum is split, so the
+// threads leave no trace in the bits.
 class Sweeper {
  public:
   explicit Sweeper(const Layout& layout) : layout_(layout) {}

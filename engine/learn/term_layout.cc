@@ -103,7 +103,8 @@ class TermArranger {
     return sorted;
   }
 
-  // Where the regions do not divide the tiles well, as in a matrix game, they are cut by their work.
+  // Where the regions do not divide the tiles well, as in a matrix game, they are cut by their
+  // work.
   void EvenOutShares(size_t threads) {
     if (threads == 1) return;
     std::vector<size_t> before = {0};  // By tile: the work.
@@ -302,8 +303,8 @@ void JoinTerms(std::span<const TermExtents> extents, Arrangement& arrangement) {
 
 }  // namespace
 
-void ArrangeTerms(std::span<const std::vector<Index>> labels, const Regions& regions, size_t threads,
-                  bool large, Extras extras, Arrangement& arrangement) {
+void ArrangeTerms(std::span<const std::vector<Index>> labels, const Regions& regions,
+                  size_t threads, bool large, Extras extras, Arrangement& arrangement) {
   std::vector<TermExtents> extents(labels.size());
   InParallel(labels.size(), large, [&](size_t i) {
     extents[i] = TermArranger(i, FindPanels(arrangement, i, labels[i]), extras, arrangement)

@@ -113,7 +113,8 @@ class TreeArranger {
     AddWaves(TakeTrunk(side_, rest_, side_.sequences() / (regions * kBranchesInRegion * span_)));
   }
 
-  // A branch is all that hangs from one vector of the trunk, or the subtree of an infoset at the top.
+  // A branch is all that hangs from one vector of the trunk, or the subtree of an infoset at the
+  // top.
   Branches FindBranches() const {
     Branches branches{std::vector<Index>(side_.sequences(), kTrunk),
                       static_cast<Index>(tree_.sequences / layout_.width)};

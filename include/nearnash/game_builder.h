@@ -28,8 +28,8 @@ class GameBuilder {
   void Decision(size_t player, Index infoset);
   void Chance(Index infoset);
   void Terminal(std::span<const double> payoffs);
-  // In place of that, every terminal may be left unpaid, and Pay then takes over all the payoffs, by
-  // terminal and player. So another thread can work them out meanwhile.
+  // In place of that, every terminal may be left unpaid, and Pay then takes over all the payoffs,
+  // by terminal and player. So another thread can work them out meanwhile.
   void UnpaidTerminal();
   void Pay(std::vector<double> payoffs);
 
