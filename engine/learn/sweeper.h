@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <cstddef>
-#include <functional>
+#include <utility>
 #include <vector>
 
+#include "engine/learn/crew.h"
 #include "kernels/passes.h"
 
 namespace nearnash {
@@ -35,7 +35,7 @@ class Sweeper {
   }
 
   // The time that other threads have spent on this sweeper's passes since the last call.
-  double TakeBorrowedSeconds() { return borrowed_seconds_.exchange(0); }
+  double TakeBorrowedSeconds() { return std::exchange(borrowed_seconds_, 0); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -50,15 +50,15 @@ class Sweeper {
   void Parts(size_t player, const std::vector<uint32_t>& cuts, const Pass& pass) {
     if (cuts.size() == 1) return;
     if (cuts.size() == 2) return pass(Part{&layout_, player, 0, cuts[1]});
-    Share(cuts.size() - 1, [&](size_t begin, size_t end) {
-      pass(Part{&layout_, player, cuts[begin], cuts[end]});
-    });
+    const auto one = [&](size_t k) { pass(Part{&layout_, player, cuts[k], cuts[k + 1]}); };
+    Share(cuts.size() - 1, Crew::Work::Of(one));
   }
 
-  void Share(size_t parts, const std::function<void(size_t, size_t)>& work);
+  void Share(size_t parts, Crew::Work work);
 
   const Layout& layout_;
-  std::atomic<double> borrowed_seconds_ = 0;
+  Crew crew_;
+  double borrowed_seconds_ = 0;
   Seconds saved_{};  // By sharing, lately.
   Clock::time_point alone_until_;
 };

@@ -3,10 +3,12 @@
 #include <doctest/doctest.h>
 
 #include <map>
+#include <stdexcept>
 
 #include "engine/base/threads.h"
 #include "engine/families/builtin.h"
 #include "engine/learn/batch.h"
+#include "engine/learn/crew.h"
 #include "engine/learn/trajectory.h"
 #include "tests/support/random_game.h"
 
@@ -72,6 +74,31 @@ TEST_CASE("a tree's regions share no vector, and leave no trace in the bits") {
     }
   }
   CHECK(divided >= 40);
+}
+
+TEST_CASE("a crew does each part once, and all of them before it hands on what one threw") {
+  WithThreads(0, [] {
+    Crew crew;
+    std::vector<size_t> done(5);
+    std::vector<size_t> want(done.size());
+    size_t thrown = 0;
+    for (size_t pass = 0; pass < 20'000; ++pass) {
+      const size_t parts = 1 + pass % done.size();
+      const auto work = [&](size_t part) {
+        ++done[part];
+        if (pass % 1001 == 0 && part + 1 == parts) throw std::runtime_error("failed");
+      };
+      try {
+        crew.Run(parts, Crew::Work::Of(work));
+      } catch (const std::runtime_error&) {
+        ++thrown;
+      }
+      for (size_t part = 0; part < parts; ++part) ++want[part];
+      if (done != want) break;
+    }
+    CHECK(done == want);
+    CHECK(thrown == 20);
+  });
 }
 
 }  // namespace
