@@ -1,5 +1,6 @@
 #include "io/store/create.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -29,7 +30,7 @@ class Copier {
       if (stop != nullptr && *stop) return false;
       for (Block block(from_, i, source_.runs); i < block.end(); ++i) CopyInstance(block, i);
     }
-    writer_.Commit(updates_);
+    writer_.Write(updates_);
     return true;
   }
 
@@ -90,7 +91,7 @@ class Copier {
     for (const auto& best : update.best) bytes_ += best ? best->packed.size() * sizeof(double) : 0;
     updates_[index] = std::move(update);
     if (bytes_ < kBlockBytes) return;
-    writer_.Commit(std::exchange(updates_, {}));
+    writer_.Write(std::exchange(updates_, {}));
     bytes_ = 0;
   }
 
@@ -108,6 +109,8 @@ class Copier {
 
 bool CreateResults(const WorkFolder& folder, const Header& header, size_t slots,
                    std::span<const Source> sources, const std::atomic<bool>* stop) {
+  // Open from the start, so that its sync reports any write that has failed since.
+  RawFile draft(folder.draft(), O_WRONLY | O_CREAT);
   try {
     if (!CreateEmpty(folder.draft(), header, slots, stop)) return false;
   } catch (const h5::Error& error) {
@@ -119,13 +122,13 @@ bool CreateResults(const WorkFolder& folder, const Header& header, size_t slots,
     for (const Source& source : sources) {
       if (!Copier(source, header, writer).Copy(stop)) return false;
     }
-    writer.Sync();
     // A file that was kept private stays private as it grows.
     if (sources.front().path == folder.results()) {
       std::filesystem::permissions(folder.draft(),
                                    std::filesystem::status(folder.results()).permissions());
     }
   }
+  draft.Sync();
   RenameDurably(folder.draft(), folder.results());
   NoteFailures(folder, {});
   return true;

@@ -16,8 +16,6 @@ namespace nearnash::store {
 namespace {
 
 constexpr uint64_t kFillBytes = 256 << 10;
-// Syncing as the file is filled leaves little to wait for when a signal comes.
-constexpr uint64_t kSyncBytes = 64 << 20;
 
 // Repeats the value that stands for "nothing yet".
 std::vector<std::byte> Blank(const Dataset& dataset, uint64_t size) {
@@ -99,7 +97,6 @@ bool CreateEmpty(const std::filesystem::path& path, const Header& header, size_t
       raw.Write(offset + done, std::span(blank).first(std::min(kFillBytes, bytes - done)));
     }
   }
-  raw.Sync();
   return true;
 }
 

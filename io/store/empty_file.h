@@ -8,7 +8,7 @@
 
 namespace nearnash::store {
 
-// Returns false if `stop` was raised meanwhile.
+// Returns false if `stop` was raised meanwhile. The last sync is left to the caller.
 bool CreateEmpty(const std::filesystem::path& path, const Header& header, size_t slots,
                  const std::atomic<bool>* stop);
 

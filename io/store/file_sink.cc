@@ -28,6 +28,8 @@ FileSink::FileSink(const Reader& reader, SavedStates& states, double commit_ever
       path_(reader.path().string()),
       states_(states),
       interval_(commit_every_seconds) {
+  // What a killed writer left in the page cache must be safe before anything builds on it.
+  writer_.Sync();
   const Header& header = reader.header();
   if (header.instances() < header.grid_instances) places_ = header.places;
   const uint64_t settings =

@@ -78,7 +78,7 @@ void RenameDurably(const std::filesystem::path& from, const std::filesystem::pat
 
 void Patcher::WriteBytes(uint64_t offset, std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
-  unsynced_ = true;
+  unsynced_ += bytes.size();
   const uint64_t end = offset + bytes.size();
   if (!patches_.empty() &&
       (offset < patches_.back().end || offset > patches_.back().end + kLongestGap ||
@@ -112,7 +112,7 @@ void Patcher::Flush() {
 
 void Patcher::Sync() {
   Flush();
-  if (std::exchange(unsynced_, false)) file_.Sync();
+  if (std::exchange(unsynced_, 0) > 0) file_.Sync();
 }
 
 }  // namespace nearnash::store

@@ -9,6 +9,9 @@
 
 namespace nearnash::store {
 
+// Syncing as a draft is filled leaves little to wait for when a signal comes.
+inline constexpr uint64_t kSyncBytes = 64 << 20;
+
 // Every method throws std::system_error, which names the file.
 class RawFile {
  public:
@@ -53,6 +56,7 @@ class Patcher {
   void Flush();
   // Everything before this reaches the disk before anything after it.
   void Sync();
+  uint64_t unsynced_bytes() const { return unsynced_; }
 
  private:
   struct Patch {
@@ -66,7 +70,7 @@ class Patcher {
   std::vector<Patch> patches_;
   std::vector<std::byte> bytes_;  // The patches' contents, back to back.
   std::vector<std::byte> window_;
-  bool unsynced_ = false;
+  uint64_t unsynced_ = 0;
 };
 
 }  // namespace nearnash::store

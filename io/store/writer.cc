@@ -20,18 +20,34 @@ Writer::Writer(const Reader& reader)
     tags_.push_back(
         reader.Read<int32_t>(Schema::TagsName(iterate), 0, reader.header().instances()));
   }
-  // What a killed writer left in the page cache must be safe before anything builds on it.
+}
+
+void Writer::Commit(const Updates& updates) {
+  WriteValues(updates);
+  out_.Sync();
+  WriteRecorded(updates);
+  out_.Sync();
+  WriteFinished(updates);
+}
+
+void Writer::Write(const Updates& updates) {
+  WriteValues(updates);
+  WriteRecorded(updates);
+  WriteFinished(updates);
+  if (out_.unsynced_bytes() >= kSyncBytes) out_.Sync();
+}
+
+void Writer::Sync() {
+  out_.Flush();
   file_.Sync();
 }
 
 // Each step goes through one dataset at a time, in the file's order, so that its writes join up.
-void Writer::Commit(const Updates& updates) {
+void Writer::WriteValues(const Updates& updates) {
   WriteRows(updates);
   for (const Iterate iterate : schema_->iterates()) WriteProfiles(updates, iterate);
   WriteStates(updates);
   WriteSummaries(updates);
-  out_.Sync();
-  WriteCounters(updates);
 }
 
 std::vector<double> Writer::Read(const std::string& name, uint64_t first, size_t count) const {
@@ -101,10 +117,10 @@ void Writer::WriteRows(const Updates& updates) {
   for (const Series& series : schema_->series()) {
     const uint64_t base = Base(series.name);
     each([&](const RunUpdate& update, uint64_t first, std::span<int32_t> sums) {
-      values.clear();
-      for (size_t k = 0; series.column && k < sums.size(); ++k) {
+      values.resize(sums.size() * series.width);
+      for (size_t k = 0, at = 0; series.column && k < sums.size(); ++k) {
         const auto row = std::span(update.rows).subspan(k * row_.size(), row_.size());
-        for (const double value : row_.Of(row, *series.column)) values.push_back(value);
+        for (const double value : row_.Of(row, *series.column)) values[at++] = value;
       }
       if (!series.column) values = update.seconds;
       series.AddChecksums(first, values, sums);
@@ -184,13 +200,15 @@ void Writer::WriteSummaries(const Updates& updates) {
   });
 }
 
-void Writer::WriteCounters(const Updates& updates) {
+void Writer::WriteRecorded(const Updates& updates) {
   const uint64_t recorded = Base(kRecorded);
   for (const auto& [pair, update] : updates) {
     counters_.recorded[pair] += static_cast<int32_t>(update.seconds.size());
     out_.Write(recorded, pair, &counters_.recorded[pair]);
   }
-  out_.Sync();
+}
+
+void Writer::WriteFinished(const Updates& updates) {
   const uint64_t finished = Base(kFinished);
   for (const auto& [pair, update] : updates) {
     if (!update.finished) continue;

@@ -37,23 +37,28 @@ class Writer {
   const Counters& counters() const { return counters_; }
   // When it returns, the updates would survive a power cut, but for `finished`, which needs Sync.
   void Commit(const Updates& updates);
+  // The same without that promise, for a draft that nobody sees before it is synced.
+  void Write(const Updates& updates);
   // Its state is still sealed. Any thread may ask, for a pair that no commit is changing.
   RunHistory History(size_t pair) const;
   bool HasBest(size_t pair) const { return SlotOf(pair, Iterate::kAverage).has_value(); }
   // Forgets what an unfinished run has recorded.
   void Restart(size_t pair);
-  void Sync() { out_.Sync(); }
+  // Also of what others have written to the file.
+  void Sync();
   bool IsAtPath() const { return file_.IsAtPath(); }
 
  private:
   uint64_t Base(const std::string& name) const { return offsets_.at(name); }
   std::vector<double> Read(const std::string& name, uint64_t first, size_t count) const;
   std::optional<size_t> SlotOf(size_t pair, Iterate iterate) const;
+  void WriteValues(const Updates& updates);
   void WriteRows(const Updates& updates);
   void WriteProfiles(const Updates& updates, Iterate iterate);
   void WriteStates(const Updates& updates);
   void WriteSummaries(const Updates& updates);
-  void WriteCounters(const Updates& updates);
+  void WriteRecorded(const Updates& updates);
+  void WriteFinished(const Updates& updates);
 
   std::shared_ptr<const Schema> schema_;
   RowLayout row_;
