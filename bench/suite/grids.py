@@ -6,7 +6,7 @@ from .bench import Bench
 from .games import sources, standard_suite
 from .process import Failure
 from .rates import checkpoint_seconds, iteration_rate
-from .tables import Figure, Findings, best_of_turns, mean, ratio, seconds, size
+from .tables import Figure, Findings, best_of_turns, lowest, mean, ratio, seconds, size
 
 SOLVER = "pcfr+_alt_w2"
 PAPERS_ITERATIONS, PAPERS_CHECKPOINTS = 2**18, 128
@@ -20,11 +20,16 @@ def paper(bench: Bench, findings: Findings) -> None:
     part = 1 if bench.full else bench.sized(32, 128)
     instances, iterations = bench.sized(64, 4), PAPERS_ITERATIONS // part
     games = ["biased_leduc", "--seeds", f"0-{instances - 1}"]
+    sides = (bench.baseline, bench)
+    earlier = [  # A slow spell can last as long as a run, so the versions take turns.
+        seconds(side.run(games, "pool16", iterations, PAPERS_CHECKPOINTS // part).cpu)
+        for side in sides * (0 if bench.full else bench.sized(2, 0))
+    ]
     times = []
-    for side in (bench.baseline, bench):
+    for turn, side in enumerate(sides):
         ran = side.run(games, "pool16", iterations, PAPERS_CHECKPOINTS // part)
         report = side.ask("report", "run.h5")
-        times.append(seconds(ran.cpu))
+        times.append(lowest([seconds(ran.cpu), *earlier[turn::2]]))
         findings.add(
             side.version,
             iterations,
@@ -32,7 +37,7 @@ def paper(bench: Bench, findings: Findings) -> None:
             size(ran.peak_bytes),
             report["solved"],
             report["violations"],
-            seconds(ran.cpu * part * 64 / instances),
+            seconds(times[-1].value * part * 64 / instances),
         )
     what = f"The paper's grid at {iterations:,} iterations, against {bench.baseline.version}"
     findings.target(what, ratio(*times), least=1.5)
@@ -85,7 +90,7 @@ def threads(bench: Bench, findings: Findings) -> None:
         raise Failure("not measured: it needs two cores")
 
     def speed_up(name: str, games: list[str], solvers: str) -> Figure:
-        runs = [bench.run(games, solvers, bench.sized(1000, 50), 10, threads=n) for n in (1, 2) * 2]
+        runs = [bench.run(games, solvers, bench.sized(1000, 50), 10, threads=n) for n in (1, 2) * 5]
         one, two = best_of_turns([seconds(ran.wall) for ran in runs])
         findings.add(name, one, two, ratio(one, two))
         return ratio(one, two)

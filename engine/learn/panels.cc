@@ -291,8 +291,15 @@ std::vector<Index> FirstAlike(const SequenceForm& form, size_t player) {
     if (j != player) most = std::min(most * form.sides[j].sequences(), form.terminals());
   }
   constexpr Index kFree = ~Index{0};
-  std::vector<Index> table(std::bit_ceil(most + most / 2 + 1), kFree);
   std::vector<Index> firsts(form.terminals());
+  if (form.players() == 2) {
+    const SequenceForm::Side& other = form.sides[1 - player];
+    std::vector<Index> first(other.sequences(), kFree);
+    for (Index z = 0; z < firsts.size(); ++z)
+      firsts[z] = first[other.last[z]] = std::min(first[other.last[z]], z);
+    return firsts;
+  }
+  std::vector<Index> table(std::bit_ceil(most + most / 2 + 1), kFree);
   for (Index z = 0; z < firsts.size(); ++z) {
     uint64_t hash = 0;
     for (size_t j = 0; j < form.players(); ++j) {
