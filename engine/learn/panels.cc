@@ -286,10 +286,6 @@ class PanelFinder : Panels {
 }  // namespace
 
 std::vector<Index> FirstAlike(const SequenceForm& form, size_t player) {
-  size_t most = 1;
-  for (size_t j = 0; j < form.players(); ++j) {
-    if (j != player) most = std::min(most * form.sides[j].sequences(), form.terminals());
-  }
   constexpr Index kFree = ~Index{0};
   std::vector<Index> firsts(form.terminals());
   if (form.players() == 2) {
@@ -298,6 +294,10 @@ std::vector<Index> FirstAlike(const SequenceForm& form, size_t player) {
     for (Index z = 0; z < firsts.size(); ++z)
       firsts[z] = first[other.last[z]] = std::min(first[other.last[z]], z);
     return firsts;
+  }
+  size_t most = 1;
+  for (size_t j = 0; j < form.players(); ++j) {
+    if (j != player) most = std::min(most * form.sides[j].sequences(), form.terminals());
   }
   std::vector<Index> table(std::bit_ceil(most + most / 2 + 1), kFree);
   for (Index z = 0; z < firsts.size(); ++z) {
