@@ -125,8 +125,9 @@ class Responses {
   }
 
   // Sets values_ to player i's gradient. Unlike Gradients, its work at a terminal does not grow
-  // with the number of players.
-  void Walk(size_t i, double tremble, std::vector<Ending>* endings) {
+  // with the number of players. Inlined, or with calls on its usual path, it keeps the beliefs in
+  // memory and takes half as long again.
+  [[gnu::noinline]] void Walk(size_t i, double tremble, std::vector<Ending>* endings) {
     const size_t n = game_.players.size();
     values_.assign(game_.players[i].sequences, 0);
     double* const values = values_.data();
@@ -152,7 +153,7 @@ class Responses {
             shared += (top.base + top.slope * top.played[s]) * payoffs[terminal * n];
           values[top.last] += shared;
         }
-        if (top.reach > 0)
+        if (top.reach > 0) [[unlikely]]
           AddEndings(first_terminal, top.reach, {top.played + top.next, top.played + s}, *endings);
         top.next = s;
         if (s < top.end) break;
@@ -164,12 +165,13 @@ class Responses {
       reach = top.reach * top.played[s];
       belief = top.base + top.slope * top.played[s];
       if (top.next == top.end) continue;  // No need to come back, so a chain takes no memory.
-      if (depth == open_.size()) open_.resize(2 * depth);
+      if (depth == open_.size()) [[unlikely]]
+        open_.resize(2 * depth);
       open_[depth++] = top;
     }
   }
 
-  static void AddEndings(size_t terminal, double reach, std::span<const double> played,
+  [[gnu::noinline]] static void AddEndings(size_t terminal, double reach, std::span<const double> played,
                          std::vector<Ending>& endings) {
     for (size_t a = 0; a < played.size(); ++a) {
       if (reach * played[a] > 0) endings.push_back({terminal + a, reach * played[a]});
