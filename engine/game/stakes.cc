@@ -171,8 +171,9 @@ class Responses {
     }
   }
 
-  [[gnu::noinline]] static void AddEndings(size_t terminal, double reach, std::span<const double> played,
-                         std::vector<Ending>& endings) {
+  [[gnu::noinline]] static void AddEndings(size_t terminal, double reach,
+                                           std::span<const double> played,
+                                           std::vector<Ending>& endings) {
     for (size_t a = 0; a < played.size(); ++a) {
       if (reach * played[a] > 0) endings.push_back({terminal + a, reach * played[a]});
     }

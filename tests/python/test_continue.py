@@ -22,6 +22,20 @@ def grid(iterations, checkpoints, *more):
     return [*GAMES, *SOLVERS, "--iterations", iterations, "--checkpoints", checkpoints, *more]
 
 
+def test_thousands_of_instances_keep_their_names_as_the_grid_grows(nearnash, tmp_path):
+    """More than pass to and from the file at once, and then with others put in their midst."""
+    path = tmp_path / "a.h5"
+    small = ["--game", "random_matrix:actions=2x2", "--solvers", "rm+", "--iterations", 1]
+    nearnash("run", *small, "--seeds", "5-4000,4090-4200", "-o", path)
+    said = nearnash("run", *small, "--seeds", "5-4000,0,4090-4200", "-o", path).stderr
+    assert "4107 of 4108 pairs finished" in said
+    seeds = [*range(5, 4001), 0, *range(4090, 4201)]
+    with h5py.File(path) as file:
+        assert list(file["params"].asstr()) == [f"actions=2x2;seed={seed}" for seed in seeds]
+    last = nn.load("random_matrix:actions=2x2,seed=4200")
+    assert read(path, "payoff_range")[-1].tolist() == last.payoff_ranges
+
+
 @pytest.mark.parametrize(
     "more",
     [["--measures", "all"], ["--stop-at", "0.03", "--solvers", "rm+,pcfr+_w1,pcfr+_w2"]],

@@ -160,6 +160,30 @@ TEST_CASE("the worst subgame is the worst of the subgames scored one by one") {
   CHECK(with_a_gain > 100);
 }
 
+TEST_CASE("a subgame's gain passes through the forced moves that end it") {
+  const auto text = std::make_shared<const std::string>(R"(EFG 2 R "" { "A" "B" }
+      p "" 1 1 "" { "out" "in" } 0  t "" 1 "" { 9 9 }
+      p "" 2 1 "" { "low" "high" } 0
+      p "" 1 2 "" { "must" } 0  p "" 2 2 "" { "must" } 0  t "" 2 "" { 0 1 }
+      c "" 1 "" { "sure" 1 } 0  t "" 3 "" { 0 4 })");
+  const Game game = LoadGame({.game = "forced.efg", .text = text});
+  const SubgameVerdict worst = WorstSubgame(game, {{1, 1, 0, 1}, {1, 1, 0, 1}}, FindSubgames(game))
+                                   .value_or(SubgameVerdict{});
+  CHECK(worst.player == 1);
+  CHECK(worst.gain.value == 3);
+}
+
+TEST_CASE("a game is one-shot only if every play has every player's move") {
+  const auto one_shot = [](const std::string& second_branch) {
+    const auto text = std::make_shared<const std::string>(
+        R"(EFG 2 R "" { "A" "B" } p "" 1 1 "" { "l" "r" } 0 p "" 2 1 "" { "only" } 0 t "" 0 )" +
+        second_branch);
+    return IsOneShot(LoadGame({.game = "a.efg", .text = text}));
+  };
+  CHECK(one_shot(R"(p "" 2 1 0 t "" 0)"));
+  CHECK_FALSE(one_shot(R"(t "" 0)"));
+}
+
 TEST_CASE("the deviation pays") {
   for (uint64_t seed = 0; seed < 100; ++seed) {
     const Game game = AnyGame(seed);
