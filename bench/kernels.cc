@@ -14,10 +14,10 @@ struct Arrays {
   explicit Arrays(const Layout& layout)
       : strategies(layout.by_sequence, 0.5),
         plans(strategies),
-        means(strategies),
         played(strategies),
         regrets(strategies),
         plan_sums(strategies),
+        moved_sums(strategies),
         value_sums(layout.by_infoset),
         joint(layout.by_term),
         rows(layout.by_row, 0.25) {}
@@ -29,7 +29,7 @@ struct Arrays {
             rows.data()};
   }
 
-  Vectors strategies, plans, means, played, regrets, plan_sums, value_sums, joint, rows;
+  Vectors strategies, plans, played, regrets, plan_sums, moved_sums, value_sums, joint, rows;
 };
 
 // Of both players, in vectors. Padding counts as waste, so these are the form's own sizes.
@@ -62,7 +62,8 @@ void RunGradient(const Layout& layout, size_t i, Arrays& a) {
 void RunSteering(const Layout& layout, size_t i, Arrays& a) {
   const Steering steering{a.plans.data(),
                           i == 0 ? a.plans.data() : a.played.data(),
-                          a.means.data(),
+                          a.plan_sums.data(),
+                          i,
                           a.joint.data(),
                           1,
                           1e-6,
@@ -77,8 +78,8 @@ void RunStrategies(const Layout& layout, size_t i, Arrays& a) {
 }
 
 void RunPlans(const Layout& layout, size_t i, Arrays& a) {
-  const WeightedSum before{a.plan_sums.data(), 1};
-  UpdatePlans(AllStretches(layout, i), a.strategies.data(), a.plans.data(), {&before, 1}, {});
+  const PlanSum sum{a.plan_sums.data(), 1, 1};
+  UpdatePlans(AllStretches(layout, i), a.strategies.data(), a.plans.data(), {&sum, 1});
 }
 
 const std::array<Kernel, 4> kKernels = {{
@@ -90,8 +91,10 @@ const std::array<Kernel, 4> kKernels = {{
      }},
     {"steering", RunSteering,
      [](const Sizes& n) {
-       return Work{.multiplies = 18 * n.terms + n.sequences,
-                   .others = 8 * n.terms + 2 * n.sequences,
+       // A term: 3 for J and the row's sums, 3 for the ratio's two sides, 9 to reduce it, 8 for the
+       // series and 2 to add it. What a step's lines share is left out.
+       return Work{.multiplies = 16 * n.terms + 4 * n.sequences,
+                   .others = 9 * n.terms + 3 * n.sequences,
                    .divisions = n.terms + n.sequences,
                    .read = 2.5 * n.sequences + 2 * n.coefficients + n.indices,
                    .written = n.terms + n.sequences / 2};
@@ -106,7 +109,7 @@ const std::array<Kernel, 4> kKernels = {{
      }},
     {"plans", RunPlans,
      [](const Sizes& n) {
-       return Work{.multiplies = 2 * n.sequences, .read = n.sequences, .written = 2 * n.sequences};
+       return Work{.multiplies = 3 * n.sequences, .read = n.sequences, .written = 2 * n.sequences};
      }},
 }};
 
@@ -152,16 +155,18 @@ void TimeSums(benchmark::State& state, bool sums) {
   Arrays a(layout);
   const Learning learning = a.learning();
   const WeightedSum values{a.value_sums.data(), 1};
-  const WeightedSum before{a.plan_sums.data(), 1};
-  const WeightedSum after{a.means.data(), 1};
+  const PlanSum played{a.plan_sums.data(), 1, 1};
+  const PlanSum moved{a.moved_sums.data(), 1, 1};
+  bool first = false;  // Of a pair of rounds.
   const FlushDenormals flush;
   for ([[maybe_unused]] auto step : state) {
+    first = !first;
     for (const size_t i : {0, 1}) {
       RunGradient(layout, i, a);
       UpdateStrategies(AllStretches(layout, i), Phase::kLearn, learning, a.rows.data(),
                        WeightedSums(&values, sums ? 1 : 0));
-      UpdatePlans(AllStretches(layout, i), a.strategies.data(), a.plans.data(), {&before, 1},
-                  WeightedSums(&after, sums && i == 0 ? 1 : 0));
+      UpdatePlans(AllStretches(layout, i), a.strategies.data(), a.plans.data(),
+                  {first ? &played : &moved, first || (sums && i == 0) ? 1U : 0U});
     }
   }
   state.SetItemsProcessed(state.iterations() * std::ssize(arrangement.forms));

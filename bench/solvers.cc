@@ -31,16 +31,15 @@ const UserRules& TextRules() {
 
 std::string SignatureOf(const RunMeans& means) {
   uint64_t hash = 0;
-  for (const Profile* profile : {&means.average, &means.seen.values}) {
-    for (const std::vector<double>& own : *profile) {
-      for (const double value : own) hash = MixReal(hash, value);
-    }
+  for (const std::vector<double>& strategy : means.average) {
+    for (const double probability : strategy) hash = MixReal(hash, probability);
   }
+  for (const Balance& balance : means.balances) hash = MixReal(hash, balance.regret);
   return fmt::format("signature={:016x}", hash);
 }
 
-// A hash of the first run's averages after a fixed number of iterations. It is the same in every
-// spread, and a change that is only a speed-up keeps it.
+// A hash of the first run's average and regrets after a fixed number of iterations. It is the same
+// in every spread, and a change that is only a speed-up keeps it.
 std::string Signature(const Arrangement& arrangement, const std::vector<Solver>& solver) {
   Batch batch(arrangement, solver, 64, {});
   batch.AdvanceTo(arrangement.forms[0]->terminals() > 100'000 ? 4 : 64);
@@ -90,7 +89,7 @@ void Checkpoint(benchmark::State& state, const char* names) {
   const RowLayout layout(measures, 2);
   std::vector<double> row(layout.size());
   for ([[maybe_unused]] auto step : state)
-    Certify(*arrangement.forms[0], batch.Read(0, 0), layout, row);
+    Certify(*arrangement.forms[0], batch.Audit(0, 0), layout, row);
   state.SetItemsProcessed(state.iterations());
 }
 

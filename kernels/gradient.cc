@@ -89,11 +89,11 @@ namespace nearnash {
 HWY_EXPORT(GradientPass);
 HWY_EXPORT(JointPass);
 
-void SumGradient(Part part, const double* plans, double* rows, WeightedSums products) {
+void SumGradient(const Part& part, const double* plans, double* rows, WeightedSums products) {
   HWY_DYNAMIC_DISPATCH(GradientPass)(part, plans, rows, products);
 }
 
-void TallyJoint(Part part, const double* plans, WeightedSums joint) {
+void TallyJoint(const Part& part, const double* plans, WeightedSums joint) {
   HWY_DYNAMIC_DISPATCH(JointPass)(part, plans, joint);
 }
 

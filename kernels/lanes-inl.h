@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <type_traits>
 
 #include "kernels/passes.h"
 
@@ -112,6 +113,14 @@ HWY_INLINE void WithLanes(const Layout& layout, const Body& body) {
     if (layout.spread == Spread::kInfosets) return body(SingleLanes());
   }
   body(WholeVectors<Narrow>());
+}
+
+// Calls body(actions), where `actions` is a constant for the commonest counts and otherwise 0.
+template <class Body>
+HWY_INLINE void WithActions(const Stretch& stretch, const Body& body) {
+  if (stretch.actions == 2) return body(std::integral_constant<size_t, 2>());
+  if (stretch.actions == 3) return body(std::integral_constant<size_t, 3>());
+  body(std::integral_constant<size_t, 0>());
 }
 
 }  // namespace nearnash::HWY_NAMESPACE

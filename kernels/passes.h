@@ -28,16 +28,18 @@ using WeightedSums = std::span<const WeightedSum>;
 
 // Over tiles. Writes the gradient at `plans` to `rows`, and with several opponents tallies the
 // products of their plans.
-void SumGradient(Part part, const double* plans, double* rows, WeightedSums products);
+void SumGradient(const Part& part, const double* plans, double* rows, WeightedSums products);
 // Over tiles. Tallies each term's product of all the plans.
-void TallyJoint(Part part, const double* plans, WeightedSums joint);
+void TallyJoint(const Part& part, const double* plans, WeightedSums joint);
 // Once all tiles have written their rows, completes the long ones.
 void AddCarries(const Layout& layout, size_t player, double* rows);
 
 struct Steering {
   const double* plans;   // The profile y that the player sees.
   const double* played;  // The round's profile x.
-  const double* means;   // m / (W + w).
+  // A player's lacks this round until it has moved. The empty sequence's must be set too.
+  const double* plan_sums;
+  size_t moved;          // How many players have.
   double* joint;         // J without the chance reach, by term; the pass adds this round to it.
   double weight;         // w.
   double inverse_total;  // 1 / (W + w).
@@ -45,7 +47,7 @@ struct Steering {
 };
 
 // Over tiles. Writes the steering's terminal weights, summed by sequence, to `rows`.
-void SumSteering(Part part, const Steering& steering, double* rows);
+void SumSteering(const Part& part, const Steering& steering, double* rows);
 
 enum class Phase {
   kEvaluate,   // Counterfactual values only; nothing is learnt.
@@ -58,25 +60,31 @@ struct Learning {
   const double* coefficients;
   double* strategies;
   double* states;                     // The rule's arrays by sequence, end to end.
-  const double* steering;             // By row, for a rule that steers.
+  double* steering;                   // By row, for a rule that steers. The pass folds it too.
   std::atomic<WeightFaults>* faults;  // By run, for a rule from text.
 };
 
 // Over stretches, bottom-up. Turns the gradient in `rows` into counterfactual values, tallies each
 // infoset's value, and applies the rule.
-void UpdateStrategies(Part part, Phase phase, const Learning& learning, double* rows,
+void UpdateStrategies(const Part& part, Phase phase, const Learning& learning, double* rows,
                       WeightedSums values);
 
 // The same, in the phase of learning, for a rule that is a program.
-void InterpretRule(Part part, const Learning& learning, double* rows, WeightedSums values);
+void InterpretRule(const Part& part, const Learning& learning, double* rows, WeightedSums values);
 
-// Over stretches, top-down. Replaces the plans by those of the strategies, and tallies the plans as
-// they were before and as they are after.
-void UpdatePlans(Part part, const double* strategies, double* plans, WeightedSums before,
-                 WeightedSums after);
+// A sum of plans, with the weights of a plan before it is replaced, and after.
+struct PlanSum {
+  double* sums;
+  double before;
+  double after;
+};
+
+// Over stretches, top-down. Replaces the plans by those of the strategies, and tallies both.
+void UpdatePlans(const Part& part, const double* strategies, double* plans,
+                 std::span<const PlanSum> sums);
 
 // Over stretches. Sets the strategies in proportion to the weights; uniform where those sum to 0.
-void NormaliseWeights(Part part, const double* weights, double* strategies);
+void NormaliseWeights(const Part& part, const double* weights, double* strategies);
 
 // Arrays by row hold one player's part, and the others all players'.
 struct Fold {
@@ -87,14 +95,15 @@ struct Fold {
   const double* plans;
   const double* gradient;
 
-  // By infoset, the results.
-  double* worths;
+  // By infoset: its members in all, and the results, each times that count.
+  const double* counts;
+  double* worths;    // Only at the top.
   double* losses;    // The best action's lead over `values`, if positive, or else over the plan.
   double* earnings;  // Of the plan at the gradient.
 };
 
 // Over stretches, bottom-up. The infosets at the top are left for the caller to add up.
-void FoldValues(Part part, const Fold& fold);
+void FoldValues(const Part& part, const Fold& fold);
 
 // out = (base + weight * addend) * scale, over `size` doubles. `out` may be `base`.
 void AddScaled(const Layout& layout, double* out, const double* base, double weight,

@@ -3,78 +3,59 @@
 #define HWY_TARGET_INCLUDE "kernels/plans.cc"
 #include <hwy/foreach_target.h>  // Includes this file again for each target.
 
-#include <algorithm>
-
 #include "kernels/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nearnash::HWY_NAMESPACE {
 
 // kActions is 0 for a count that is known only at run time.
-template <class Lanes, size_t kActions, class Before, class After>
-HWY_INLINE void PlanStretch(const TreeLayout& tree, const Stretch stretch, const double* strategies,
-                            double* plans, const Before& before, const After& after) {
+template <class Lanes, size_t kActions, class Sums>
+HWY_INLINE void PlanStretch(const TreeLayout& tree, const Stretch& stretch,
+                            const double* strategies, double* plans, const Sums& tallies) {
   const typename Lanes::D d;
   const size_t actions = kActions == 0 ? stretch.actions : kActions;
   const Offset* parents = tree.parents.data() + stretch.block * Lanes::kSpan;
+  const Offset* const end = parents + stretch.blocks * Lanes::kSpan;
   const double* own_plans = plans + tree.first_sequence;
-  size_t at = tree.first_sequence + stretch.sequence;
-  for (size_t b = 0; b < stretch.blocks; ++b) {
-    const auto parent = Lanes::Fetch(own_plans, parents + b * Lanes::kSpan);
+  for (size_t at = tree.first_sequence + stretch.sequence; parents != end;
+       parents += Lanes::kSpan) {
+    const auto parent = Lanes::Fetch(own_plans, parents);
     for (size_t a = 0; a < actions; ++a, at += hn::Lanes(d)) {
-      const auto plan = parent * hn::Load(d, strategies + at);
-      AddTo(d, before, at, hn::Load(d, plans + at));
-      AddTo(d, after, at, plan);
-      hn::Store(plan, d, plans + at);
+      const auto before = hn::Load(d, plans + at);
+      const auto after = parent * hn::Load(d, strategies + at);
+      for (const PlanSum& tally : tallies) {
+        const auto sum = hn::MulAdd(hn::Set(d, tally.before), before, hn::Load(d, tally.sums + at));
+        hn::Store(hn::MulAdd(hn::Set(d, tally.after), after, sum), d, tally.sums + at);
+      }
+      hn::Store(after, d, plans + at);
     }
   }
 }
 
-template <class D>
-HWY_NOINLINE void TallyStretch(D d, const TreeLayout& tree, const Stretch stretch,
-                               const double* plans, WeightedSums tallies) {
-  const size_t first = tree.first_sequence + stretch.sequence;
-  const size_t end = first + size_t{stretch.blocks} * stretch.actions * hn::Lanes(d);
-  for (const WeightedSum tally : tallies) {
-#pragma GCC unroll 4
-    for (size_t at = first; at < end; at += hn::Lanes(d))
-      AddTo(d, std::array{tally}, at, hn::Load(d, plans + at));
-  }
-}
-
-// The first kBefore and kAfter tallies are made along with the plans. A loop over any others would
-// double the time of so short a body, so they get loops of their own.
-template <class Lanes, size_t kBefore, size_t kAfter>
+template <class Lanes, class Sums>
 HWY_NOINLINE void PlanStretches(const Part& part, const double* strategies, double* plans,
-                                WeightedSums all_before, WeightedSums all_after) {
+                                const Sums& given) {
+  const Sums tallies = given;  // A local copy, which no store through a pointer can change.
   const TreeLayout& tree = part.layout->trees[part.player];
-  std::array<WeightedSum, kBefore> before;
-  std::array<WeightedSum, kAfter> after;
-  std::ranges::copy(all_before.first(kBefore), before.begin());
-  std::ranges::copy(all_after.first(kAfter), after.begin());
-  const bool others = all_before.size() > kBefore || all_after.size() > kAfter;
-  for (size_t s = part.end; s-- > part.begin;) {
-    const Stretch stretch = tree.stretches[s];
-    if (HWY_UNLIKELY(others))
-      TallyStretch(typename Lanes::D(), tree, stretch, plans, all_before.subspan(kBefore));
-    if (stretch.actions == 2) {
-      PlanStretch<Lanes, 2>(tree, stretch, strategies, plans, before, after);
-    } else if (stretch.actions == 3) {
-      PlanStretch<Lanes, 3>(tree, stretch, strategies, plans, before, after);
-    } else {
-      PlanStretch<Lanes, 0>(tree, stretch, strategies, plans, before, after);
-    }
-    if (HWY_UNLIKELY(others))
-      TallyStretch(typename Lanes::D(), tree, stretch, plans, all_after.subspan(kAfter));
+  for (size_t s = part.end, begin = part.begin; s-- > begin;) {
+    const Stretch& stretch = tree.stretches[s];
+    WithActions(stretch, [&](auto actions) HWY_ATTR {
+      PlanStretch<Lanes, actions>(tree, stretch, strategies, plans, tallies);
+    });
   }
 }
 
-void PlanPass(const Part& part, const double* strategies, double* plans, WeightedSums before,
-              WeightedSums after) {
+// A loop over the sums would double the time of so short a body, so the usual numbers are unrolled.
+void PlanPass(const Part& part, const double* strategies, double* plans,
+              std::span<const PlanSum> sums) {
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
-    if (before.empty()) return PlanStretches<Lanes, 0, 0>(part, strategies, plans, before, after);
-    if (after.empty()) return PlanStretches<Lanes, 1, 0>(part, strategies, plans, before, after);
-    PlanStretches<Lanes, 1, 1>(part, strategies, plans, before, after);
+    const auto run = [&](const auto& tallies)
+                         HWY_ATTR { PlanStretches<Lanes>(part, strategies, plans, tallies); };
+    if (sums.empty()) return run(std::array<PlanSum, 0>());
+    if (sums.size() == 1) return run(std::array{sums[0]});
+    if (sums.size() == 2) return run(std::array{sums[0], sums[1]});
+    if (sums.size() == 3) return run(std::array{sums[0], sums[1], sums[2]});
+    run(sums);
   });
 }
 
@@ -100,9 +81,9 @@ namespace nearnash {
 HWY_EXPORT(PlanPass);
 HWY_EXPORT(AddScaledPass);
 
-void UpdatePlans(Part part, const double* strategies, double* plans, WeightedSums before,
-                 WeightedSums after) {
-  HWY_DYNAMIC_DISPATCH(PlanPass)(part, strategies, plans, before, after);
+void UpdatePlans(const Part& part, const double* strategies, double* plans,
+                 std::span<const PlanSum> sums) {
+  HWY_DYNAMIC_DISPATCH(PlanPass)(part, strategies, plans, sums);
 }
 
 void AddScaled(const Layout& layout, double* out, const double* base, double weight,

@@ -52,13 +52,9 @@ HWY_NOINLINE HWY_FLATTEN void InterpretStretches(const Part part, const Learning
   Interpreter<typename Lanes::D> interpreter(*learning.rule->program, learning.coefficients);
   for (size_t s = part.begin; s < part.end; ++s) {
     const Stretch stretch = part.layout->trees[part.player].stretches[s];
-    if (stretch.actions == 2) {
-      InterpretStretch<Lanes, 2>(interpreter, part, stretch, learning, rows, values);
-    } else if (stretch.actions == 3) {
-      InterpretStretch<Lanes, 3>(interpreter, part, stretch, learning, rows, values);
-    } else {
-      InterpretStretch<Lanes, 0>(interpreter, part, stretch, learning, rows, values);
-    }
+    WithActions(stretch, [&](auto actions) HWY_ATTR {
+      InterpretStretch<Lanes, actions>(interpreter, part, stretch, learning, rows, values);
+    });
   }
   for (size_t lane = 0; lane < interpreter.faults().size(); ++lane) {
     if (const WeightFaults faults = interpreter.faults()[lane])
@@ -80,7 +76,7 @@ namespace nearnash {
 
 HWY_EXPORT(ProgramPass);
 
-void InterpretRule(Part part, const Learning& learning, double* rows, WeightedSums values) {
+void InterpretRule(const Part& part, const Learning& learning, double* rows, WeightedSums values) {
   HWY_DYNAMIC_DISPATCH(ProgramPass)(part, learning, rows, values);
 }
 

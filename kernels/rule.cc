@@ -58,6 +58,7 @@ const std::vector<Rule>& CompiledRules() {
       WithRule(kernel, [&]<class R>(R) {
         for (Rule rule : R::Rules()) {
           rule.looks_ahead = LooksAhead<R>;
+          rule.steers = ReadsSteering<R>;
           rule.kernel = kernel;
           all.push_back(std::move(rule));
         }

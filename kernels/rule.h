@@ -40,11 +40,11 @@ struct Rule {
   std::string seed_needs;      // A flag without which the rule would forget its first strategy.
   size_t states = 1;           // It keeps the block's `regrets`, and at 2 its `predictions`.
   bool plays_regrets = false;  // The strategy is always ~ [regrets]+, so it need not be stored.
-  bool steers = false;         // It reads the block's `steering`, which takes a sum by terminal.
   bool reads_horizon = false;  // Without this, `coefficients` is given NaN for it.
 
   // Registration fills in these.
   bool looks_ahead = false;  // An extra-gradient rule evaluates twice a round.
+  bool steers = false;       // It reads the block's `steering`, which takes a sum by terminal.
   size_t kernel = 0;         // See WithRule.
 
   // A rule from text has these in place of a kernel, `coefficients` and `start`, and any `states`.

@@ -26,7 +26,7 @@ HWY_NOINLINE double* Scratch(size_t size) {
 }
 
 template <class R, Phase kPhase, class Lanes, size_t kActions>
-HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch stretch) {
+HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch& stretch) {
   using D = typename Lanes::D;
   constexpr size_t kSpan = Lanes::kSpan;
   const TreeLayout& tree = *in.tree;
@@ -43,21 +43,32 @@ HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch stretch) 
     block.next.data = Scratch(2 * length + block.count);
     block.spare.data = block.next.data + length;
   }
-  for (size_t b = 0; b < stretch.blocks; ++b) {
+  const size_t blocks = stretch.blocks;
+  const size_t sequence = stretch.sequence;
+  const bool top = stretch.top;
+  for (size_t b = 0; b < blocks; ++b) {
     block.used_lanes = kWidth<D>;
     if constexpr (kActions == 0 && kSpan > 1) {
       while (copies[b * kSpan + block.used_lanes - 1] == 0) --block.used_lanes;
     }
     block.strategy.data = in.learning.strategies + first + b * length;
-    const Row<D> values{in.rows + stretch.sequence + b * length};
+    const Row<D> values{in.rows + sequence + b * length};
     if constexpr (kActions == 0) {
       block.values = values;
     } else {
       for (size_t a = 0; a < kActions; ++a) block.values.Set(a, values[a]);
     }
     block.expected = block.Dot(block.strategy, block.values);
-    if (HWY_LIKELY(!stretch.top))
-      Lanes::Add(block.expected * Lanes::Factors(copies + b * kSpan), in.rows, parents + b * kSpan);
+    if constexpr (ReadsSteering<R>)
+      block.steering.data = in.learning.steering + sequence + b * length;
+    if (HWY_LIKELY(!top)) {
+      const auto factors = Lanes::Factors(copies + b * kSpan);
+      Lanes::Add(block.expected * factors, in.rows, parents + b * kSpan);
+      if constexpr (ReadsSteering<R>) {
+        Lanes::Add(block.Dot(block.strategy, block.steering) * factors, in.learning.steering,
+                   parents + b * kSpan);
+      }
+    }
     if (HWY_LIKELY(in.values.sums != nullptr))
       AddTo(D(), std::array{in.values}, first_value + b * kWidth<D>, block.expected);
     if (HWY_UNLIKELY(!in.more_values.empty()))
@@ -65,7 +76,6 @@ HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch stretch) 
     if constexpr (kPhase != Phase::kEvaluate) {
       block.regrets.data = in.learning.states + first + b * length;
       block.predictions.data = block.regrets.data + in.second_state;
-      block.steering.data = in.learning.steering + stretch.sequence + b * length;
       if constexpr (kPhase == Phase::kLearn) R::Learn(block);
       if constexpr (kPhase == Phase::kLookAhead) R::LookAhead(block);
       block.Normalise();
@@ -74,17 +84,12 @@ HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch stretch) 
 }
 
 template <class R, Phase kPhase, class Lanes>
-HWY_NOINLINE HWY_FLATTEN void UpdateStretches(const UpdateArguments& shared, const Part part) {
+HWY_NOINLINE HWY_FLATTEN void UpdateStretches(const UpdateArguments& shared, const Part& part) {
   const UpdateArguments in = shared;  // A local copy, which no store through a pointer can change.
   for (size_t s = part.begin; s < part.end; ++s) {
-    const Stretch stretch = in.tree->stretches[s];
-    if (stretch.actions == 2) {
-      UpdateStretch<R, kPhase, Lanes, 2>(in, stretch);
-    } else if (stretch.actions == 3) {
-      UpdateStretch<R, kPhase, Lanes, 3>(in, stretch);
-    } else {
-      UpdateStretch<R, kPhase, Lanes, 0>(in, stretch);
-    }
+    const Stretch& stretch = in.tree->stretches[s];
+    WithActions(stretch, [&](auto actions)
+                             HWY_ATTR { UpdateStretch<R, kPhase, Lanes, actions>(in, stretch); });
   }
 }
 
@@ -117,7 +122,7 @@ namespace nearnash {
 
 HWY_EXPORT(StrategyPass);
 
-void UpdateStrategies(Part part, Phase phase, const Learning& learning, double* rows,
+void UpdateStrategies(const Part& part, Phase phase, const Learning& learning, double* rows,
                       WeightedSums values) {
   HWY_DYNAMIC_DISPATCH(StrategyPass)(part, phase, learning, rows, values);
 }

@@ -1,4 +1,5 @@
 // The learning rules, with a game in each SIMD lane.
+#include <boost/iterator/permutation_iterator.hpp>
 #include <map>
 
 #include "engine/grid/tree_game.h"
@@ -10,8 +11,20 @@ namespace {
 
 struct ArrangedSeats {
   Arrangement arrangement;
-  std::vector<size_t> seats;  // By lane.
+  // By lane.
+  std::vector<size_t> seats;
+  std::vector<std::vector<Offset>> packing;  // Where each number of a packed profile is.
 };
+
+// Packs a profile that holds its own places. Most checkpoints of a converging run are its best so
+// far, and walking the game for each would take as long as all the rest.
+std::vector<Offset> PackedPlaces(const Game& game, const Arrangement& arrangement, size_t lane) {
+  Profile places;
+  for (const std::vector<Offset>& own : arrangement.sequences)
+    places.emplace_back(own.begin(), own.end());
+  const std::vector<double> packed = Pack(game, Expand(game, *arrangement.forms[lane], places));
+  return {packed.begin(), packed.end()};
+}
 
 // What a cohort's trajectories share, by the form of its first game that they learn on.
 using Arrangements = std::map<const SequenceForm*, std::vector<ArrangedSeats>>;
@@ -32,8 +45,16 @@ class LearnerMethod : public GridMethod {
   double TakeBorrowedSeconds() override { return batch_.TakeBorrowedSeconds(); }
 
   Checkpoint Read(RunIndex run, const RowLayout& layout) override {
-    return CheckpointOf(GameOf(run), *arranged_.arrangement.forms[run.lane],
-                        batch_.Read(run.lane, run.member), layout);
+    const RunMeans means = batch_.Audit(run.lane, run.member);
+    std::vector<double> row(layout.size());
+    Certify(*arranged_.arrangement.forms[run.lane], means, layout, row);
+    auto pack = [this, lane = run.lane, average = means.arranged_average](Iterate iterate) {
+      const double* array = &(iterate == Iterate::kAverage ? *average : batch_.current())[lane];
+      const std::vector<Offset>& places = arranged_.packing[lane];
+      return std::vector<double>(boost::make_permutation_iterator(array, places.begin()),
+                                 boost::make_permutation_iterator(array, places.end()));
+    };
+    return {std::move(row), std::move(pack)};
   }
   Score Verify(RunIndex run, std::span<const double> packed) override {
     return ScoreProfile(GameOf(run), Unpack(GameOf(run), packed));
@@ -71,6 +92,11 @@ std::vector<ArrangedSeats> ArrangeSeats(const Cohort& cohort, const Solver& solv
     for (const size_t seat : seats) forms.push_back(form(seat));
     const Spread spread = forms.size() > 1 ? Spread::kRuns : SpreadAlone(*forms[0]);
     arranged.push_back({Arrange(std::move(forms), spread, extras), seats});
+    ArrangedSeats& added = arranged.back();
+    for (size_t lane = 0; lane < seats.size(); ++lane) {
+      const Game& game = TreeGame::At(cohort, seats[lane]).game;
+      added.packing.push_back(PackedPlaces(game, added.arrangement, lane));
+    }
   }
   return arranged;
 }

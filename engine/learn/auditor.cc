@@ -11,11 +11,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/threads.h"
 #include "engine/learn/panels.h"
 #include "kernels/targets.h"
 
 namespace nearnash {
 namespace {
+
+// Weighing the imbalances of fewer takes less time than waking a thread.
+constexpr size_t kLeastTermsToShare = 100'000;
 
 // The reverse of ReadLane, for an arrangement of one game.
 Vectors WriteLane(const Profile& profile, const Places& places, size_t size) {
@@ -26,42 +30,79 @@ Vectors WriteLane(const Profile& profile, const Places& places, size_t size) {
   return array;
 }
 
+// In the form's own order, so that it does not depend on the layout, and in long doubles, since
+// certificates subtract numbers that are nearly equal. Four sums hide an addition's latency.
+double Total(double start, const double* array, std::span<const Offset> places) {
+  long double first = start, second = 0, third = 0, fourth = 0;
+  for (; places.size() >= 4; places = places.subspan(4)) {
+    first += array[places[0]];
+    second += array[places[1]];
+    third += array[places[2]];
+    fourth += array[places[3]];
+  }
+  for (const Offset place : places) first += array[place];
+  return static_cast<double>((first + second) + (third + fourth));
+}
+
 }  // namespace
+
+void ReadAverage(const Arrangement& arrangement, size_t lane, RunMeans& means) {
+  means.average = ReadLane(*means.arranged_average, arrangement.sequences, lane);
+  for (std::vector<double>& strategy : means.average) strategy[0] = 1;
+}
 
 Auditor::Auditor(const Arrangement& arrangement, const Measures& measures)
     : arrangement_(arrangement),
       layout_(arrangement.layout),
       measures_(measures),
       sweeper_(layout_),
-      strategies_(layout_.by_sequence),
       plans_(layout_.by_sequence),
       gradient_(layout_.by_row),
       mean_gradient_(layout_.by_row),
       rows_(layout_.by_row),
+      counts_(layout_.by_infoset),
       worths_(layout_.by_infoset),
       losses_(layout_.by_infoset),
       earnings_(layout_.by_infoset),
       totals_(arrangement.forms.size()),
       expectations_(totals_.size()),
-      columns_(layout_.trees.size()) {}
+      tops_(layout_.trees.size()),
+      columns_(layout_.trees.size()) {
+  for (size_t i = 0; i < tops_.size(); ++i) {
+    const SequenceForm::Side& side = arrangement.forms[0]->sides[i];
+    for (size_t k = 0; k < side.infosets.size(); ++k) {
+      const Offset place = arrangement.infosets[i][k];
+      std::fill_n(&counts_[place], layout_.runs(), side.counts[side.infosets[k].first]);
+      if (side.infosets[k].parent == 0) tops_[i].push_back(place);
+    }
+  }
+}
+
+template <class Visit>
+void Auditor::ForEachLedger(size_t player, const Averager& sums, const Visit& visit) {
+  const double scale = 1 / sums.weights.total;
+  visit(Met{sums.seen, scale, player == 1 && !sums.moved_plans.empty()}, &RunMeans::balances);
+  if (!sums.aligned.values.empty()) visit(Met{sums.aligned, scale, false}, &RunMeans::aligned);
+}
 
 std::vector<RunMeans> Auditor::Read(const Averager& sums) {
   const FlushDenormals flush;
   const size_t players = layout_.trees.size();
   std::vector<RunMeans> lanes(totals_.size());
+  const auto average = std::make_shared<Vectors>(layout_.by_sequence);
   if (!sums.moved_plans.empty()) {
     moved_plans_.resize(layout_.by_sequence);
-    Plan(0, sums.moved_plans, moved_plans_);
+    Plan(0, sums.moved_plans, *average, moved_plans_);
     std::fill_n(&moved_plans_[layout_.trees[1].first_sequence], layout_.width, 1);
   }
-  for (size_t i = 0; i < players; ++i) Plan(i, sums.plans, plans_);
+  for (size_t i = 0; i < players; ++i) Plan(i, sums.plans, *average, plans_);
 
   const double total = sums.weights.total;
   for (size_t lane = 0; lane < lanes.size(); ++lane) {
     RunMeans& means = lanes[lane];
-    means.average = ReadLane(strategies_, arrangement_.sequences, lane);
-    for (std::vector<double>& strategy : means.average) strategy[0] = 1;
-    means.seen.values = ReadLane(sums.seen.values, arrangement_.infosets, lane, total);
+    means.arranged_average = average;
+    if (measures_.Has(Measure::kC0Shifted) || measures_.Has(Measure::kPinsker))
+      ReadAverage(arrangement_, lane, means);
     if (measures_.Has(Measure::kC0Shifted)) {
       means.seen.plans = ReadLane(moved_plans_, arrangement_.sequences, lane);
       means.seen.products = ReadLane(sums.seen.products, arrangement_.products, lane, total);
@@ -80,17 +121,24 @@ std::vector<RunMeans> Auditor::Read(const Averager& sums) {
       lanes[lane].gains[i] = totals_[lane].loss;
       expectations_[lane] = totals_[lane].earning;
     }
-    const bool met_moved = i == 1 && !sums.moved_plans.empty();
-    Settle(i, {sums.seen, 1 / total, met_moved}, lanes, &RunMeans::balances);
-    if (!sums.aligned.values.empty())
-      Settle(i, {sums.aligned, 1 / total, false}, lanes, &RunMeans::aligned);
+    ForEachLedger(i, sums, [&](const Met& met, auto balances) { Settle(i, met, lanes, balances); });
+  }
+  if (measures_.Has(Measure::kC0) || measures_.Has(Measure::kCMd) ||
+      measures_.Has(Measure::kAligned)) {
+    InParallel(players, players > 2 && layout_.by_term >= kLeastTermsToShare, [&](size_t i) {
+      const FlushDenormals also_flush;  // This may be another thread.
+      ForEachLedger(i, sums, [&](const Met& met, auto balances) {
+        WeighImbalances(i, met, lanes, balances);
+      });
+    });
   }
   return lanes;
 }
 
 void Auditor::ReadCurrent(const Vectors& strategies, std::span<RunMeans> lanes) {
   const FlushDenormals flush;
-  for (size_t i = 0; i < layout_.trees.size(); ++i) Plan(i, strategies, plans_);
+  Vectors normalised(layout_.by_sequence);
+  for (size_t i = 0; i < layout_.trees.size(); ++i) Plan(i, strategies, normalised, plans_);
   for (size_t i = 0; i < layout_.trees.size(); ++i) {
     Gradient(i, plans_, gradient_);
     Respond(i, gradient_);
@@ -108,22 +156,24 @@ RunMeans Auditor::Complete(RunMeans given) {
                WriteLane(given.seen.gradients, in.sequences, layout_.by_sequence),
                WriteLane(given.seen.products, in.products, layout_.by_product)};
   RunMeans found = std::move(Read(sums)[0]);
+  ReadAverage(arrangement_, 0, found);
   given.average = std::move(found.average);
   given.gains = std::move(found.gains);
   given.balances = std::move(found.balances);
   return given;
 }
 
-void Auditor::Plan(size_t player, const Vectors& weights, Vectors& plans) {
+void Auditor::Plan(size_t player, const Vectors& weights, Vectors& strategies, Vectors& plans) {
   std::fill_n(&plans[layout_.trees[player].first_sequence], layout_.width, 1);
-  sweeper_.TopDown(player, [&](Part part) {
-    NormaliseWeights(part, weights.data(), strategies_.data());
-    UpdatePlans(part, strategies_.data(), plans.data(), {}, {});
+  sweeper_.TopDown(player, [&](const Part& part) {
+    NormaliseWeights(part, weights.data(), strategies.data());
+    UpdatePlans(part, strategies.data(), plans.data(), {});
   });
 }
 
 void Auditor::Gradient(size_t player, const Vectors& plans, Vectors& rows) {
-  sweeper_.Tiles(player, [&](Part part) { SumGradient(part, plans.data(), rows.data(), {}); });
+  sweeper_.Tiles(player,
+                 [&](const Part& part) { SumGradient(part, plans.data(), rows.data(), {}); });
   AddCarries(layout_, player, rows.data());
 }
 
@@ -131,33 +181,26 @@ void Auditor::Respond(size_t player, const Vectors& gradient) {
   Evaluate(player, gradient, {.plans = plans_.data(), .gradient = gradient.data()});
 }
 
-// The totals are summed in the form's own order, so that they do not depend on the layout, and in
-// long doubles, since certificates subtract numbers that are nearly equal.
 void Auditor::Evaluate(size_t player, const Vectors& gradient, Fold fold) {
   if (&gradient != &rows_)
     std::copy_n(gradient.data(), layout_.trees[player].sequences, rows_.data());
   fold.rows = rows_.data();
+  fold.counts = counts_.data();
   fold.worths = worths_.data();
   fold.losses = losses_.data();
   fold.earnings = earnings_.data();
-  sweeper_.BottomUp(player, [&](Part part) { FoldValues(part, fold); });
+  sweeper_.BottomUp(player, [&](const Part& part) { FoldValues(part, fold); });
 
-  const SequenceForm::Side& side = arrangement_.forms[0]->sides[player];
   const std::vector<Offset>& places = arrangement_.infosets[player];
   for (size_t lane = 0; lane < totals_.size(); ++lane) {
-    long double worth = gradient[lane];
-    long double earning = worth;
-    long double loss = 0;
-    for (size_t i = 0; i < places.size(); ++i) {
-      const size_t at = places[i] + lane;
-      const double count = side.counts[side.infosets[i].first];
-      if (side.infosets[i].parent == 0) worth += count * worths_[at];
-      if (fold.plans == nullptr && fold.values == nullptr) continue;
-      loss += count * losses_[at];
-      if (fold.plans != nullptr) earning += count * earnings_[at];
+    Totals& totals = totals_[lane];
+    if (fold.plans != nullptr) {
+      totals.earning = Total(gradient[lane], &earnings_[lane], places);
+    } else {
+      totals.worth = Total(gradient[lane], &worths_[lane], tops_[player]);
     }
-    totals_[lane] = {static_cast<double>(worth), static_cast<double>(loss),
-                     static_cast<double>(earning)};
+    if (fold.plans != nullptr || fold.values != nullptr)
+      totals.loss = Total(0, &losses_[lane], places);
   }
 }
 
@@ -203,10 +246,6 @@ void Auditor::Settle(size_t player, const Met& met, std::span<RunMeans> lanes,
     Respond(player, mean_gradient_);
     each([&](Balance& balance, size_t lane) { balance.recovered_gain = totals_[lane].loss; });
   }
-  const bool weighs = measures_.Has(Measure::kC0) || measures_.Has(Measure::kCMd) ||
-                      measures_.Has(Measure::kAligned);
-  if (weighs && (met.moved || (layout_.opponents > 1 && !met.sums.products.empty())))
-    each([&](Balance& balance, size_t lane) { WeighImbalances(player, met, lane, balance); });
 }
 
 // Terminals with the same sequences of the opponents have the same imbalance, but for their reach.
@@ -225,8 +264,7 @@ const Auditor::Columns& Auditor::ColumnsOf(size_t player) {
     for (size_t j = 0; j < shape.players(); ++j) {
       if (j != player) columns.places.push_back(arrangement_.sequences[j][shape.sides[j].last[z]]);
     }
-    columns.places.push_back(shape.players() == 2 ? columns.places.back()
-                                                  : arrangement_.products[player][z]);
+    if (shape.players() > 2) columns.places.push_back(arrangement_.products[player][z]);
   }
   for (const SequenceForm* form : arrangement_.forms) {
     const SequenceForm::Side& side = form->sides[player];
@@ -240,23 +278,34 @@ const Auditor::Columns& Auditor::ColumnsOf(size_t player) {
   return columns;
 }
 
-void Auditor::WeighImbalances(size_t player, const Met& met, size_t lane, Balance& balance) {
+void Auditor::WeighImbalances(size_t player, const Met& met, std::span<RunMeans> lanes,
+                              std::vector<Balance> RunMeans::*balances) {
+  if (!met.moved && (layout_.opponents == 1 || met.sums.products.empty())) return;
   const Columns& columns = ColumnsOf(player);
-  const std::vector<Mass>& masses = columns.masses[lane];
-  const size_t opponents = layout_.opponents;
-  const double* sums = (met.moved ? moved_plans_ : met.sums.products).data();
-  const double scale = met.moved ? 1 : met.scale;
-  Mass sum;
-  for (size_t c = 0; c < masses.size(); ++c) {
-    const Offset* places = &columns.places[c * (opponents + 1)];
-    double product = plans_[places[0] + lane];
-    for (size_t j = 1; j < opponents; ++j) product *= plans_[places[j] + lane];
-    const double seen = sums[places[opponents] + lane] * scale;
-    sum.reach += masses[c].reach * std::abs(product - seen);
-    sum.payoff += masses[c].payoff * std::abs(product - seen);
+  for (size_t lane = 0; lane < lanes.size(); ++lane) {
+    const double* plans = &plans_[lane];
+    const Offset* places = columns.places.data();
+    Mass sum;
+    const auto add = [&](const Mass& mass, double imbalance) {
+      sum.reach += mass.reach * std::abs(imbalance);
+      sum.payoff += mass.payoff * std::abs(imbalance);
+    };
+    if (met.moved) {
+      for (const Mass& mass : columns.masses[lane]) {
+        const Offset place = *places++;
+        add(mass, plans[place] - moved_plans_[place + lane]);
+      }
+    } else {
+      for (const Mass& mass : columns.masses[lane]) {
+        double product = plans[*places++];
+        for (size_t j = 1; j < layout_.opponents; ++j) product *= plans[*places++];
+        add(mass, product - met.sums.products[*places++ + lane] * met.scale);
+      }
+    }
+    Balance& balance = (lanes[lane].*balances)[player];
+    balance.imbalance = sum.reach;
+    balance.payoff_imbalance = sum.payoff;
   }
-  balance.imbalance = sum.reach;
-  balance.payoff_imbalance = sum.payoff;
 }
 
 }  // namespace nearnash

@@ -9,13 +9,16 @@
 
 namespace nearnash {
 
+// Sets `average` from `arranged_average`.
+void ReadAverage(const Arrangement& arrangement, size_t lane, RunMeans& means);
+
 // Evaluates a solver's sums at a checkpoint, with the kernels' passes and for all lanes at once.
 class Auditor {
  public:
   // The arrangement must outlive this.
   Auditor(const Arrangement& arrangement, const Measures& measures);
 
-  // By lane, all that comes from the sums.
+  // By lane, all that comes from the sums. `average` is set only where a measure needs it.
   std::vector<RunMeans> Read(const Averager& sums);
   // Sets each lane's `current_gains`.
   void ReadCurrent(const Vectors& strategies, std::span<RunMeans> lanes);
@@ -31,7 +34,7 @@ class Auditor {
     double scale;  // From sums to means.
     bool moved;    // The first player's plans after its move.
   };
-  // Of a Fold's results, over a player's whole tree.
+  // Of a Fold's results, over a player's whole tree. A plan has an earning in place of a worth.
   struct Totals {
     double worth;
     double loss;
@@ -44,12 +47,15 @@ class Auditor {
   };
   // The distinct columns of a player's gradient.
   struct Columns {
-    // For each: the opponents' sequences, and then where the mean of their product is.
+    // For each: the opponents' sequences and, of several, where the mean of their product is.
     std::vector<Offset> places;
     std::vector<std::vector<Mass>> masses;  // By lane and column.
   };
 
-  void Plan(size_t player, const Vectors& weights, Vectors& plans);
+  // Calls visit(what the player met, where its balances go), for each set of sums that is kept.
+  template <class Visit>
+  static void ForEachLedger(size_t player, const Averager& sums, const Visit& visit);
+  void Plan(size_t player, const Vectors& weights, Vectors& strategies, Vectors& plans);
   void Gradient(size_t player, const Vectors& plans, Vectors& rows);
   // These two set `totals_`. The first sets a best response against the average plan.
   void Respond(size_t player, const Vectors& gradient);
@@ -57,7 +63,9 @@ class Auditor {
   void Settle(size_t player, const Met& met, std::span<RunMeans> lanes,
               std::vector<Balance> RunMeans::*balances);
   const Columns& ColumnsOf(size_t player);
-  void WeighImbalances(size_t player, const Met& met, size_t lane, Balance& balance);
+  // Threads may weigh different players at once.
+  void WeighImbalances(size_t player, const Met& met, std::span<RunMeans> lanes,
+                       std::vector<Balance> RunMeans::*balances);
 
   const Arrangement& arrangement_;
   const Layout& layout_;
@@ -65,7 +73,6 @@ class Auditor {
   Sweeper sweeper_;
 
   // By sequence.
-  Vectors strategies_;
   Vectors plans_;
   Vectors moved_plans_;
   // By row.
@@ -73,6 +80,7 @@ class Auditor {
   Vectors mean_gradient_;
   Vectors rows_;
   // By infoset.
+  Vectors counts_;
   Vectors worths_;
   Vectors losses_;
   Vectors earnings_;
@@ -80,6 +88,7 @@ class Auditor {
   std::vector<Totals> totals_;
   std::vector<double> expectations_;  // Of the average plans.
 
+  Places tops_;                   // Of the infosets whose parent is the empty sequence.
   std::vector<Columns> columns_;  // By player, once needed.
 };
 

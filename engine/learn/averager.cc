@@ -66,6 +66,7 @@ size_t Averager::StateSize(const SequenceForm& form, const Solver& solver,
 }
 
 double Averager::Advance(uint64_t t, uint64_t horizon) {
+  other_weight = weights.weight;
   const double factor = weights.Advance(exponent, t, horizon);
   if (factor != 1) {
     ForEachArray(*this, [factor](Vectors& array, auto /*places*/) {
@@ -73,6 +74,13 @@ double Averager::Advance(uint64_t t, uint64_t horizon) {
     });
   }
   return factor;
+}
+
+bool Averager::Foresee(uint64_t t, uint64_t horizon) {
+  Weights next = weights;
+  const bool same_scale = next.Advance(exponent, t + 1, horizon) == 1;
+  other_weight = next.weight;
+  return same_scale;
 }
 
 }  // namespace nearnash

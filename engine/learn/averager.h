@@ -28,6 +28,8 @@ struct Averager {
 
   // Moves on to iteration t, and returns the factor by which the sums were rescaled.
   double Advance(uint64_t t, uint64_t horizon);
+  // Sets `other_weight` to the weight of iteration t + 1, unless that rescales the sums.
+  bool Foresee(uint64_t t, uint64_t horizon);
 
   // Calls visit(array, the member of Arrangement that has its places).
   template <class Self, class Visit>
@@ -44,6 +46,7 @@ struct Averager {
 
   Schedule exponent;
   Weights weights;
+  double other_weight = 0;  // That of the other round in a pair.
   Vectors plans;
   // With two alternating players, the first one's plans after its move. Its opponent's mean
   // gradient and imbalance both follow from these.

@@ -50,10 +50,7 @@ Batch::Batch(const Arrangement& arrangement, std::span<const Solver> members, ui
       faults_(rule_.program ? layout_.runs() : 0),
       failures_(faults_.size()) {
   for (const Solver& member : members) members_.emplace_back(layout_, member, measures);
-  if (rule_.steers) {
-    const Vectors by_sequence(layout_.by_sequence);
-    steering_ = {Vectors(layout_.by_term), by_sequence, by_sequence, rows_};
-  }
+  if (rule_.steers) steering_ = {Vectors(layout_.by_term), Vectors(layout_.by_sequence), rows_};
   Start(start.empty() ? FirstStrategies(*arrangement.forms[0], members[0].start) : start);
 }
 
@@ -88,7 +85,7 @@ bool Batch::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
     {
       const FlushDenormals flush;
       for (const uint64_t end = std::min(iteration, iteration_ + burst); iteration_ < end;)
-        Iterate();
+        Iterate(iteration_ + 1 == end);
     }
     if (iteration_ < iteration && stop && stop()) return false;
   }
@@ -96,7 +93,8 @@ bool Batch::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
 }
 
 double Batch::TakeBorrowedSeconds() {
-  return sweeper_.TakeBorrowedSeconds() + (auditor_ ? auditor_->TakeBorrowedSeconds() : 0);
+  std::optional<Auditor>& auditor = audits_->auditor;
+  return sweeper_.TakeBorrowedSeconds() + (auditor ? auditor->TakeBorrowedSeconds() : 0);
 }
 
 uint64_t Batch::gradients() const {
@@ -105,13 +103,13 @@ uint64_t Batch::gradients() const {
 
 // An extra-gradient rule's look-ahead ends the round before the one that it belongs to. So between
 // iterations the strategies are always the profile that is played next.
-void Batch::Iterate() {
+void Batch::Iterate(bool last) {
   const size_t players = layout_.trees.size();
-  BeginRound();
+  BeginRound(last);
   if (!members_[0].joint.empty()) {
     const WeightedSums joint =
         Collect(tallies_, [](Averager& member) -> Vectors& { return member.joint; });
-    sweeper_.Tiles(0, [&](Part part) { TallyJoint(part, plans_.data(), joint); });
+    sweeper_.Tiles(0, [&](const Part& part) { TallyJoint(part, plans_.data(), joint); });
   }
   if (!members_[0].aligned.values.empty()) {
     for (size_t i = 0; i < players; ++i) Learn(i, Phase::kEvaluate, &Averager::aligned);
@@ -119,7 +117,13 @@ void Batch::Iterate() {
   for (size_t i = 0; i < players; ++i) {
     if (rule_.steers) Steer(i);
     Learn(i, Phase::kLearn, &Averager::seen);
-    if (dynamics_.alternating) Replan(i, true);
+    if (!dynamics_.alternating) continue;
+    if (rule_.steers && i == 0) {
+      // With two players, only the first one's plan is read after it has changed.
+      const size_t changing = players == 2 ? layout_.trees[0].sequences : plans_.size();
+      AddScaled(layout_, steering_.played.data(), plans_.data(), 0, plans_.data(), 1, changing);
+    }
+    Replan(i, true);
   }
   if (!dynamics_.alternating) {
     for (size_t i = 0; i < players; ++i) Replan(i, true);
@@ -127,37 +131,34 @@ void Batch::Iterate() {
   if (rule_.looks_ahead) LookAhead();
 }
 
-void Batch::BeginRound() {
+// The last round of a burst starts no pair, so that the sums are whole whenever they are read.
+void Batch::BeginRound(bool last) {
   const uint64_t t = ++iteration_;
   double factor = 1;
   for (Averager& member : members_) factor = member.Advance(t, horizon_);
+  const auto foresees = [&](Averager& member) { return member.Foresee(t, horizon_); };
+  if (pairing_ == Pairing::kFirst) {
+    pairing_ = Pairing::kSecond;
+  } else {
+    pairing_ = !last && std::ranges::all_of(members_, foresees) ? Pairing::kFirst : Pairing::kAlone;
+  }
 
   dynamics_.SetCoefficients(t, horizon_, coefficients_);
-  if (rule_.steers) {
-    if (factor != 1) {
-      for (double& sum : steering_.joint) sum *= factor;
-    }
-    for (size_t i = 0; i < layout_.trees.size(); ++i) RefreshMeans(i, false);
-    // With two players, only the first one's plan is read after it has changed.
-    const size_t changing = layout_.trees.size() == 2 ? layout_.trees[0].sequences : plans_.size();
-    if (dynamics_.alternating) std::copy_n(plans_.begin(), changing, steering_.played.begin());
+  if (factor != 1) {
+    for (double& sum : steering_.joint) sum *= factor;
   }
 }
 
 void Batch::Update(size_t player, Phase phase, double* rows, WeightedSums values) {
-  // A rule forms addresses in arrays that it never reads, so those must not be null.
-  const Learning learning{&rule_,
-                          coefficients_.data(),
-                          strategies_.data(),
-                          states_.data(),
-                          rule_.steers ? steering_.rows.data() : rows,
-                          faults_.data()};
+  const Learning learning{&rule_,         coefficients_.data(),  strategies_.data(),
+                          states_.data(), steering_.rows.data(), faults_.data()};
   if (rule_.program && phase == Phase::kLearn) {
-    sweeper_.BottomUp(player, [&](Part part) { InterpretRule(part, learning, rows, values); });
+    sweeper_.BottomUp(player,
+                      [&](const Part& part) { InterpretRule(part, learning, rows, values); });
     return NoteFailures();
   }
-  sweeper_.BottomUp(player,
-                    [&](Part part) { UpdateStrategies(part, phase, learning, rows, values); });
+  sweeper_.BottomUp(
+      player, [&](const Part& part) { UpdateStrategies(part, phase, learning, rows, values); });
 }
 
 void Batch::NoteFailures() {
@@ -185,8 +186,8 @@ void Batch::Learn(size_t player, Phase phase, Averager::Sums Averager::*sums) {
   };
   const TreeLayout& tree = layout_.trees[player];
   const WeightedSums products = collect(&Averager::Sums::products);
-  sweeper_.Tiles(player,
-                 [&](Part part) { SumGradient(part, plans_.data(), rows_.data(), products); });
+  sweeper_.Tiles(
+      player, [&](const Part& part) { SumGradient(part, plans_.data(), rows_.data(), products); });
   AddCarries(layout_, player, rows_.data());
   for (const WeightedSum& tally : collect(&Averager::Sums::gradients)) {
     double* own = tally.sums + tree.first_sequence;
@@ -201,45 +202,46 @@ void Batch::Learn(size_t player, Phase phase, Averager::Sums Averager::*sums) {
   Update(player, phase, rows_.data(), values);
 }
 
-// The averager adds a player's plan to its sum when the player moves, so until then the plan counts
-// twice: once as played in this round, and once as seen.
-void Batch::RefreshMeans(size_t player, bool moved) {
-  const auto& [weight, total, unit] = members_[0].weights;
-  const size_t first = layout_.trees[player].first_sequence;
-  AddScaled(layout_, &steering_.means[first], &members_[0].plans[first],
-            moved ? weight : 2 * weight, &plans_[first], 1 / (total + weight),
-            layout_.trees[player].sequences);
-  std::fill_n(&steering_.means[first], layout_.width, 1);  // The empty sequence has no sum.
-}
-
 void Batch::Steer(size_t player) {
-  const bool others_moved = dynamics_.alternating && player > 0;
-  if (others_moved) RefreshMeans(player - 1, true);
+  const size_t moved = dynamics_.alternating ? player : 0;
   const Weights& weights = members_[0].weights;
   const double inverse_total = 1 / (weights.total + weights.weight);
+  // No pass tallies the empty sequence.
+  Vectors& sums = members_[0].plans;
+  for (size_t i = 0; i < layout_.trees.size(); ++i) {
+    std::fill_n(&sums[layout_.trees[i].first_sequence], layout_.width,
+                i < moved ? weights.total : weights.total - weights.weight);
+  }
   const Steering steering{
       .plans = plans_.data(),
-      .played = others_moved ? steering_.played.data() : plans_.data(),
-      .means = steering_.means.data(),
+      .played = moved > 0 ? steering_.played.data() : plans_.data(),
+      .plan_sums = sums.data(),
+      .moved = moved,
       .joint = steering_.joint.data(),
       .weight = weights.weight,
       .inverse_total = inverse_total,
       .floor = std::max(kSteeringEpsilon * weights.unit * inverse_total, kLeastSteeringFloor)};
   double* rows = steering_.rows.data();
-  sweeper_.Tiles(player, [&](Part part) { SumSteering(part, steering, rows); });
+  sweeper_.Tiles(player, [&](const Part& part) { SumSteering(part, steering, rows); });
   AddCarries(layout_, player, rows);
-  Update(player, Phase::kEvaluate, rows, {});
 }
 
 void Batch::Replan(size_t player, bool tally) {
-  WeightedSums before;
-  WeightedSums after;
-  if (tally) before = Collect(tallies_, [](Averager& member) -> Vectors& { return member.plans; });
-  if (tally && player == 0) {
-    after = Collect(more_tallies_, [](Averager& member) -> Vectors& { return member.moved_plans; });
+  // Steering reads the sum in every round, and a look-ahead replaces the new plan before it is
+  // played.
+  const bool pairs_played = pairing_ != Pairing::kAlone && !rule_.steers && !rule_.looks_ahead;
+  plan_sums_.clear();
+  for (Averager& member : std::span(members_).first(tally ? members_.size() : 0)) {
+    const double weight = member.weights.weight;
+    if (!pairs_played || pairing_ == Pairing::kFirst)
+      plan_sums_.push_back({member.plans.data(), weight, pairs_played ? member.other_weight : 0});
+    if (player == 0 && !member.moved_plans.empty() && pairing_ != Pairing::kFirst) {
+      const double earlier = pairing_ == Pairing::kSecond ? member.other_weight : 0;
+      plan_sums_.push_back({member.moved_plans.data(), earlier, weight});
+    }
   }
-  sweeper_.TopDown(player, [&](Part part) {
-    UpdatePlans(part, strategies_.data(), plans_.data(), before, after);
+  sweeper_.TopDown(player, [&](const Part& part) {
+    UpdatePlans(part, strategies_.data(), plans_.data(), plan_sums_);
   });
 }
 
@@ -249,22 +251,29 @@ void Batch::LookAhead() {
 }
 
 RunMeans Batch::Read(size_t lane, size_t member) const {
+  RunMeans means = Audit(lane, member);
+  if (means.average.empty()) ReadAverage(arrangement_, lane, means);
+  if (measures_.Has(Measure::kCurrentGap))
+    means.current = ReadLane(strategies_, arrangement_.sequences, lane);
+  return means;
+}
+
+RunMeans Batch::Audit(size_t lane, size_t member) const {
   if (!failures_.empty()) {
     const auto [iteration, faults] = failures_[lane];
     CheckWeights(rule_, static_cast<WeightFaults>(faults), static_cast<uint64_t>(iteration));
   }
-  const std::lock_guard lock(audit_mutex_);
-  if (!auditor_) auditor_.emplace(arrangement_, measures_);
+  const std::lock_guard lock(audits_->mutex);
+  std::optional<Auditor>& auditor = audits_->auditor;
+  if (!auditor) auditor.emplace(arrangement_, measures_);
   audited_.resize(members_.size());
   std::vector<RunMeans>& lanes = audited_[member];
-  if (lanes.empty() || lanes[lane].average.empty()) {
-    lanes = auditor_->Read(members_[member]);
-    if (measures_.Has(Measure::kCurrentGap)) auditor_->ReadCurrent(strategies_, lanes);
+  if (lanes.empty() || lanes[lane].gains.empty()) {
+    lanes = auditor->Read(members_[member]);
+    if (measures_.Has(Measure::kCurrentGap)) auditor->ReadCurrent(strategies_, lanes);
   }
   RunMeans means = std::exchange(lanes[lane], {});
   means.iteration = iteration_;
-  if (measures_.Has(Measure::kCurrentGap))
-    means.current = ReadLane(strategies_, arrangement_.sequences, lane);
   if (measures_.Has(Measure::kRegretNorm))
     means.regrets = ReadLane(states_, arrangement_.sequences, lane);
   return means;

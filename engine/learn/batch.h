@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -32,6 +33,11 @@ class Batch {
   // Throws std::runtime_error, naming the rule, once the lane's weights have gone wrong. The other
   // lanes are unharmed. Several threads may read at once.
   RunMeans Read(size_t lane, size_t member) const;
+  // The same, with no more than Certify needs. The profiles stay as they are arranged.
+  RunMeans Audit(size_t lane, size_t member) const;
+  const Vectors& current() const { return strategies_; }
+  // Saves an auditor's memory, for batches with one arrangement and the same measures.
+  void ShareAuditorOf(const Batch& other) { audits_ = other.audits_; }
 
   // A run's state in the form's own order, so that any lane of any spread can take it up.
   void Save(size_t lane, size_t member, std::vector<double>& state) const;
@@ -48,15 +54,23 @@ class Batch {
     double faults = 0;
   };
 
+  // A plan pass has the plans of two rounds in hand. So rounds go in pairs, and each sum of plans
+  // is touched in only one of the two, with the same bits as if it were in both.
+  enum class Pairing { kAlone, kFirst, kSecond };
+
+  struct Audits {
+    std::mutex mutex;
+    std::optional<Auditor> auditor;  // From the first on.
+  };
+
   void Start(const Profile& strategies);
-  void Iterate();
-  void BeginRound();
+  void Iterate(bool last);
+  void BeginRound(bool last);
   void Learn(size_t player, Phase phase, Averager::Sums Averager::*sums);
   void NoteFailures();
   void Steer(size_t player);
   void Replan(size_t player, bool tally);
   void LookAhead();
-  void RefreshMeans(size_t player, bool moved);
   void Update(size_t player, Phase phase, double* rows, WeightedSums values);
 
   template <class Pick>
@@ -80,11 +94,11 @@ class Batch {
   Vectors rows_;  // One player's at a time, so that they stay in the nearest cache.
   std::vector<Averager> members_;
   std::vector<WeightedSum> tallies_;
-  std::vector<WeightedSum> more_tallies_;
+  std::vector<PlanSum> plan_sums_;
+  Pairing pairing_ = Pairing::kAlone;
 
+  std::shared_ptr<Audits> audits_ = std::make_shared<Audits>();
   // An audit serves all lanes, so by member and lane its results wait here until they are read.
-  mutable std::mutex audit_mutex_;
-  mutable std::optional<Auditor> auditor_;
   mutable std::vector<std::vector<RunMeans>> audited_;
 
   // For a rule from text. The last two are by lane.
@@ -96,7 +110,6 @@ class Batch {
   struct {
     Vectors joint;
     Vectors played;
-    Vectors means;
     Vectors rows;
   } steering_;
 };

@@ -1,11 +1,13 @@
 // The certificates of Li and Huang (2026), from a run's weighted means.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "engine/form/sequence_form.h"
 #include "engine/learn/measures.h"
+#include "kernels/layout.h"
 
 namespace nearnash {
 
@@ -24,8 +26,9 @@ struct Balance {
 
 // Means, over the rounds, of what each player met. All are by player, and by the form's indices.
 struct Ledger {
+  // Only for Auditor::Complete.
   Profile values;     // By infoset: v(I).
-  Profile gradients;  // By sequence. Only in a sampled run.
+  Profile gradients;  // By sequence.
   // Only for shifted C0. With two players, by sequence: the plans that the opponent met, where
   // those are not the average plans. With more, by terminal: the product of the opponents' plans.
   Profile plans;
@@ -41,6 +44,9 @@ struct RunMeans {
   std::vector<double> joint;  // By terminal: the product of all plans. Only for Pinsker.
   Profile current;            // Strategies. Only for the current gap.
   Profile regrets;            // The rule's own. Only for their norm.
+
+  // The average strategies of all the lanes, as an Auditor has them.
+  std::shared_ptr<const Vectors> arranged_average;
 
   // By player.
   std::vector<double> gains;          // Over the average.

@@ -31,6 +31,7 @@ Learners::Learners(const SequenceForm& form, std::vector<Solver> solvers, uint64
       members.push_back(std::move(solvers[s]));
     }
     state_->batches.emplace_back(state_->arrangement, members, horizon, measures, start);
+    state_->batches.back().ShareAuditorOf(state_->batches.front());
   }
   state_->retired.resize(state_->batches.size());
 }

@@ -27,6 +27,12 @@ concept LooksAhead = requires {
   R::kLooksAhead;
 };
 
+// So does a rule that reads its block's `steering`.
+template <class R>
+concept ReadsSteering = requires {
+  R::kSteers;
+};
+
 // Calls body(rule) with the type that Rule::kernel stands for.
 template <size_t kKernel = 0, class Body>
 void WithRule(size_t kernel, const Body& body) {

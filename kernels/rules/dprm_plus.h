@@ -3,6 +3,7 @@
 //
 //   R = [R + r]+;  strategy ~ [R + r + clip(-lambda h, ±8 t^0.25)]+
 struct DprmPlus {
+  static constexpr bool kSteers = true;
   static Coefficients Push(RuleArguments lambda, double t, double /*horizon*/) {
     const double clip = 8 * std::sqrt(std::sqrt(t));
     return {-lambda[0], -clip, clip};
@@ -12,8 +13,7 @@ struct DprmPlus {
              .description = "predictive RM+ that steers towards uncorrelated play",
              .defaults = "alt_w2_lam0.3",
              .parameters = {{"lam", "lambda: the strength of the steering", 0, 1e6}},
-             .coefficients = Push,
-             .steers = true}};
+             .coefficients = Push}};
   }
 
   template <class B>

@@ -9,16 +9,16 @@ import pytest
 
 # On any processor that fuses a multiply and an add.
 SIGNATURES = {
-    "biased_leduc/rm+/runs": "a2c2b7565a147896",
-    "biased_leduc/pcfr+/runs": "c8ed68d235c75ff9",
-    "biased_leduc/dprm+/runs": "e4f2055d7168b024",
-    "biased_leduc/dcfr/runs": "f7365e564ad30614",
-    "biased_leduc/sprm+/runs": "a78f40adee97d659",
-    "biased_leduc/exrm+/runs": "323639c9dc5f0dc8",
-    "biased_leduc/irprm+/runs": "8c864c9a53036a91",
-    "kuhn:players=3/pcfr+/infosets": "971b1ec9e34878ee",
-    "sheriff/pcfr+/infosets": "b5e69a15cdcfced1",
-    "random_tree/pcfr+/infosets": "549125a3d3bd8d94",
+    "biased_leduc/rm+/runs": "c5d81a99eb5c100d",
+    "biased_leduc/pcfr+/runs": "70cd72810b4eaacf",
+    "biased_leduc/dprm+/runs": "d2b83228eae2491f",
+    "biased_leduc/dcfr/runs": "d4d002d832e17b51",
+    "biased_leduc/sprm+/runs": "f53cb3e56e38ba76",
+    "biased_leduc/exrm+/runs": "c88282a1d2d0830e",
+    "biased_leduc/irprm+/runs": "e4d1a8de503e27eb",
+    "kuhn:players=3/pcfr+/infosets": "4141cd3730bb3d30",
+    "sheriff/pcfr+/infosets": "181356af7ae7378c",
+    "random_tree/pcfr+/infosets": "14737be13b9ad0c2",
 }
 
 

@@ -256,6 +256,26 @@ TEST_CASE("the size of a saved state is known beforehand") {
   }
 }
 
+TEST_CASE("a state does not depend on where the run paused") {
+  // Single steps pair no rounds. The steep weights rescale their sums several times.
+  const SequenceForm form = Compile(BuildBuiltin({"kuhn", ""}));
+  for (const char* names :
+       {"pcfr+_w1,pcfr+_w100,hs-pcfr+,pcfr+_w0", "rm+_sim_w100", "dprm+_w100", "exrm+", "dcfr"}) {
+    INFO(std::string(names));
+    const std::vector<Solver> members = ParseSolvers(names);
+    const Arrangement arrangement = Arrange({&form}, Spread::kInfosets, ExtrasFor(members, {}, 2));
+    const auto state_by = [&](uint64_t step) {
+      constexpr uint64_t kRounds = 60;
+      Batch batch(arrangement, members, kRounds, {});
+      while (batch.iteration() < kRounds) batch.AdvanceTo(batch.iteration() + step);
+      std::vector<double> state;
+      for (size_t member = 0; member < members.size(); ++member) batch.Save(0, member, state);
+      return state;
+    };
+    for (const uint64_t step : {2, 5, 60}) CHECK(state_by(step) == state_by(1));
+  }
+}
+
 TEST_CASE("steep weights do not overflow") {
   for (const char* name : {"pcfr+_w100", "dprm+_w100", "hs-pcfr+_g100"}) {
     Watch watch(BuildBuiltin({"kuhn", ""}), name);
