@@ -46,15 +46,21 @@ size_t Threads() {
   return open_arenas > 0 || helper ? tbb::this_task_arena::max_concurrency() : 1;
 }
 
-void ShareOut(size_t count, const std::function<void(size_t)>& work) {
-  if (count == 1 || Threads() == 1) {
+void ParallelFor(size_t count, const std::function<void(size_t)>& work) {
+  if (count <= 1 || Threads() == 1) {
     for (size_t k = 0; k < count; ++k) work(k);
     return;
   }
+  WaitingTasks waiting;
+  waiting.Add(count);
+  const auto start = [&](size_t k) {
+    waiting.Start();
+    work(k);
+  };
   tbb::this_task_arena::isolate([&] {
     // In a context of its own, a cancellation elsewhere cannot leave the work half done.
     tbb::task_group_context context(tbb::task_group_context::isolated);
-    tbb::parallel_for(size_t{0}, count, work, tbb::simple_partitioner(), context);
+    tbb::parallel_for(size_t{0}, count, start, tbb::simple_partitioner(), context);
   });
 }
 

@@ -151,6 +151,7 @@ void GameBuilder::UnpaidTerminal() {
 }
 
 void GameBuilder::Pay(std::vector<double> payoffs) {
+  if (!game_.payoffs.empty()) throw InputError("some terminals have their payoffs already");
   CheckLimit(payoffs.size(), kMaxPayoffs, "payoffs");
   game_.payoffs = std::move(payoffs);
 }

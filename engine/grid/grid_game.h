@@ -21,7 +21,8 @@ struct Cohort {
   const std::atomic<bool>* stop;  // As in SchedulerOptions.
   std::vector<size_t> instances;  // By seat.
   std::vector<std::shared_ptr<const GridGame>> games;
-  std::any shared;  // Whatever GridGame::Prepare keeps for the cohort's other solvers.
+  std::any shared;   // Whatever GridGame::Prepare keeps for the cohort's other solvers.
+  double share = 1;  // Of the grid's work, in the dearest of its trajectories.
 };
 
 // Seats of a cohort that one method computes together.

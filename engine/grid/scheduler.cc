@@ -1,6 +1,5 @@
 #include "engine/grid/scheduler.h"
 
-#include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
@@ -50,6 +49,7 @@ class Scheduler {
     for (const std::span<const size_t> cohort : cohorts_) {
       const Task whole = Measure(cohort, trajectories_);
       session_.Expect(whole.work, whole.pairs);
+      work_ += whole.work;
     }
     StartTasks();
     group_.wait();
@@ -67,6 +67,7 @@ class Scheduler {
       if (memory_in_use_ > 0 && memory_in_use_ + tasks_.front().memory > memory_) return;
       --free_threads_;
       memory_in_use_ += tasks_.front().memory;
+      waiting_.Add(1);
       group_.run(
           [this, task = std::make_unique<Task>(std::move(tasks_.front()))] { RunTask(*task); });
       tasks_.pop_front();
@@ -74,6 +75,7 @@ class Scheduler {
   }
 
   void RunTask(Task& task) {
+    waiting_.Start();
     session_.Guarded([&] { tbb::this_task_arena::isolate([&] { Do(task); }); });
     task.shared.reset();
     {
@@ -93,11 +95,14 @@ class Scheduler {
       const std::span<const size_t> instances = cohorts_[next_cohort_++];
       const auto shared = std::make_shared<SharedCohort>(
           Cohort{grid_, session_.options.stop, {instances.begin(), instances.end()}});
+      double dearest = 0;
       for (size_t t = 0; t < trajectories_.size(); t += together) {
         Task task = Measure(instances, std::span(trajectories_).subspan(t, together));
         task.shared = shared;
+        dearest = std::max(dearest, task.work / static_cast<double>(together));
         if (task.pairs > 0) tasks_.push_back(std::move(task));
       }
+      if (work_ > 0) shared->cohort.share = dearest / work_;
       if ((cohorts_.size() - next_cohort_) % threads_ == 0) break;
     }
     std::ranges::stable_sort(tasks_, std::greater(), &Task::work);
@@ -170,14 +175,9 @@ class Scheduler {
     std::vector<bool> stopped(seats, false);
     for (size_t k = 0; k < grid_.checkpoints.size(); ++k) {
       std::atomic<size_t> reached = 0;
-      const auto reach = [&](size_t j) {
+      InParallel(jobs.size(), jobs.size() > 1, [&](size_t j) {
         session_.Guarded([&] { reached += jobs[j]->Reach(k) ? 1 : 0; });
-      };
-      if (jobs.size() == 1) {
-        reach(0);
-      } else {
-        tbb::parallel_for(size_t{0}, jobs.size(), reach, tbb::simple_partitioner());
-      }
+      });
       if (reached < jobs.size()) return false;
 
       bool running = false;
@@ -197,10 +197,12 @@ class Scheduler {
   const Grid& grid_;
   std::vector<Trajectory> trajectories_;
   uint64_t memory_ = session_.options.memory.value_or(AvailableMemory());
-  size_t threads_ = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
+  size_t threads_ = Threads();
   std::vector<size_t> instances_;
   std::vector<std::span<const size_t>> cohorts_;  // Of instances_.
+  double work_ = 0;
 
+  WaitingTasks waiting_;
   tbb::task_group group_;
   std::mutex mutex_;
   std::deque<Task> tasks_;  // What is left of one window.

@@ -1,6 +1,7 @@
 #include "engine/learn/arrangement.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/base/threads.h"
 #include "engine/learn/panels.h"
@@ -20,7 +21,7 @@ constexpr size_t kLeastTerminalsToShare = 10'000;
 }  // namespace
 
 Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras,
-                    std::optional<size_t> regions) {
+                    double share, std::optional<size_t> regions) {
   const SequenceForm& form = *forms[0];
   const size_t width = spread == Spread::kOneLane ? 1 : CurrentSimdTarget().width;
   const size_t n = form.players();
@@ -36,14 +37,16 @@ Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extra
                           .products = Places(extras.products ? n : 0)};
   // Lanes that are runs mean a grid, whose other runs keep the threads busy.
   const size_t threads = arrangement.layout.spread == Spread::kRuns ? 1 : Threads();
+  const size_t expected = std::max(std::lround(share * static_cast<double>(threads)), 1L);
   const bool large = form.terminals() >= kLeastTerminalsToShare;
   std::vector<std::vector<Index>> labels(n);
   InParallel(n, large, [&](size_t i) { labels[i] = PublicLabels(form, i); });
   const size_t sequences =
       std::ranges::max_element(form.sides, {}, &SequenceForm::Side::sequences)->sequences();
-  if (!regions) regions = std::clamp<size_t>(sequences / kLeastRegion, 1, threads);
+  if (!regions) regions = std::clamp<size_t>(sequences / kLeastRegion, 1, expected);
   const Regions found = ArrangeTrees(labels, *regions, large, arrangement);
-  ArrangeTerms(labels, found, threads, large, extras, arrangement);
+  // Shares of tiles cost nothing, and let the threads help that come free at the end of a grid.
+  ArrangeTerms(labels, found, expected > 1 ? expected : threads, large, extras, arrangement);
   return arrangement;
 }
 

@@ -29,9 +29,10 @@ struct Arrangement {
 };
 
 // The forms have one shape, and must outlive the result. Only Spread::kRuns takes more than one.
-// By default a large tree gets a region for each of the caller's threads.
+// A run on it can expect that `share` of the caller's threads. By default a large tree gets a
+// region for each of those, and no more, since regions slow down a thread that works alone.
 Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras,
-                    std::optional<size_t> regions = {});
+                    double share = 1, std::optional<size_t> regions = {});
 
 // The fastest spread for a form that has no others beside it.
 Spread SpreadAlone(const SequenceForm& form);

@@ -20,7 +20,7 @@ using Stopwatch = std::chrono::steady_clock;
 
 // A helper waits this long for a part, which covers a trunk and an uneven share.
 constexpr std::chrono::microseconds kPatience(200);
-// After this long it goes back to TBB in any case, since a whole run may be waiting for a thread.
+// After this long it goes back to TBB in any case, where work of other kinds may be waiting.
 constexpr std::chrono::milliseconds kLongestStay(2);
 // A longer wait may be for a thread that needs this very core.
 constexpr std::chrono::microseconds kLongestSpin(10);
@@ -71,7 +71,7 @@ struct alignas(64) Crew::Seat {
 void Crew::Call(const std::shared_ptr<Seat>& seat) {
   // While a grid keeps all threads busy nobody answers, and its runs' calls must not pile up.
   static std::atomic<size_t> unanswered = 0;
-  if (unanswered >= Threads()) return;
+  if (unanswered >= Threads() || WaitingTasks::Any()) return;
   ++unanswered;
   seat->manned = true;
   tbb::this_task_arena::enqueue([called = std::weak_ptr(seat)] {
@@ -86,7 +86,7 @@ void Crew::Serve(Seat& seat) {
   while (SpinUntil([&] { return seat.Take(); }, kPatience)) {
     seat.seconds = Attempt(seat.work, seat.part, seat.failure);
     // Said first, so that the caller calls another helper for its very next pass.
-    const bool last = Stopwatch::now() >= leave;
+    const bool last = Stopwatch::now() >= leave || WaitingTasks::Any();
     if (last) seat.manned = false;
     seat.state.store(Seat::kDone, std::memory_order_release);
     if (last) return;

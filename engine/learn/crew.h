@@ -30,8 +30,8 @@ class Crew {
     double helpers_seconds = 0;
   };
 
-  // Does parts 0 to parts - 1. Each goes to the same thread as last time, where its data still is,
-  // or to the caller if no thread is idle. Helpers flush denormals.
+  // Does parts 0 to parts - 1. While a helper stays it gets the same part, whose data it has at
+  // hand. The caller does those that no idle thread takes. Helpers flush denormals.
   Effort Run(size_t parts, Work work);
 
  private:

@@ -1,14 +1,22 @@
 #include "engine/learn/learner.h"
 
-#include <tbb/parallel_for.h>
-
+#include <algorithm>
 #include <atomic>
 #include <deque>
 
+#include "engine/base/threads.h"
 #include "engine/learn/batch.h"
 #include "engine/learn/trajectory.h"
 
 namespace nearnash {
+namespace {
+
+// Of the threads, for each trajectory once one has retired, as the worse of a pair soon does.
+double ShareOfEach(const std::vector<Solver>& solvers) {
+  return 1 / std::max(static_cast<double>(Trajectories(solvers).size()) - 1, 1.0);
+}
+
+}  // namespace
 
 struct Learners::State {
   Arrangement arrangement;
@@ -20,9 +28,9 @@ struct Learners::State {
 
 Learners::Learners(const SequenceForm& form, std::vector<Solver> solvers, uint64_t horizon,
                    const Measures& measures, const Profile& start)
-    : state_(new State{
-          Arrange({&form}, SpreadAlone(form), ExtrasFor(solvers, measures, form.players())),
-          RowLayout(measures, form.players())}) {
+    : state_(new State{Arrange({&form}, SpreadAlone(form),
+                               ExtrasFor(solvers, measures, form.players()), ShareOfEach(solvers)),
+                       RowLayout(measures, form.players())}) {
   state_->places.resize(solvers.size());
   for (const Trajectory& trajectory : Trajectories(solvers)) {
     std::vector<Solver> members;
@@ -40,9 +48,12 @@ Learners::~Learners() = default;
 
 bool Learners::AdvanceTo(uint64_t iteration, const std::function<bool()>& stop) {
   std::atomic<bool> arrived = true;
-  tbb::parallel_for(size_t{0}, state_->batches.size(), [&](size_t b) {
-    if (arrived && !state_->retired[b] && !state_->batches[b].AdvanceTo(iteration, stop))
-      arrived = false;
+  std::vector<Batch*> running;
+  for (size_t b = 0; b < state_->batches.size(); ++b) {
+    if (!state_->retired[b]) running.push_back(&state_->batches[b]);
+  }
+  ParallelFor(running.size(), [&](size_t k) {
+    if (arrived && !running[k]->AdvanceTo(iteration, stop)) arrived = false;
   });
   return arrived;
 }

@@ -12,12 +12,9 @@ constexpr double kPenalty = 10;  // The time alone, in multiples of the time tha
 
 }  // namespace
 
-void Sweeper::Share(size_t parts, Crew::Work work) {
+bool Sweeper::Share(size_t parts, Crew::Work work) {
   const Clock::time_point start = Clock::now();
-  if (start < alone_until_ || Threads() == 1) {
-    for (size_t part = 0; part < parts; ++part) work(part);
-    return;
-  }
+  if (start < alone_until_ || Threads() == 1) return false;
   const Crew::Effort effort = crew_.Run(parts, work);
   borrowed_seconds_ += effort.helpers_seconds;
 
@@ -30,6 +27,7 @@ void Sweeper::Share(size_t parts, Crew::Work work) {
     alone_until_ =
         end + std::chrono::duration_cast<Clock::duration>(-kPenalty * std::exchange(saved_, {}));
   }
+  return true;
 }
 
 }  // namespace nearnash

@@ -49,12 +49,14 @@ class Sweeper {
   template <class Pass>
   void Parts(size_t player, const std::vector<uint32_t>& cuts, const Pass& pass) {
     if (cuts.size() == 1) return;
-    if (cuts.size() == 2) return pass(Part{&layout_, player, 0, cuts[1]});
     const auto one = [&](size_t k) { pass(Part{&layout_, player, cuts[k], cuts[k + 1]}); };
-    Share(cuts.size() - 1, Crew::Work::Of(one));
+    // In one call, a pass down the tree starts where the pass up ended, which is still in cache.
+    if (cuts.size() == 2 || !Share(cuts.size() - 1, Crew::Work::Of(one)))
+      pass(Part{&layout_, player, 0, cuts.back()});
   }
 
-  void Share(size_t parts, Crew::Work work);
+  // Returns false, having done nothing, while the caller is better off alone.
+  bool Share(size_t parts, Crew::Work work);
 
   const Layout& layout_;
   Crew crew_;

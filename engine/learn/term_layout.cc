@@ -98,8 +98,9 @@ class TermArranger {
     for (Panel& panel : found_.panels) panel.region = RegionOf(panel, regions);
     std::ranges::sort(found_.panels, {}, &Panel::region);
     std::vector<std::span<Panel>> sorted;
-    for (Index r = 0; r <= found_.panels.back().region; ++r)
-      sorted.emplace_back(std::ranges::equal_range(found_.panels, r, {}, &Panel::region));
+    for (std::span rest(found_.panels); !rest.empty(); rest = rest.subspan(sorted.back().size()))
+      sorted.emplace_back(rest.begin(),
+                          std::ranges::upper_bound(rest, sorted.size(), {}, &Panel::region));
     return sorted;
   }
 

@@ -81,12 +81,13 @@ std::span<Entry> TakeTrunk(const SequenceForm::Side& side, std::span<Entry>& ent
     if (size(infoset) > most)
       first_wave[infoset.parent] = std::min(first_wave[infoset.parent], entries[e].wave);
   }
-  const std::span<Entry> rest = std::ranges::stable_partition(entries, [&](const Entry& entry) {
+  const auto rest = std::stable_partition(entries.begin(), entries.end(), [&](const Entry& entry) {
     const Infoset& infoset = side.infosets[entry.infoset];
     return infoset.parent == 0 ? size(infoset) > most : entry.wave >= first_wave[infoset.parent];
   });
-  const std::span<Entry> all = std::exchange(entries, rest);
-  return all.first(all.size() - rest.size());
+  const std::span trunk(entries.begin(), rest);
+  entries = entries.subspan(trunk.size());
+  return trunk;
 }
 
 class TreeArranger {
@@ -135,7 +136,7 @@ class TreeArranger {
       if (!rest_.empty() && region(rest_[0]) == r) AddWaves(TakeAlike(rest_, region));
       tree_.regions.push_back(tree_.stretches.size() - trunk);
     }
-    std::ranges::rotate(tree_.stretches, tree_.stretches.begin() + trunk);
+    std::rotate(tree_.stretches.begin(), tree_.stretches.begin() + trunk, tree_.stretches.end());
   }
 
  private:

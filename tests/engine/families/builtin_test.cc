@@ -4,14 +4,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <fstream>
 #include <numeric>
 #include <set>
 #include <sstream>
 
+#include "engine/base/threads.h"
 #include "engine/families/definition.h"
 #include "engine/families/settings.h"
 #include "nearnash/error.h"
+#include "nearnash/game_builder.h"
 
 namespace nearnash {
 namespace {
@@ -187,6 +190,26 @@ TEST_CASE("a random tree has far fewer sequences than terminals") {
   const Game game = Build("random_tree:depth=8,signals=4");
   CHECK(game.terminals() == 16 * 6561);
   for (const Player& player : game.players) CHECK(player.sequences * 25 < game.terminals());
+}
+
+TEST_CASE("a game whose payoffs another thread works out is the same game") {
+  const uint64_t alone = Fingerprint(Build("leduc:ranks=7"));
+  WithThreads(0, [&] { CHECK(Fingerprint(Build("leduc:ranks=7")) == alone); });
+}
+
+TEST_CASE("payoffs that come later must be all the payoffs, and valid") {
+  const auto build = [](bool first_is_paid, std::vector<double> payoffs) {
+    GameBuilder builder("", {"one"});
+    builder.Decision(0, builder.AddInfoset(0, "", std::vector<std::string_view>{"a", "b"}));
+    first_is_paid ? builder.Terminal(std::vector{1.0}) : builder.UnpaidTerminal();
+    builder.UnpaidTerminal();
+    builder.Pay(std::move(payoffs));
+    return std::move(builder).Finish();
+  };
+  CHECK(build(false, {-1, 2}).players[0].payoff_range() == 3);
+  CHECK_THROWS_AS(build(false, {1}), InputError);
+  CHECK_THROWS_AS(build(false, {1, std::nan("")}), InputError);
+  CHECK_THROWS_AS(build(true, {1, 2}), InputError);
 }
 
 TEST_CASE("a long centipede needs no deep stack") {

@@ -55,7 +55,7 @@ TEST_CASE("a tree's regions share no vector, and leave no trace in the bits") {
       std::vector<double> found(RowLayout(measures, form.players()).size());
       WithThreads(0, [&] {
         const Arrangement arrangement =
-            Arrange({&form}, spread, ExtrasFor(solver, measures, form.players()), regions);
+            Arrange({&form}, spread, ExtrasFor(solver, measures, form.players()), 1, regions);
         for (const TreeLayout& tree : arrangement.layout.trees) {
           CHECK(RegionsAreApart(arrangement.layout, tree));
           divided += tree.regions.size() > 2 ? 1 : 0;
