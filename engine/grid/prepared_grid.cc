@@ -109,6 +109,7 @@ std::optional<PreparedGrid> PrepareGrid(Grid grid, GameLoader load, size_t threa
     }
   });
   if (stopped()) return std::nullopt;
+  if (refusals.empty()) return prepared;
 
   const auto drop_refused = [&](auto& items, size_t each) {
     std::erase_if(

@@ -65,9 +65,8 @@ Completion ForEachRun(const Scope& scope, Write write) {
   return completion;
 }
 
-void StartRow(CsvWriter& csv, const Readings& readings, size_t solver) {
-  const Instance instance = readings.grid().instances[readings.instance()];
-  csv.Text(instance.game).Text(instance.params).Text(readings.grid().solvers[solver].name);
+void StartRow(CsvWriter& csv, const Instance& instance, std::string_view solver) {
+  csv.Text(instance.game).Text(instance.params).Text(solver);
 }
 
 Completion ExportCheckpoints(std::ostream& out, const Scope& scope) {
@@ -77,11 +76,12 @@ Completion ExportCheckpoints(std::ostream& out, const Scope& scope) {
   for (const Source& source : sources) csv.Text(source.name);
   csv.EndRow();
   return ForEachRun(scope, [&](const Readings& readings, size_t solver) {
+    const Instance instance = scope.instance(readings.instance());
     const bool pinsker_is_bound =
         IsBound(Column::kPinsker, scope.solver(solver), readings.players());
     for (Point point{solver, 0}; point.checkpoint < readings.run(solver).checkpoints;
          ++point.checkpoint) {
-      StartRow(csv, readings, solver);
+      StartRow(csv, instance, scope.solver(solver).name);
       csv.Add(scope.Iteration(point));
       for (const Source& source : sources) {
         if (source.pinsker_is_bound == !pinsker_is_bound) {
@@ -102,7 +102,7 @@ Completion ExportCosts(std::ostream& out, const Scope& scope) {
                             "gradients", "target"});
   return ForEachRun(scope, [&](const Readings& readings, size_t solver) {
     const RunRecord& run = readings.run(solver);
-    StartRow(csv, readings, solver);
+    StartRow(csv, scope.instance(readings.instance()), scope.solver(solver).name);
     csv.Add(run.finished);
     if (run.checkpoints == 0) return csv.Row(std::array<Cell, 4>());
     const auto iterations = scope.Iteration({solver, run.checkpoints - 1});
@@ -141,6 +141,7 @@ void ExportStrategies(std::ostream& out, const Analysis& analysis, Iterate itera
   CsvWriter csv(out);
   bool headed = false;
   for (const size_t i : analysis.instances) {
+    const Instance instance = analysis.instance(i);
     const auto write = [&](const auto& selected, const Table& table) {
       if (!std::exchange(headed, true)) {
         csv.Text("game").Text("params").Text("solver").Text("iteration").Text("finished");
@@ -148,7 +149,7 @@ void ExportStrategies(std::ostream& out, const Analysis& analysis, Iterate itera
         csv.EndRow();
       }
       table.ForEachRow([&](const std::vector<Cell>& row) {
-        csv.Text(analysis.instance(i).game).Text(analysis.instance(i).params).Text(selected.solver);
+        StartRow(csv, instance, selected.solver);
         csv.Add(selected.iteration).Add(selected.finished).Row(row);
       });
     };
