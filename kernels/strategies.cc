@@ -29,6 +29,8 @@ template <class R, Phase kPhase, class Lanes, size_t kActions>
 HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch& stretch) {
   using D = typename Lanes::D;
   constexpr size_t kSpan = Lanes::kSpan;
+  // After a long chain of operations, the division overlaps better in a loop of its own.
+  constexpr bool kApart = HasLongChain<R> && kActions > 0;
   const TreeLayout& tree = *in.tree;
   const Offset* parents = tree.parents.data() + stretch.block * kSpan;
   const double* copies = tree.copies.data() + stretch.block * kSpan;
@@ -78,8 +80,17 @@ HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch& stretch)
       block.predictions.data = block.regrets.data + in.second_state;
       if constexpr (kPhase == Phase::kLearn) R::Learn(block);
       if constexpr (kPhase == Phase::kLookAhead) R::LookAhead(block);
-      block.Normalise();
+      if constexpr (kApart) {
+        for (size_t a = 0; a < kActions; ++a) block.strategy.Set(a, block.next[a]);
+      } else {
+        block.Normalise();
+      }
     }
+  }
+  for (size_t b = 0; kApart && b < blocks; ++b) {
+    block.strategy.data = in.learning.strategies + first + b * length;
+    for (size_t a = 0; a < block.actions(); ++a) block.next.Set(a, block.strategy[a]);
+    block.Normalise();
   }
 }
 

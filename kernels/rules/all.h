@@ -33,6 +33,12 @@ concept ReadsSteering = requires {
   R::kSteers;
 };
 
+// And one whose update is a long chain of dependent operations, such as a sort and a square root.
+template <class R>
+concept HasLongChain = requires {
+  R::kLongChain;
+};
+
 // Calls body(rule) with the type that Rule::kernel stands for.
 template <size_t kKernel = 0, class Body>
 void WithRule(size_t kernel, const Body& body) {

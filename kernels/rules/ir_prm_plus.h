@@ -75,6 +75,7 @@ struct IregPrmPlus {
   static V Height(const B& block, V square_norm, V per_unit) {
     constexpr double kDeepest = 0x1p100;  // Far too deep to count, but finite.
     V count = B::Constant(1);
+    V per_count = count;
     V sum = B::Constant(0);
     V squares = B::Constant(0);
     for (size_t j = 1; j < block.actions(); ++j) {
@@ -83,14 +84,16 @@ struct IregPrmPlus {
       const auto counts = reached < square_norm;
       const V counted = B::OrZero(counts, depth);
       count = count + B::OrZero(counts, B::Constant(1));
+      per_count = B::Select(counts, B::Constant(1.0 / static_cast<double>(j + 1)), per_count);
       sum = sum + counted;
       squares = B::MulAdd(counted, counted, squares);
     }
-    return (sum + B::Sqrt(B::MulAdd(sum, sum, count * (square_norm - squares)))) / count;
+    return (sum + B::Sqrt(B::MulAdd(sum, sum, count * (square_norm - squares)))) * per_count;
   }
 };
 
 struct IrPrmPlus {
+  static constexpr bool kLongChain = true;
   static std::vector<Rule> Rules() {
     return {{.name = "irprm+",
              .description = "increasing-regret predictive RM+",

@@ -44,6 +44,7 @@ struct ExRmPlus {
 };
 
 struct SmoothPrmPlus {
+  static constexpr bool kLongChain = true;
   static std::vector<Rule> Rules() {
     return {{"sprm+",
              "smooth predictive RM+",

@@ -15,7 +15,7 @@ SIGNATURES = {
     "biased_leduc/dcfr/runs": "d4d002d832e17b51",
     "biased_leduc/sprm+/runs": "f53cb3e56e38ba76",
     "biased_leduc/exrm+/runs": "c88282a1d2d0830e",
-    "biased_leduc/irprm+/runs": "e4d1a8de503e27eb",
+    "biased_leduc/irprm+/runs": "ed5bca7fef15cf0f",
     "kuhn:players=3/pcfr+/infosets": "4141cd3730bb3d30",
     "sheriff/pcfr+/infosets": "181356af7ae7378c",
     "random_tree/pcfr+/infosets": "14737be13b9ad0c2",
