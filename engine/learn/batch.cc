@@ -178,6 +178,25 @@ WeightedSums Batch::Collect(std::vector<WeightedSum>& tallies, Pick&& pick) {
   return tallies;
 }
 
+// Region by region, so that the rows stay in the cache of the thread that has them.
+void Batch::TallyRows(size_t player, WeightedSums tallies) {
+  const TreeLayout& tree = layout_.trees[player];
+  const auto add = [&](size_t first, size_t size) {
+    for (const WeightedSum& tally : tallies) {
+      double* own = tally.sums + tree.first_sequence + first;
+      AddScaled(layout_, own, own, tally.weight, &rows_[first], 1, size);
+    }
+  };
+  if (tree.regions.size() <= 2) return add(0, tree.sequences);
+  add(0, layout_.width);  // The empty sequence.
+  sweeper_.BottomUp(player, [&](const Part& part) {
+    for (size_t s = part.begin; s < part.end; ++s) {
+      const Stretch& stretch = tree.stretches[s];
+      add(stretch.sequence, size_t{stretch.blocks} * stretch.actions * layout_.width);
+    }
+  });
+}
+
 // `sums` is where the members tally what the player meets, or null.
 void Batch::Learn(size_t player, Phase phase, Averager::Sums Averager::*sums) {
   const auto collect = [&](Vectors Averager::Sums::*array) {
@@ -189,10 +208,8 @@ void Batch::Learn(size_t player, Phase phase, Averager::Sums Averager::*sums) {
   sweeper_.Tiles(
       player, [&](const Part& part) { SumGradient(part, plans_.data(), rows_.data(), products); });
   AddCarries(layout_, player, rows_.data());
-  for (const WeightedSum& tally : collect(&Averager::Sums::gradients)) {
-    double* own = tally.sums + tree.first_sequence;
-    AddScaled(layout_, own, own, tally.weight, rows_.data(), 1, tree.sequences);
-  }
+  if (const WeightedSums gradients = collect(&Averager::Sums::gradients); !gradients.empty())
+    TallyRows(player, gradients);
   WeightedSums values = collect(&Averager::Sums::values);
   // The certificates sum the true counterfactual values, whatever a rule hands to its parents.
   if (phase == Phase::kLearn && rule_.program && rule_.program->passes_own_value()) {

@@ -67,6 +67,7 @@ class Batch {
   void Iterate(bool last);
   void BeginRound(bool last);
   void Learn(size_t player, Phase phase, Averager::Sums Averager::*sums);
+  void TallyRows(size_t player, WeightedSums tallies);
   void NoteFailures();
   void Steer(size_t player);
   void Replan(size_t player, bool tally);
