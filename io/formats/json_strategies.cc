@@ -14,7 +14,7 @@ using Json = nlohmann::json;
 // Takes the rows as the parser comes to them. A whole document would be ten times the text's size.
 class JsonRows final : public Json::json_sax_t {
  public:
-  explicit JsonRows(StrategyRows& rows) : rows_(rows) {}
+  JsonRows(StrategyRows& rows, TableOf kind) : rows_(rows), kind_(kind) {}
 
   bool null() override { return Value(""); }
   bool boolean(bool value) override { return Value(value ? "true" : "false"); }
@@ -28,6 +28,11 @@ class JsonRows final : public Json::json_sax_t {
   bool key(std::string& name) override {
     key_ = name;
     field_ = InRow() ? StrategyRow::FieldFor(name) : nullptr;
+    if (field_ == &StrategyRow::count && kind_ != TableOf::kCounts) field_ = nullptr;
+    // As with both "count" and "frequency". The order of an object's keys means nothing.
+    if (field_ != nullptr && row_.*field_)
+      throw InputError(
+          fmt::format("{} means the same as an earlier key; remove one", Quoted(name)));
     return true;
   }
   bool start_object(size_t /*size*/) override { return Open(); }
@@ -40,8 +45,10 @@ class JsonRows final : public Json::json_sax_t {
   }
   bool start_array(size_t /*size*/) override {
     if (AtList()) throw InputError("expected an object");
-    if (depth_ == 0 || (depth_ == 1 && key_ == "rows")) list_depth_ = depth_ + 1;
-    found_ = found_ || list_depth_ > 0;
+    if (depth_ == 0 || (depth_ == 1 && key_ == "rows")) {
+      if (std::exchange(found_, true)) throw InputError("\"rows\" is given twice");
+      list_depth_ = depth_ + 1;
+    }
     return Open();
   }
   bool end_array() override {
@@ -79,6 +86,7 @@ class JsonRows final : public Json::json_sax_t {
   }
 
   StrategyRows& rows_;
+  TableOf kind_;
   size_t depth_ = 0;
   size_t list_depth_ = 0;  // That of the rows, while they are being read.
   bool found_ = false;
@@ -92,7 +100,7 @@ class JsonRows final : public Json::json_sax_t {
 
 std::vector<ExactProfile> ReadJsonStrategies(const Source& source, const Game& game, TableOf kind) {
   StrategyRows rows(game, kind);
-  JsonRows reader(rows);
+  JsonRows reader(rows, kind);
   try {
     Json::sax_parse(source.text(), &reader, Json::input_format_t::json, /*strict=*/true,
                     /*ignore_comments=*/true);

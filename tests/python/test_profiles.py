@@ -39,6 +39,7 @@ def verify(nearnash, tmp_path):
         "My guess\nPlayer,Infoset,Action,Probability\n" + LABELS,
         json.dumps(OBJECTS),
         json.dumps({"before": [[1]], "rows": [NESTED | row for row in OBJECTS], "after": [NESTED]}),
+        json.dumps([row | {"count": 3, "frequency": 0.5} for row in OBJECTS]),
     ],
 )
 def test_forms_of_one_profile(verify, text):
@@ -91,6 +92,8 @@ def test_zeros_are_allowed_only_where_the_player_rules_them_out(verify):
         (json.dumps([OBJECTS[0], 1]), "row 2: expected an object"),
         (json.dumps([OBJECTS[0], []]), "row 2: expected an object"),
         ('[{"Probability": [1]}]', "row 1: expected text or a number as Probability"),
+        ('[{"probability": 1, "Probability": 0}]', "row 1: 'Probability' means the same as"),
+        ('{"rows": [], "rows": []}', '"rows" is given twice'),
     ],
 )
 def test_refusals_name_the_cause(verify, text, message):

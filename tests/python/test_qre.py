@@ -72,6 +72,15 @@ def test_counts_may_be_totals_or_one_row_for_each_choice(nearnash, tmp_path):
     )
 
 
+@pytest.mark.parametrize("keys", [("count", "frequency"), ("frequency", "count")])
+def test_two_kinds_of_count_are_refused_in_either_order(nearnash, tmp_path, keys):
+    path = tmp_path / "seen.json"
+    row = {"player": "Player 1", "infoset": "J", "action": "bet"}
+    path.write_text(json.dumps([row | dict(zip(keys, [30, 0.75], strict=True))]))
+    said = nearnash("qre", "kuhn", "--fit", path, status=2).stderr
+    assert f"row 1: '{keys[1]}' means the same as an earlier key" in said
+
+
 def test_bad_input_is_refused_and_a_stop_is_told(nearnash):
     for lambdas in ["-1", "1;2", "", "inf"]:
         assert "lambda" in nearnash("qre", "kuhn", f"--lambda={lambdas}", status=2).stderr
