@@ -14,7 +14,6 @@
 #include <algorithm>
 #include <iterator>
 #include <numbers>
-#include <utility>
 
 #include "kernels/tiles-inl.h"
 
@@ -129,9 +128,9 @@ HWY_INLINE hn::Vec<D> OpponentsMean(D d, const Steering& in, const Step& step) {
 // Where some lines of a panel are.
 struct LinePlaces {
   const Offset* owners;
-  double* joint;
+  double* joint;  // Of the panel's first line.
   size_t stride;  // From one step to the next in `joint`.
-  size_t offset;  // From the panel's first line, in a step's coefficients.
+  size_t offset;  // From the panel's first line, in `joint` and in a step's coefficients.
 };
 
 // Adds the round to J, and opens the lines and those of their steps that need logarithms.
@@ -155,17 +154,18 @@ HWY_INLINE OpenStep<D>* OpenLines(const Steering& in, const double* weights, Lin
     const V seen = step.Opponents(in.plans);
     const V played = step.Opponents(in.played);
     const size_t entry = step.entry() + at.offset;
+    double* const terms = at.joint + at.offset;
     V weight[kLines];
     for (size_t k = 0; k < kLines; ++k) {
-      const V joint = hn::MulAdd(own[k], played, hn::Load(d, at.joint + k * kWidth<D>));
-      hn::Store(joint, d, at.joint + k * kWidth<D>);
+      const V joint = hn::MulAdd(own[k], played, hn::Load(d, terms + k * kWidth<D>));
+      hn::Store(joint, d, terms + k * kWidth<D>);
       weight[k] = hn::Load(d, weights + entry + k * kWidth<D>);
       joints[k] = hn::MulAdd(weight[k], joint, joints[k]);
     }
     // Opponents give many sequences no probability at all, and the same ones round after round.
     if (hn::AllTrue(d, seen == hn::Zero(d))) continue;
     for (size_t k = 0; k < kLines; ++k) reaches[k] = hn::MulAdd(weight[k], seen, reaches[k]);
-    *open++ = {seen, OpponentsMean(d, in, step), lines, at.joint, entry};
+    *open++ = {seen, OpponentsMean(d, in, step), lines, terms, entry};
   }
   for (size_t k = 0; k < kLines; ++k) {
     const V factor = inverse_total / (hn::Set(d, -in.floor) - lines[k].mean);
@@ -198,10 +198,10 @@ HWY_NOINLINE void SteerTile(const TermLayout& layout, const Tile& tile, Step fir
       const Step end = first.After(length);
       open = OpenLines<Lanes, kLines>(in, weights, at, first, end, lines + opened, open);
       at.owners += kLines * Lanes::kSpan;
-      at.joint += kLines * kWidth<D>;
       at.offset += kLines * kWidth<D>;
       if (at.offset < at.stride) continue;
-      at.joint += at.stride * length - std::exchange(at.offset, 0);
+      at.joint += at.stride * length;
+      at.offset = 0;
       first = end;
     }
     TakeLogs<kLines>(layout, in.inverse_total, steps, open - steps);
