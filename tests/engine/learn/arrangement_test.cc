@@ -47,7 +47,7 @@ bool RegionsAreApart(const Layout& layout, const TreeLayout& tree) {
 }
 
 TEST_CASE("a tree's regions share no vector, and leave no trace in the bits") {
-  const std::vector<Solver> solver = ParseSolvers("pcfr+");
+  const std::vector<Solver> solver = ParseSolvers("dprm+");  // It folds its steering by region too.
   const Measures measures = Measures::Default();
   size_t divided = 0;
   for (const SequenceForm& form : FormsToDivide()) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/threads.h"
 #include "engine/families/builtin.h"
 #include "engine/learn/batch.h"
 #include "engine/learn/learner.h"
@@ -144,6 +145,25 @@ TEST_CASE("bounds that are tight in exact arithmetic hold on wide games") {
   }
 }
 
+TEST_CASE("tight bounds hold on merged games, whose counts of members round their totals") {
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    Game game = testing::SymmetricGame(
+        seed, {.players = 1 + seed % 2, .depth = 1 + static_cast<int>(seed % 3)}, 3 + seed % 5);
+    // SlowPlay would count a strategy's distance from a sum of 1, times the offset, as a gain.
+    for (Player& player : game.players) player.offset = 0;
+    const SequenceForm form = Compile(game);
+    Learners learners(form, ParseSolvers("rm+_sim_w0"), 3);
+    for (const uint64_t iteration : {1, 3}) {
+      learners.AdvanceTo(iteration);
+      const Learners::Reading reading = learners.Read(0);
+      const auto gap =
+          std::ranges::max(SlowPlay(game, false).Gains(Expand(game, form, reading.average)));
+      const double c1 = RowLayout({}, form.players()).Of(reading.row, Column::kC1)[0];
+      CHECK(c1 >= gap);
+    }
+  }
+}
+
 TEST_CASE("bounds hold where a hundred thousand nearly equal values are added up") {
   constexpr int kDeals = 127'000;
   const Game game = testing::ManyDeals(kDeals);
@@ -189,6 +209,25 @@ TEST_CASE("a retired solver stays where it was, and the others go on") {
   learners.AdvanceTo(20);
   CHECK(learners.Read(0).row == before[0]);
   CHECK(learners.Read(1).row != before[1]);
+}
+
+TEST_CASE("solvers that share an auditor read as they do alone, from several threads too") {
+  const std::vector<Solver> solvers = ParseSolvers("pcfr+_alt,rm+_sim,dprm+,exrm+");
+  for (const char* players : {"players=2", "players=3"}) {
+    const SequenceForm form = Compile(BuildBuiltin({"kuhn", players}));
+    Learners pool(form, solvers, 9, All());
+    pool.AdvanceTo(9);
+    std::vector<std::vector<double>> rows(4 * solvers.size());
+    WithThreads(0, [&] {
+      ParallelFor(rows.size(), [&](size_t k) { rows[k] = pool.Read(k % solvers.size()).row; });
+    });
+    for (size_t s = 0; s < solvers.size(); ++s) {
+      Learners alone(form, {solvers[s]}, 9, All());
+      alone.AdvanceTo(9);
+      const std::vector<double> want = alone.Read(0).row;
+      for (size_t k = s; k < rows.size(); k += solvers.size()) CHECK(rows[k] == want);
+    }
+  }
 }
 
 TEST_CASE("a measure does not depend on which others are recorded") {
