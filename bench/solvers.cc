@@ -34,12 +34,15 @@ std::string SignatureOf(const RunMeans& means) {
   for (const std::vector<double>& strategy : means.average) {
     for (const double probability : strategy) hash = MixReal(hash, probability);
   }
-  for (const Balance& balance : means.balances) hash = MixReal(hash, balance.regret);
+  for (const Balance& balance : means.balances) {
+    for (const double part : {balance.regret, balance.correction, balance.comparator})
+      hash = MixReal(hash, part);
+  }
   return fmt::format("signature={:016x}", hash);
 }
 
-// A hash of the first run's average and regrets after a fixed number of iterations. It is the same
-// in every spread, and a change that is only a speed-up keeps it.
+// A hash of the first run's average and the parts of its C1 after a fixed number of iterations. It
+// is the same in every spread, and a change that is only a speed-up keeps it.
 std::string Signature(const Arrangement& arrangement, const std::vector<Solver>& solver) {
   Batch batch(arrangement, solver, 64, {});
   batch.AdvanceTo(arrangement.forms[0]->terminals() > 100'000 ? 4 : 64);

@@ -9,16 +9,16 @@ import pytest
 
 # On any processor that fuses a multiply and an add.
 SIGNATURES = {
-    "biased_leduc/rm+/runs": "c5d81a99eb5c100d",
-    "biased_leduc/pcfr+/runs": "70cd72810b4eaacf",
-    "biased_leduc/dprm+/runs": "d2b83228eae2491f",
-    "biased_leduc/dcfr/runs": "d4d002d832e17b51",
-    "biased_leduc/sprm+/runs": "f53cb3e56e38ba76",
-    "biased_leduc/exrm+/runs": "c88282a1d2d0830e",
-    "biased_leduc/irprm+/runs": "ed5bca7fef15cf0f",
-    "kuhn:players=3/pcfr+/infosets": "4141cd3730bb3d30",
-    "sheriff/pcfr+/infosets": "181356af7ae7378c",
-    "random_tree/pcfr+/infosets": "14737be13b9ad0c2",
+    "biased_leduc/rm+/runs": "c209ebd0f21cd082",
+    "biased_leduc/pcfr+/runs": "3c6efdb74f75671a",
+    "biased_leduc/dprm+/runs": "5e0b5b9b4e785b8a",
+    "biased_leduc/dcfr/runs": "357b8d2473782ae0",
+    "biased_leduc/sprm+/runs": "fd6f204f43d06551",
+    "biased_leduc/exrm+/runs": "ea6eb6149c739a7e",
+    "biased_leduc/irprm+/runs": "467cf8931b9e6106",
+    "kuhn:players=3/pcfr+/infosets": "df1f48b7bd83e83f",
+    "sheriff/pcfr+/infosets": "8490802711784d23",
+    "random_tree/pcfr+/infosets": "500cdd66f5d60f70",
 }
 
 
