@@ -43,7 +43,7 @@ void NormalisePass(const Part& part, const double* weights, double* strategies) 
     for (size_t s = part.begin; s < part.end; ++s) {
       const Stretch stretch = tree.stretches[s];
       const size_t first = tree.first_sequence + stretch.sequence;
-      WithActions(stretch, [&](auto actions) HWY_ATTR {
+      WithActions(stretch.actions, [&](auto actions) HWY_ATTR {
         NormaliseStretch<typename Lanes::D, actions>(stretch, weights + first, strategies + first);
       });
     }
@@ -96,7 +96,7 @@ void FoldPass(const Part& part, const Fold& fold) {
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
     for (size_t s = part.begin; s < part.end; ++s) {
       const Stretch stretch = tree.stretches[s];
-      WithActions(stretch,
+      WithActions(stretch.actions,
                   [&](auto actions) HWY_ATTR { FoldStretch<Lanes, actions>(tree, stretch, fold); });
     }
   });

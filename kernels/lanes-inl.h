@@ -117,9 +117,9 @@ HWY_INLINE void WithLanes(const Layout& layout, const Body& body) {
 
 // Calls body(actions), where `actions` is a constant for the commonest counts and otherwise 0.
 template <class Body>
-HWY_INLINE void WithActions(const Stretch& stretch, const Body& body) {
-  if (stretch.actions == 2) return body(std::integral_constant<size_t, 2>());
-  if (stretch.actions == 3) return body(std::integral_constant<size_t, 3>());
+HWY_INLINE void WithActions(size_t count, const Body& body) {
+  if (count == 2) return body(std::integral_constant<size_t, 2>());
+  if (count == 3) return body(std::integral_constant<size_t, 3>());
   body(std::integral_constant<size_t, 0>());
 }
 

@@ -39,7 +39,7 @@ HWY_NOINLINE void PlanStretches(const Part& part, const double* strategies, doub
   const TreeLayout& tree = part.layout->trees[part.player];
   for (size_t s = part.end, begin = part.begin; s-- > begin;) {
     const Stretch& stretch = tree.stretches[s];
-    WithActions(stretch, [&](auto actions) HWY_ATTR {
+    WithActions(stretch.actions, [&](auto actions) HWY_ATTR {
       PlanStretch<Lanes, actions>(tree, stretch, strategies, plans, tallies);
     });
   }

@@ -52,7 +52,7 @@ HWY_NOINLINE HWY_FLATTEN void InterpretStretches(const Part part, const Learning
   Interpreter<typename Lanes::D> interpreter(*learning.rule->program, learning.coefficients);
   for (size_t s = part.begin; s < part.end; ++s) {
     const Stretch stretch = part.layout->trees[part.player].stretches[s];
-    WithActions(stretch, [&](auto actions) HWY_ATTR {
+    WithActions(stretch.actions, [&](auto actions) HWY_ATTR {
       InterpretStretch<Lanes, actions>(interpreter, part, stretch, learning, rows, values);
     });
   }

@@ -95,16 +95,9 @@ HWY_NOINLINE void DescendWith(Shape shape, const std::byte* play, const float* r
   }
 }
 
-template <class Body>
-HWY_INLINE void WithActions(size_t actions, const Body& body) {
-  if (actions == 2) return body(std::integral_constant<size_t, 2>());
-  if (actions == 3) return body(std::integral_constant<size_t, 3>());
-  body(std::integral_constant<size_t, 0>());
-}
-
 void DescendAny(Shape shape, const std::byte* play, const float* reach, Rows<float> actions,
                 std::byte* average, Averaging averaging) {
-  WithActions(shape.actions, [&](auto count) HWY_ATTR {
+  rules::WithActions(shape.actions, [&](auto count) HWY_ATTR {
     if (shape.narrow) {
       DescendWith<count()>(shape, play, reach, actions, reinterpret_cast<uint16_t*>(average),
                            averaging);
@@ -181,7 +174,7 @@ HWY_NOINLINE HWY_FLATTEN void LearnWith(Shape shape, const Lesson& shared, Rows<
 
 void LearnAny(Shape shape, const Lesson& lesson, Rows<float> actions, float* parent) {
   rules::WithRule(lesson.rule->kernel, [&]<class R>(R) HWY_ATTR {
-    WithActions(shape.actions, [&](auto count) HWY_ATTR {
+    rules::WithActions(shape.actions, [&](auto count) HWY_ATTR {
       if constexpr (rules::LooksAhead<R>) {
         if (lesson.looking_ahead)
           return LearnWith<R, true, count()>(shape, lesson, actions, parent);
