@@ -99,8 +99,9 @@ HWY_NOINLINE HWY_FLATTEN void UpdateStretches(const UpdateArguments& shared, con
   const UpdateArguments in = shared;  // A local copy, which no store through a pointer can change.
   for (size_t s = part.begin; s < part.end; ++s) {
     const Stretch& stretch = in.tree->stretches[s];
-    WithActions(stretch.actions, [&](auto actions)
-                             HWY_ATTR { UpdateStretch<R, kPhase, Lanes, actions>(in, stretch); });
+    WithActions(stretch.actions, [&](auto actions) HWY_ATTR {
+      UpdateStretch<R, kPhase, Lanes, actions>(in, stretch);
+    });
   }
 }
 

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/base/threads.h"
 #include "engine/learn/panels.h"
 #include "kernels/targets.h"
 
@@ -125,8 +124,7 @@ std::vector<RunMeans> Auditor::Read(const Averager& sums) {
   }
   if (measures_.Has(Measure::kC0) || measures_.Has(Measure::kCMd) ||
       measures_.Has(Measure::kAligned)) {
-    InParallel(players, players > 2 && layout_.by_term >= kLeastTermsToShare, [&](size_t i) {
-      const FlushDenormals also_flush;  // This may be another thread.
+    sweeper_.Players(players > 2 && layout_.by_term >= kLeastTermsToShare, [&](size_t i) {
       ForEachLedger(i, sums, [&](const Met& met, auto balances) {
         WeighImbalances(i, met, lanes, balances);
       });

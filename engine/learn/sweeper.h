@@ -34,6 +34,13 @@ class Sweeper {
     Parts(player, layout_.trees[player].regions, pass);
   }
 
+  // Calls work(player) for each, side by side if that is a `large` job.
+  template <class Work>
+  void Players(bool large, const Work& work) {
+    if (large && Share(layout_.trees.size(), Crew::Work::Of(work))) return;
+    for (size_t player = 0; player < layout_.trees.size(); ++player) work(player);
+  }
+
   // The time that other threads have spent on this sweeper's passes since the last call.
   double TakeBorrowedSeconds() { return std::exchange(borrowed_seconds_, 0); }
 
