@@ -116,7 +116,7 @@ void BindGame(nb::module_& module) {
           "save",
           [](const Game& game, const Path& path, bool force) { WriteGame(path, force, game); },
           WithoutGil());
-  nb::class_<ReadGame, Game>(module, "ReadGame");
+  const nb::class_<ReadGame, Game> read_game(module, "ReadGame");
   module.def("is_builtin", [](const Path& name) { return IsBuiltin(name.string()); });
   module.def("load", Load, "name"_a, "text"_a = nb::none(), "params"_a = "");
   module.def("matrix_game", FromArrays);
