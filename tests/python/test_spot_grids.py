@@ -2,7 +2,6 @@
 
 import io
 import json
-import signal
 
 import pandas as pd
 import pytest
@@ -102,7 +101,7 @@ def test_shards_and_repeats_give_the_whole_run(nearnash, table):
 def test_an_interrupted_run_resumes_from_its_state(nearnash, table):
     def interrupt(fraction, _detail):
         if fraction > 0.1:
-            signal.raise_signal(signal.SIGINT)
+            raise KeyboardInterrupt  # A job in a shell's background ignores SIGINT.
 
     grid = {"iterations": 1500, "checkpoints": 2, "solvers": "dcfr,dcfr_w3", "threads": 1}
     with pytest.raises(KeyboardInterrupt):
