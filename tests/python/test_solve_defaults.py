@@ -171,8 +171,11 @@ def work():
     counts = []
     def count(fraction, detail):
         counts.append(len(os.listdir("/proc/self/task")))
-    nn.solve("kuhn:players=3", method="pool", target=0, time_limit=0.4, threads=2, progress=count)
-    return max(counts)
+        raise KeyboardInterrupt
+    try:
+        nn.solve("leduc:ranks=5", method="pool", target=0, threads=2, progress=count)
+    except KeyboardInterrupt:
+        return counts[0]
 work()
 if os.fork() == 0:
     os._exit(work())
