@@ -15,43 +15,54 @@ struct GradientArguments {
   WeightedSums products;
 };
 
-// Tries each number of lines from kLines up, so that a panel's sums are in registers.
-template <class Lanes, size_t kLines, class Step>
+// Tries each number of lines from kLines up, and then of twins, so that the sums are in registers.
+template <class Lanes, size_t kLines, size_t kTwins, class Step>
 HWY_INLINE void SumPanels(const GradientArguments& in, const Tile& tile, Step step) {
-  if constexpr (kLines < kMostLines && !Step::kGathers) {
-    if (tile.lines > kLines) return SumPanels<Lanes, kLines + 1>(in, tile, step);
+  if constexpr (kTwins == 1 && kLines < kMostLines && Step::kReading != Reading::kGathered) {
+    if (tile.lines > kLines) return SumPanels<Lanes, kLines + 1, 1>(in, tile, step);
+  }
+  if constexpr (kTwins < MostTwins(kLines) && Step::kReading != Reading::kGathered &&
+                !Step::kMultiplies) {
+    if (tile.twins > kTwins) return SumPanels<Lanes, kLines, 2 * kTwins>(in, tile, step);
   }
   using D = typename Lanes::D;
+  using V = typename Lanes::V;
   const double* const payoffs = in.terms->payoffs.data();
   const double* const plans = in.plans;
   double* const rows = in.rows;
   const Offset* list = in.terms->rows.data() + tile.line * Lanes::kSpan;
   const size_t steps = tile.steps;
   size_t tallied = tile.product;
-  for (size_t panels = tile.panels; panels > 0; --panels) {
-    typename Lanes::V sums[kLines];
-    for (auto& sum : sums) sum = hn::Zero(D());
+  for (size_t panels = tile.panels; panels > 0; panels -= kTwins) {
+    V sums[kTwins * kLines];
+    for (V& sum : sums) sum = hn::Zero(D());
     for (const Offset* end = step.After(steps).at; step.at != end; step = step.After(1)) {
-      const auto product = step.Opponents(plans);
-      const double* coefficients = payoffs + step.entry();
-      for (size_t line = 0; line < kLines; ++line) {
-        const auto coefficient = hn::Load(D(), coefficients + line * kWidth<D>);
-        sums[line] = hn::MulAdd(coefficient, product, sums[line]);
-      }
+      const size_t entry = step.entry();
+      V products[kTwins];
       if constexpr (Step::kMultiplies) {
-        AddTo(D(), in.products, tallied, product);
+        products[0] = step.Opponents(plans);
+        AddTo(D(), in.products, tallied, products[0]);
         tallied += kWidth<D>;
+      } else {
+        for (size_t twin = 0; twin < kTwins; ++twin)
+          products[twin] = step.After(twin * steps).Column(plans, 0);
+      }
+      for (size_t line = 0; line < kLines; ++line) {
+        const V coefficient = hn::Load(D(), payoffs + entry + line * kWidth<D>);
+        for (size_t twin = 0, k = line; twin < kTwins; ++twin, k += kLines)
+          sums[k] = hn::MulAdd(coefficient, products[twin], sums[k]);
       }
     }
-    for (size_t line = 0; line < kLines; ++line, list += Lanes::kSpan)
-      Lanes::Put(sums[line], rows, list);
+    step = step.After((kTwins - 1) * steps);
+    for (size_t k = 0; k < kTwins * kLines; ++k, list += Lanes::kSpan)
+      Lanes::Put(sums[k], rows, list);
   }
 }
 
 // Compiled apart, each kind of step has all the registers to itself.
 template <class Lanes, class Step>
 HWY_NOINLINE void SumTile(const GradientArguments& in, const Tile& tile, Step first) {
-  SumPanels<Lanes, 1>(in, tile, first);
+  SumPanels<Lanes, 1, 1>(in, tile, first);
 }
 
 void GradientPass(const Part& part, const double* plans, double* rows, WeightedSums products) {

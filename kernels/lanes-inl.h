@@ -120,6 +120,7 @@ template <class Body>
 HWY_INLINE void WithActions(size_t count, const Body& body) {
   if (count == 2) return body(std::integral_constant<size_t, 2>());
   if (count == 3) return body(std::integral_constant<size_t, 3>());
+  if (count == 4) return body(std::integral_constant<size_t, 4>());
   body(std::integral_constant<size_t, 0>());
 }
 

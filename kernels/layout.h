@@ -67,12 +67,24 @@ struct TreeLayout {
 // each of its steps multiplies one column into all of them. Six sums hide an addition's latency.
 inline constexpr size_t kMostLines = 6;
 
+// Twins are panels with the same coefficients, so that one load serves them all. Their sums must
+// fit in the 16 registers of AVX2, beside the columns.
+constexpr uint32_t MostTwins(size_t lines) { return lines <= 3 ? 4 : 2; }
+
+// How the lanes of a step get their columns.
+enum class Reading : uint8_t {
+  kShared,    // They have the same.
+  kAligned,   // Each has its own lane of one vector, of the only opponent's.
+  kGathered,  // Each has any, and a panel has one line.
+};
+
 // Consecutive panels of one size.
 struct Tile {
   uint32_t panels;
   uint32_t lines;  // In each panel.
   uint32_t steps;  // Likewise.
-  bool gathers;    // Each lane has a column of its own, and a panel has one line.
+  uint32_t twins;  // The panels come in sets of so many: a power of 2.
+  Reading reading;
   uint32_t line;   // The first one.
   size_t index;    // Where its steps start in `indices`.
   size_t term;     // Where it starts in an array by term, which goes by panel, step and line.
@@ -97,7 +109,7 @@ struct TermLayout {
   std::vector<Offset> rows;      // A list for each line: where its sums go.
   std::vector<Offset> owners;    // Likewise: its sequences, in an array of all players.
   // For each step, where its coefficients are, a vector for each line; equal ones are mostly
-  // shared. Then for each opponent its sequence or, if the tile gathers, those of all the lanes.
+  // shared. Then for each opponent its sequence or, if they are gathered, those of all the lanes.
   std::vector<Offset> indices;
   std::vector<Carry> carries;
   size_t terms = 0;  // The length of the player's part of an array by term.

@@ -214,7 +214,7 @@ void SteeringPass(const Part& part, const Steering& in, double* rows) {
   WithLanes(*part.layout, [&]<class Lanes>(Lanes) HWY_ATTR {
     ForEachTile<Lanes>(part, [&](const Tile& tile, auto first) HWY_ATTR {
       const TermLayout& layout = part.layout->terms[part.player];
-      if constexpr (!decltype(first)::kGathers) {
+      if constexpr (decltype(first)::kReading != Reading::kGathered) {
         if (tile.lines % 3 == 0) return SteerTile<Lanes, 3>(layout, tile, first, in, rows);
         if (tile.lines % 2 == 0) return SteerTile<Lanes, 2>(layout, tile, first, in, rows);
       }

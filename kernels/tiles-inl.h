@@ -13,12 +13,13 @@ HWY_BEFORE_NAMESPACE();
 namespace nearnash::HWY_NAMESPACE {
 
 // A place in a tile's steps.
-template <class Lanes, bool kGathering, bool kOneOpponent>
+template <class Lanes, Reading kItsReading, bool kOneOpponent>
 struct Step {
   using V = typename Lanes::V;
-  static constexpr bool kGathers = kGathering;
+  static constexpr Reading kReading = kItsReading;
   static constexpr bool kMultiplies = !kOneOpponent;
-  static constexpr size_t kListed = kGathers ? Lanes::kSpan : 1;  // Offsets for each opponent.
+  // Offsets for each opponent.
+  static constexpr size_t kListed = kReading == Reading::kGathered ? Lanes::kSpan : 1;
 
   // The product of the opponents' entries in an array by sequence.
   HWY_INLINE V Opponents(const double* array) const {
@@ -30,7 +31,9 @@ struct Step {
     return product;
   }
   HWY_INLINE V Column(const double* array, size_t j) const {
-    if constexpr (kGathers) return Gather(typename Lanes::D(), array, at + 1 + j * kListed);
+    const typename Lanes::D d;
+    if constexpr (kReading == Reading::kGathered) return Gather(d, array, at + 1 + j * kListed);
+    if constexpr (kReading == Reading::kAligned) return hn::Load(d, array + at[1]);
     return Lanes::Shared(array + at[1 + j]);
   }
   // Where the first line's coefficients are.
@@ -51,16 +54,21 @@ HWY_INLINE void ForEachTile(const Part& part, const Visit& visit) {
   const size_t opponents = part.layout->opponents;
   for (size_t t = part.begin; t < part.end; ++t) {
     const Tile& tile = terms.tiles[t];
-    const Offset* first = terms.indices.data() + tile.index;
-    if constexpr (Lanes::kSpan > 1) {
-      if (tile.gathers) {
-        opponents == 1 ? visit(tile, Step<Lanes, true, true>{first, opponents})
-                       : visit(tile, Step<Lanes, true, false>{first, opponents});
-        continue;
+    const auto read = [&]<Reading kReading, bool kOneOpponent>() HWY_ATTR {
+      visit(tile,
+            Step<Lanes, kReading, kOneOpponent>{terms.indices.data() + tile.index, opponents});
+    };
+    if (Lanes::kSpan == 1 || tile.reading == Reading::kShared) {
+      opponents == 1 ? read.template operator()<Reading::kShared, true>()
+                     : read.template operator()<Reading::kShared, false>();
+    } else if constexpr (Lanes::kSpan > 1) {
+      if (tile.reading == Reading::kAligned) {
+        read.template operator()<Reading::kAligned, true>();
+      } else {
+        opponents == 1 ? read.template operator()<Reading::kGathered, true>()
+                       : read.template operator()<Reading::kGathered, false>();
       }
     }
-    opponents == 1 ? visit(tile, Step<Lanes, false, true>{first, opponents})
-                   : visit(tile, Step<Lanes, false, false>{first, opponents});
   }
 }
 

@@ -19,8 +19,14 @@ struct Extras {
 // By player, then by the form's own index: the offset, in an array of all players, for lane 0.
 using Places = std::vector<std::vector<Offset>>;
 
+// What lies side by side where the lanes are infosets. Most games are a public history times
+// private types. Where the types are too few to fill a vector, histories that go on alike may do
+// better.
+enum class Across : uint8_t { kTypes, kHistories };
+
 struct Arrangement {
   Layout layout;
+  Across across = Across::kTypes;
   std::vector<const SequenceForm*> forms;  // By lane.
   Places sequences;
   Places infosets;
@@ -28,11 +34,17 @@ struct Arrangement {
   Places products;  // By terminal, with Extras::products. Terminals may share one.
 };
 
+// What Arrange would otherwise choose.
+struct Forced {
+  std::optional<size_t> regions;
+  std::optional<Across> across;  // Histories need two players, and lanes that are infosets.
+};
+
 // The forms have one shape, and must outlive the result. Only Spread::kRuns takes more than one.
 // A run on it can expect that `share` of the caller's threads. By default a large tree gets a
 // region for each of those, and no more, since regions slow down a thread that works alone.
 Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras,
-                    double share = 1, std::optional<size_t> regions = {});
+                    double share = 1, Forced forced = {});
 
 // The fastest spread for a form that has no others beside it.
 Spread SpreadAlone(const SequenceForm& form);

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "engine/base/hash.h"
@@ -12,9 +13,10 @@
 namespace nearnash {
 namespace {
 
-// A line whose lanes share their columns may take this many lanes for each term, and one more for
-// each row that it spares from being scattered. Beyond that, gathering is quicker.
-constexpr size_t kLanesByTerm = 2;
+// One step of a line whose lanes share their columns costs about as much as gathering this many
+// terms, or scattering this many rows, whatever the width of a vector.
+constexpr size_t kTermsInStep = 2;
+constexpr size_t kRowsInStep = 4;
 // Shorter rows would lose more by being scattered than they gain by sharing their columns.
 constexpr size_t kShortestLoose = 3;
 constexpr size_t kMostLanes = 8;
@@ -28,6 +30,7 @@ class PanelFinder : Panels {
         span_(layout_.span()),
         labels_(labels) {
     CutRows(SortTerms(player), arrangement.sequences[player]);
+    if (arrangement.across == Across::kHistories) FindHeads(arrangement.sequences[1 - player]);
   }
 
   Panels Find() && {
@@ -55,6 +58,12 @@ class PanelFinder : Panels {
     Range columns;
     Index part;  // Of a line, any one.
     Line line;
+    Reading reading = Reading::kShared;
+  };
+  // Of the opponent's sequences.
+  struct Vector {
+    Index head = kPadding;  // The lowest.
+    Index lanes = 0;        // A bit for each that is not padding.
   };
 
   // Returns where each sequence's terms start.
@@ -109,6 +118,16 @@ class PanelFinder : Panels {
     }
   }
 
+  void FindHeads(std::span<const Offset> places) {
+    column_places_ = places;
+    vectors_.resize(layout_.by_sequence / span_);
+    for (Index s = 0; s < places.size(); ++s) {
+      Vector& vector = vectors_[places[s] / span_];
+      vector.head = std::min(vector.head, s);
+      vector.lanes |= 1U << places[s] % span_;
+    }
+  }
+
   std::span<const Index> Of(Range range) const {
     return {columns.data() + range.begin, range.size};
   }
@@ -157,10 +176,14 @@ class PanelFinder : Panels {
     return size;
   }
 
+  static size_t MostSteps(Size size, bool whole) {
+    return (kRowsInStep * size.terms / kTermsInStep + (whole ? size.rows : 0)) / kRowsInStep;
+  }
+
   // Makes a line of those parts, if they have enough columns in common.
   bool Share(std::span<const Index> members, bool whole, std::vector<Candidate>& candidates) {
     const Size size = SizeOf(members);
-    const size_t most = (kLanesByTerm * size.terms + (whole ? size.rows : 0)) / span_;
+    const size_t most = MostSteps(size, whole);
     // Rows with different labels seldom have a column in common.
     size_t least = 0;
     for (Index label = kNoLabel; const Index p : members) {
@@ -185,14 +208,63 @@ class PanelFinder : Panels {
     return true;
   }
 
+  // Appends a row's columns as those of an aligned line, if they are all in that lane.
+  std::optional<Range> InLane(Range row, size_t lane) {
+    const Range aligned{static_cast<Index>(columns.size()), row.size};
+    Index laps = 0;
+    for (Index t = row.begin; t < row.begin + row.size; ++t) {
+      const Offset place = column_places_[columns[t]];
+      if (place % span_ != lane) return std::nullopt;
+      const Index head = vectors_[place / span_].head;
+      if (t > row.begin && laps + head < columns.back()) laps += column_places_.size();
+      columns.push_back(laps + head);
+    }
+    return aligned;
+  }
+
+  // Makes a line of a whole vector of rows, if each has its columns in its own lane, and those are
+  // in few vectors.
+  bool Align(std::span<const Index> members, std::vector<Candidate>& candidates) {
+    if (vectors_.empty()) return false;
+    const size_t before = columns.size();
+    const size_t most = MostSteps(SizeOf(members), true);
+    std::array<Range, kMostLanes> rows;
+    Range all;
+    Index used = 0;
+    bool fits = true;
+    for (size_t lane = 0; lane < span_ && fits; ++lane) {
+      if (members[lane] == kPadding) continue;
+      const std::optional<Range> row = InLane(parts[members[lane]].terms, lane);
+      if (row) all = Unite(all, rows[lane] = *row);
+      fits = row && all.size <= most;
+      used |= 1U << lane;
+    }
+    // A row that skips a vector still reads it, and padding may be NaN.
+    const auto padded = [&](Index column) {
+      return (used & ~vectors_[column_places_[column % column_places_.size()] / span_].lanes) != 0;
+    };
+    if (!fits || all.size == 0 || std::ranges::any_of(Of(all), padded)) {
+      columns.resize(before);
+      return false;
+    }
+    for (size_t lane = 0; lane < span_; ++lane) {
+      if (members[lane] != kPadding)
+        std::ranges::copy(Of(rows[lane]), columns.data() + parts[members[lane]].terms.begin);
+    }
+    candidates.push_back(Propose(members[std::countr_zero(used)], all, AddLanes(members, true)));
+    candidates.back().reading = Reading::kAligned;
+    return true;
+  }
+
   void AddGathering(std::span<const Index> members, bool whole) {
     const RowPart& longest = parts[SizeOf(members).longest];
-    panels.push_back({longest.terms, static_cast<Index>(lines.size()), 1, longest.target, true});
+    panels.push_back(
+        {longest.terms, static_cast<Index>(lines.size()), 1, longest.target, Reading::kGathered});
     lines.push_back(AddLanes(members, whole));
   }
 
-  // Best is a whole vector of rows with the same columns, then loose rows with the same columns,
-  // then a whole vector that gathers.
+  // Best is a whole vector of rows with the same columns or aligned ones, then loose rows with the
+  // same columns, then a whole vector that gathers.
   void FindLines(std::vector<Candidate>& candidates) {
     std::vector<Index> homes(tree_.sequences, kPadding);  // By offset: the part.
     std::vector<Index> rest;
@@ -211,7 +283,7 @@ class PanelFinder : Panels {
     std::vector<Offset> unshared;
     for (Offset home = 0; home < homes.size(); home += span_) {
       const std::span members(&homes[home], span_);
-      if (Share(members, true, candidates)) continue;
+      if (Align(members, candidates) || Share(members, true, candidates)) continue;
       unshared.push_back(home);
       for (const Index p : members) {
         if (p != kPadding) loosen(p);
@@ -259,7 +331,7 @@ class PanelFinder : Panels {
       const Candidate& next = candidates[c];
       lines.push_back(next.line);
       if (c > 0 && LabelOf(next) == LabelOf(candidates[c - 1]) &&
-          panels.back().lines < kMostLines) {
+          next.reading == panels.back().reading && panels.back().lines < kMostLines) {
         Panel& panel = panels.back();
         const size_t before = columns.size();
         const Range all = Unite(panel.steps, next.columns);
@@ -272,7 +344,7 @@ class PanelFinder : Panels {
         columns.resize(before);
       }
       const auto line = static_cast<Index>(lines.size() - 1);
-      panels.push_back({next.columns, line, 1, parts[next.part].target, false});
+      panels.push_back({next.columns, line, 1, parts[next.part].target, next.reading});
     }
   }
 
@@ -281,6 +353,9 @@ class PanelFinder : Panels {
   const TreeLayout& tree_;
   size_t span_;
   std::span<const Index> labels_;
+  // Only where lines may be aligned.
+  std::span<const Offset> column_places_;
+  std::vector<Vector> vectors_;
 };
 
 }  // namespace

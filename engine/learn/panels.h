@@ -30,17 +30,50 @@ struct Panels {
     bool whole;   // They are all the rows of one vector of sequences, each in its lane.
   };
   struct Panel {
-    Range steps;  // If it gathers, only the size counts.
+    Range steps;  // If they are gathered, only the size counts.
     Index line;   // The first one.
     Index lines;
     Offset target;  // Of one of its rows.
-    bool gathers;
+    Reading reading;
+
+    // These are for whoever lays the panels out.
     Index region = 0;
+    Index entries = 0;  // Where those of its steps are listed.
+    Index hash = 0;     // Of those entries.
+    Index twins = 1;
   };
+  struct Term {
+    Index terminal;
+    Index sequence;
+    Index column;
+    size_t step;
+    size_t vector;  // Of the panel's, which go by step and line.
+    size_t lane;
+  };
+
+  // Calls visit(term) for each of the panel's.
+  template <class Visit>
+  void ForEachTerm(const Panel& panel, size_t span, const Visit& visit) const {
+    const Index* const steps = columns.data() + panel.steps.begin;
+    for (size_t line = 0; line < panel.lines; ++line) {
+      for (size_t lane = 0; lane < span; ++lane) {
+        const Index index = lanes[lines[panel.line + line].lanes + lane];
+        if (index == kPadding) continue;
+        const RowPart part = parts[index];
+        for (size_t t = part.terms.begin, step = 0; t < part.terms.begin + part.terms.size;
+             ++t, ++step) {
+          while (panel.reading != Reading::kGathered && steps[step] != columns[t]) ++step;
+          visit(
+              Term{terminals[t], part.sequence, columns[t], step, step * panel.lines + line, lane});
+        }
+      }
+    }
+  }
 
   std::vector<Index> terminals;  // By the player's sequence, then by column.
   // Those terminals' columns, and then the unions of some rows'. With one opponent, a column is its
-  // sequence. With more, it is the first terminal that has those sequences.
+  // sequence. With more, it is the first terminal that has those sequences. In an aligned line, it
+  // is the lowest sequence of a vector, plus as many times their number as keeps the row in order.
   std::vector<Index> columns;
   std::vector<RowPart> parts;
   std::vector<Index> lanes;  // For each line, Layout::span() parts or kPadding.

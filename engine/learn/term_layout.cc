@@ -1,24 +1,19 @@
 #include "engine/learn/term_layout.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <span>
-#include <tuple>
 
 #include "engine/base/hash.h"
 #include "engine/base/threads.h"
+#include "engine/learn/coefficients.h"
 #include "engine/learn/panels.h"
 
 namespace nearnash {
 namespace {
 
-// Equal coefficients are looked for among about this many recent steps, which stay in cache.
-constexpr size_t kRecentSteps = 2048;
 // A tile ends after about this much of Tile::work, for threads to share.
 constexpr size_t kTileWork = 1024;
-// A terminal of less reach weighs nothing in the steering, but its floor must be finite.
-constexpr double kLeastReach = 1e-290;
 
 // Handing work to another thread costs a microsecond or two. This much of Tile::work is about five.
 constexpr size_t kLeastShare = 4096;
@@ -44,7 +39,7 @@ class TermArranger {
         span_(layout_.span()),
         form_(*arrangement.forms[0]),
         terms_(arrangement.layout.terms[player]),
-        recent_(std::bit_ceil(std::min<size_t>(form_.terminals(), kRecentSteps)) * 2, kNone) {}
+        coefficients_(found_, player, extras.steering, arrangement) {}
 
   TermExtents Run(const Regions& regions, size_t threads) {
     if (extras_.joint) arrangement_.terms[player_].resize(form_.terminals());
@@ -52,18 +47,16 @@ class TermArranger {
     terms_.carries = std::move(found_.carries);
 
     size_t indices = 0;
-    size_t terms = 0;
-    for (const Panel& panel : found_.panels) {
-      indices += panel.steps.size * IndicesInStep(panel);
-      terms += size_t{panel.steps.size} * panel.lines * layout_.width;
-    }
+    for (const Panel& panel : found_.panels) indices += panel.steps.size * IndicesInStep(panel);
     // Pages that are never touched cost nothing, whereas growing would hold two copies.
     terms_.indices.reserve(indices);
     terms_.rows.reserve(found_.lanes.size());
     terms_.owners.reserve(found_.lanes.size());
-    for (Vectors* table : Tables()) table->reserve(terms);
     terms_.shares = {0};
     for (const std::span<Panel> region : SortIntoRegions(regions)) {
+      SortByShape(region);
+      AddCoefficients(region);
+      if (layout_.opponents == 1) FindTwins(region);
       for (const std::span<const Panel> panels : CutTiles(region)) AddTile(panels);
       terms_.shares.push_back(terms_.tiles.size());
     }
@@ -72,11 +65,11 @@ class TermArranger {
   }
 
  private:
-  static constexpr Index kNone = ~Index{0};
-
-  std::span<Vectors* const> Tables() const { return {tables_.data(), extras_.steering ? 3U : 1U}; }
   size_t IndicesInStep(const Panel& panel) const {
-    return 1 + layout_.opponents * (panel.gathers ? span_ : 1);
+    return 1 + layout_.opponents * (panel.reading == Reading::kGathered ? span_ : 1);
+  }
+  std::span<const Offset> EntriesOf(const Panel& panel) const {
+    return {entries_.data() + panel.entries, panel.steps.size};
   }
 
   // A row of the trunk goes where the plans that it reads are.
@@ -121,18 +114,56 @@ class TermArranger {
                               before.begin());
   }
 
-  static std::vector<std::span<const Panel>> CutTiles(std::span<Panel> region) {
-    const auto shape = [](const Panel& panel) {
-      return panel.steps.size << 8 | panel.lines << 1 | (panel.gathers ? 1 : 0);
-    };
-    std::ranges::sort(region, {}, [&](const Panel& panel) {
-      return uint64_t{shape(panel)} << 32 | panel.target;
-    });
+  static uint64_t ShapeOf(const Panel& panel) {
+    return panel.steps.size << 12 | panel.lines << 8 | panel.twins << 4 |
+           static_cast<Index>(panel.reading);
+  }
+
+  static void SortByShape(std::span<Panel> panels) {
+    std::ranges::sort(panels, {}, [](const Panel& p) { return ShapeOf(p) << 32 | p.target; });
+  }
+
+  void AddCoefficients(std::span<Panel> region) {
+    entries_.clear();
+    for (Panel& panel : region) {
+      panel.entries = entries_.size();
+      coefficients_.Add(panel, entries_);
+      for (const Offset entry : EntriesOf(panel)) panel.hash = Mix(panel.hash, entry);
+    }
+  }
+
+  // The panels are sorted by shape, and those of a shape stay together. Twins take the first one's
+  // target, which keeps them together too.
+  void FindTwins(std::span<Panel> rest) const {
+    while (!rest.empty()) {
+      const std::span alike(rest.begin(),
+                            std::ranges::upper_bound(rest, ShapeOf(rest[0]), {}, ShapeOf));
+      rest = rest.subspan(alike.size());
+      if (alike[0].steps.size == 0 || alike[0].reading == Reading::kGathered) continue;
+      std::ranges::sort(alike, {},
+                        [](const Panel& p) { return uint64_t{p.hash} << 32 | p.target; });
+      for (std::span left = alike; !left.empty(); left = left.subspan(left[0].twins)) {
+        Index equal = 1;
+        while (equal < std::min<size_t>(MostTwins(left[0].lines), left.size()) &&
+               std::ranges::equal(EntriesOf(left[0]), EntriesOf(left[equal]))) {
+          ++equal;
+        }
+        for (Panel& panel : left.first(std::bit_floor(equal))) {
+          panel.twins = std::bit_floor(equal);
+          panel.target = left[0].target;
+        }
+      }
+      SortByShape(alike);
+    }
+  }
+
+  static std::vector<std::span<const Panel>> CutTiles(std::span<const Panel> rest) {
     std::vector<std::span<const Panel>> tiles;
-    for (std::span<const Panel> rest = region; !rest.empty();) {
+    while (!rest.empty()) {
       const size_t most = kTileWork / (size_t{rest[0].lines} * (rest[0].steps.size + 1));
-      size_t size = 1;
-      while (size < std::min(most, rest.size()) && shape(rest[size]) == shape(rest[0])) ++size;
+      size_t size = rest[0].twins;
+      while (size < std::min(most, rest.size()) && ShapeOf(rest[size]) == ShapeOf(rest[0]))
+        size += rest[0].twins;
       tiles.push_back(rest.first(size));
       rest = rest.subspan(size);
     }
@@ -145,7 +176,8 @@ class TermArranger {
     terms_.tiles.push_back({.panels = static_cast<uint32_t>(panels.size()),
                             .lines = panels[0].lines,
                             .steps = panels[0].steps.size,
-                            .gathers = panels[0].gathers,
+                            .twins = panels[0].twins,
+                            .reading = panels[0].reading,
                             .line = static_cast<uint32_t>(terms_.rows.size() / span_),
                             .index = terms_.indices.size(),
                             .term = terms_.terms,
@@ -170,27 +202,36 @@ class TermArranger {
     const size_t steps = panel.steps.size;
     const size_t stride = IndicesInStep(panel);
     const size_t first_index = terms_.indices.size();
-    const size_t first_entry = terms_.payoffs.size();
+    const bool gathered = panel.reading == Reading::kGathered;
     // Padding, and a lone player, read the player's own empty sequence, which is 1.
     terms_.indices.resize(first_index + steps * stride, arrangement_.sequences[player_][0]);
     Offset* const indices = terms_.indices.data() + first_index;
-    for (Vectors* table : Tables())
-      table->resize(first_entry + steps * panel.lines * layout_.width,
-                    table == &terms_.floors ? 1 : 0);
-    for (size_t step = 0; step < steps && !panel.gathers; ++step)
-      WriteColumn(found_.columns[panel.steps.begin + step], indices + step * stride + 1, 1);
-
-    for (size_t line = 0; line < panel.lines; ++line) {
-      const Panels::Line own = found_.lines[panel.line + line];
-      AddLists(own);
-      for (size_t lane = 0; lane < span_; ++lane) {
-        if (const Index part = found_.lanes[own.lanes + lane]; part != Panels::kPadding)
-          AddRow(panel, found_.parts[part], line, lane, first_entry, indices);
+    for (size_t step = 0; step < steps; ++step) {
+      Offset* const own = indices + step * stride;
+      own[0] = EntriesOf(panel)[step];
+      const Index column = found_.columns[panel.steps.begin + step];
+      if (panel.reading == Reading::kShared) WriteColumn(column, own + 1, 1);
+      if (panel.reading == Reading::kAligned) {
+        const std::vector<Offset>& places = arrangement_.sequences[1 - player_];
+        own[1] = places[column % places.size()] / span_ * span_;
       }
     }
+    if (gathered || extras_.joint || extras_.products) {
+      found_.ForEachTerm(panel, span_, [&](const Panels::Term& term) {
+        if (gathered) WriteColumn(term.column, indices + term.step * stride + 1 + term.lane, span_);
+        if (extras_.joint) {
+          arrangement_.terms[player_][term.terminal] =
+              terms_.terms + term.vector * layout_.width + term.lane;
+        }
+        if (extras_.products) {
+          arrangement_.products[player_][term.terminal] =
+              products_ + term.step * layout_.width + term.lane;
+        }
+      });
+    }
+    for (size_t line = 0; line < panel.lines; ++line) AddLists(found_.lines[panel.line + line]);
     terms_.terms += steps * panel.lines * layout_.width;
     products_ += steps * layout_.width;
-    ShareCoefficients(panel, first_entry, indices);
   }
 
   void AddLists(Panels::Line line) {
@@ -211,64 +252,6 @@ class TermArranger {
     if (line.whole && span_ > 1) terms_.rows[first + 1] = terms_.owners[first + 1] = kWholeVector;
   }
 
-  // `entry` is where the coefficients of the panel start.
-  void AddRow(const Panel& panel, Panels::RowPart part, size_t line, size_t lane, size_t entry,
-              Offset* indices) {
-    const size_t width = layout_.width;
-    const Index* const steps = found_.columns.data() + panel.steps.begin;
-    const double count = form_.sides[player_].counts[part.sequence];
-    for (size_t run = 0; run < layout_.runs(); ++run) {
-      // Lanes without a game of their own repeat the first.
-      const SequenceForm& form = *arrangement_.forms[run < arrangement_.forms.size() ? run : 0];
-      const double* const payoffs = form.sides[player_].payoffs.data();
-      for (size_t t = part.terms.begin, step = 0; t < part.terms.begin + part.terms.size;
-           ++t, ++step) {
-        if (panel.gathers) {
-          WriteColumn(found_.columns[t], indices + step * IndicesInStep(panel) + 1 + lane, span_);
-        } else {
-          while (steps[step] != found_.columns[t]) ++step;
-        }
-        const Index z = found_.terminals[t];
-        const size_t term = (step * panel.lines + line) * width + lane;
-        const size_t at = entry + term + run;
-        const double weight = form.reach[z] * (form.members[z] / count);
-        terms_.payoffs[at] = weight * payoffs[z];
-        if (extras_.steering) {
-          terms_.weights[at] = weight;
-          terms_.floors[at] = kSteeringEpsilon / std::max(form.reach[z], kLeastReach);
-        }
-        if (extras_.joint) arrangement_.terms[player_][z] = terms_.terms + term;
-        if (extras_.products) arrangement_.products[player_][z] = products_ + step * width + lane;
-      }
-    }
-  }
-
-  // Most games have few distinct coefficients, and sharing them keeps the gradient in cache.
-  void ShareCoefficients(const Panel& panel, size_t first, Offset* indices) {
-    const size_t size = panel.lines * layout_.width;
-    size_t kept = first;
-    for (size_t step = 0, at = first; step < panel.steps.size; ++step, at += size) {
-      uint64_t hash = 0;
-      for (const Vectors* table : Tables()) {
-        for (size_t k = at; k < at + size; ++k)
-          hash = std::rotl(hash, 7) + std::bit_cast<uint64_t>((*table)[k]);
-      }
-      Index& seen = recent_[Mix(size, hash) & (recent_.size() - 1)];
-      const auto repeats = [&](const Vectors* table) {
-        return std::equal(table->data() + at, table->data() + at + size, table->data() + seen);
-      };
-      if (seen == kNone || seen + size > kept || !std::ranges::all_of(Tables(), repeats)) {
-        for (Vectors* table : Tables()) {
-          if (kept != at) std::copy_n(table->data() + at, size, table->data() + kept);
-        }
-        seen = kept;
-        kept += size;
-      }
-      indices[step * IndicesInStep(panel)] = seen;
-    }
-    for (Vectors* table : Tables()) table->resize(kept);
-  }
-
   size_t player_;
   Panels found_;
   Extras extras_;
@@ -277,9 +260,9 @@ class TermArranger {
   size_t span_;
   const SequenceForm& form_;
   TermLayout& terms_;
+  CoefficientTables coefficients_;
+  std::vector<Offset> entries_;  // For the steps of one region.
   size_t products_ = 0;
-  std::array<Vectors*, 3> tables_ = {&terms_.payoffs, &terms_.weights, &terms_.floors};
-  std::vector<Index> recent_;  // By hash: the latest coefficients that had it.
 };
 
 // Each gradient was arranged as if it were the only one. This puts their arrays end to end.

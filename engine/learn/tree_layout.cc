@@ -1,9 +1,11 @@
 // Infosets are placed from the top down. Where the children of a vector of sequences fill a block,
 // each keeps its parent's lane, and a pass moves whole vectors between them. The rest are pooled by
-// their public labels, so that a block's lanes are the types at one history.
+// their public labels, so that a block's lanes are the types at one history, or one type at
+// several.
 #include "engine/learn/tree_layout.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -29,6 +31,9 @@ struct Entry {
   Index infoset;
   Offset parent = 0;
   Index elders = 0;  // Siblings before it in its wave.
+  // Across histories.
+  Index block = 0;
+  Index lane = 0;
 };
 
 std::vector<Entry> TopDown(const SequenceForm::Side& side, std::span<const Index> labels) {
@@ -65,6 +70,7 @@ std::span<Entry> TakeAlike(std::span<Entry>& entries, const Key& key) {
 }
 
 uint64_t WaveOf(const Entry& entry) { return entry.wave; }
+Index LabelOf(const Entry& entry) { return entry.label; }
 
 // Removes the infosets that have over `most` sequences at and below them, and returns them. Their
 // later siblings go too, since a parent adds up the regions' values before the trunk's.
@@ -96,6 +102,7 @@ class TreeArranger {
       : side_(arrangement.forms[0]->sides[player]),
         layout_(arrangement.layout),
         span_(layout_.span()),
+        across_(arrangement.across),
         tree_(arrangement.layout.trees[player]),
         sequences_(arrangement.sequences[player]),
         infosets_(arrangement.infosets[player]) {}
@@ -166,21 +173,35 @@ class TreeArranger {
       while (!top && size < wave.size() && VectorOf(wave[size]) == VectorOf(wave[size - 1])) ++size;
       tree_.stretches.push_back(
           {first.actions, 0, blocks_, static_cast<Offset>(tree_.sequences), top});
-      const std::span stretch = std::exchange(wave, wave.subspan(size)).first(size);
-      Pool(top || span_ == 1 ? stretch : KeepLanes(stretch));
+      std::span stretch = std::exchange(wave, wave.subspan(size)).first(size);
+      if (!top && across_ == Across::kHistories)
+        stretch = PoolHistories(KeepLanes(stretch, Across::kHistories));
+      Pool(top || span_ == 1 ? stretch : KeepLanes(stretch, Across::kTypes));
     }
   }
 
+  bool NearlyFill(size_t lanes) const { return (span_ - lanes) * kLanesForPadding <= span_; }
+
+  // The types at one history also share their columns, which pays for more padding. A block that is
+  // `alone` has nothing to be pooled with.
+  bool WorthKeeping(std::span<const Entry> block, bool alone, Across across) const {
+    const bool one_history =
+        std::ranges::all_of(block, [&](const Entry& e) { return e.label == block[0].label; });
+    if (across == Across::kHistories) return !one_history && NearlyFill(block.size());
+    return alone || NearlyFill(block.size()) || (one_history && 2 * block.size() > span_);
+  }
+
   // Places the infosets that can keep their parents' lanes, and returns the others.
-  std::span<Entry> KeepLanes(std::span<Entry> stretch) {
+  std::span<Entry> KeepLanes(std::span<Entry> stretch, Across across) {
     size_t pooled = 0;
     for (std::span rest = stretch; !rest.empty();) {
       std::span family = TakeAlike(rest, [&](const Entry& entry) { return VectorOf(entry); });
       std::ranges::sort(family, {}, [](const Entry& e) { return std::tie(e.elders, e.parent); });
-      while (!family.empty()) {
-        // Later siblings are no more numerous, so none is placed before an elder that is pooled.
+      // No sibling is placed before an elder that is pooled.
+      for (bool keeping = true; !family.empty();) {
         const std::span block = TakeAlike(family, [](const Entry& entry) { return entry.elders; });
-        if ((span_ - block.size()) * kLanesForPadding > span_) {
+        keeping = keeping && WorthKeeping(block, block.size() == stretch.size(), across);
+        if (!keeping) {
           for (const Entry& entry : block) stretch[pooled++] = entry;
           continue;
         }
@@ -194,9 +215,41 @@ class TreeArranger {
     return stretch.first(pooled);
   }
 
+  // Gives each history a lane, and each of its types a block, while the histories fill a vector.
+  // Returns the others, by parent.
+  std::span<Entry> PoolHistories(std::span<Entry> rest) {
+    std::ranges::sort(rest, {},
+                      [](const Entry& e) { return std::tie(e.label, e.parent, e.elders); });
+    while (true) {
+      std::span after = rest;
+      std::map<Offset, Index> latest;  // By parent: a block that no later child may come before.
+      Index lanes = 0;
+      for (; lanes < span_ && !after.empty(); ++lanes) {
+        for (Index next = 0; Entry & entry : TakeAlike(after, LabelOf)) {
+          entry.block = latest[entry.parent] = std::max(next, latest[entry.parent]);
+          entry.lane = lanes;
+          next = entry.block + 1;
+        }
+      }
+      if (!NearlyFill(lanes)) break;
+      std::span taken(rest.data(), after.data());
+      rest = after;
+      std::ranges::sort(taken, {}, &Entry::block);
+      while (!taken.empty()) {
+        OpenBlock(taken[0].parent);
+        for (const Entry& entry : TakeAlike(taken, [](const Entry& e) { return e.block; })) {
+          Place(entry, entry.lane);
+          LastParents()[entry.lane] = entry.parent;
+        }
+      }
+    }
+    std::ranges::sort(rest, {}, &Entry::parent);
+    return rest;
+  }
+
   void Pool(std::span<Entry> entries) {
     for (size_t free = 0; !entries.empty();) {
-      const std::span alike = TakeAlike(entries, [](const Entry& entry) { return entry.label; });
+      const std::span alike = TakeAlike(entries, LabelOf);
       if (alike.size() > free && free * kLanesForPadding <= std::max(span_, alike.size())) free = 0;
       for (const Entry& entry : alike) {
         if (free == 0) {
@@ -237,6 +290,7 @@ class TreeArranger {
   const SequenceForm::Side& side_;
   const Layout& layout_;
   size_t span_;
+  Across across_;
   TreeLayout& tree_;
   std::vector<Offset>& sequences_;
   std::vector<Offset>& infosets_;

@@ -10,6 +10,7 @@
 #include "engine/learn/batch.h"
 #include "engine/learn/crew.h"
 #include "engine/learn/trajectory.h"
+#include "kernels/targets.h"
 #include "tests/support/random_game.h"
 
 namespace nearnash {
@@ -46,24 +47,37 @@ bool RegionsAreApart(const Layout& layout, const TreeLayout& tree) {
   return apart;
 }
 
+// A checkpoint and the state, after a few iterations.
+std::vector<double> NumbersOf(const Arrangement& arrangement, const std::vector<Solver>& solver) {
+  const SequenceForm& form = *arrangement.forms[0];
+  const RowLayout layout(Measures::Default(), form.players());
+  std::vector<double> found(layout.size());
+  Batch batch(arrangement, solver, 4, Measures::Default());
+  batch.AdvanceTo(4);
+  Certify(form, batch.Read(0, 0), layout, found);
+  batch.Save(0, 0, found);
+  return found;
+}
+
+Arrangement ArrangeFor(const SequenceForm& form, const std::vector<Solver>& solver, Spread spread,
+                       Forced forced = {}) {
+  return Arrange({&form}, spread, ExtrasFor(solver, Measures::Default(), form.players()), 1,
+                 forced);
+}
+
 TEST_CASE("a tree's regions share no vector, and leave no trace in the bits") {
   const std::vector<Solver> solver = ParseSolvers("dprm+");  // It folds its steering by region too.
-  const Measures measures = Measures::Default();
   size_t divided = 0;
   for (const SequenceForm& form : FormsToDivide()) {
     const auto numbers = [&](Spread spread, size_t regions) {
-      std::vector<double> found(RowLayout(measures, form.players()).size());
+      std::vector<double> found;
       WithThreads(0, [&] {
-        const Arrangement arrangement =
-            Arrange({&form}, spread, ExtrasFor(solver, measures, form.players()), 1, regions);
+        const Arrangement arrangement = ArrangeFor(form, solver, spread, {regions});
         for (const TreeLayout& tree : arrangement.layout.trees) {
           CHECK(RegionsAreApart(arrangement.layout, tree));
           divided += tree.regions.size() > 2 ? 1 : 0;
         }
-        Batch batch(arrangement, solver, 4, measures);
-        batch.AdvanceTo(4);
-        Certify(form, batch.Read(0, 0), RowLayout(measures, form.players()), found);
-        batch.Save(0, 0, found);
+        found = NumbersOf(arrangement, solver);
       });
       return found;
     };
@@ -74,6 +88,54 @@ TEST_CASE("a tree's regions share no vector, and leave no trace in the bits") {
     }
   }
   CHECK(divided >= 40);
+}
+
+TEST_CASE("types or histories may lie side by side, and leave no trace in the bits") {
+  std::vector<SequenceForm> forms;
+  for (uint64_t seed = 0; seed < 8; ++seed)
+    forms.push_back(Compile(testing::RandomGame(seed, {.players = 2, .depth = 9})));
+  for (const char* name : {"leduc", "leduc:ranks=5", "goofspiel:cards=4", "blind_goofspiel:cards=4",
+                           "liars_dice:sides=4", "random_tree:depth=5", "sheriff"}) {
+    forms.push_back(Compile(BuildBuiltin(ParseBuiltin(name))));
+  }
+  UserRules rules;
+  AddRule(rules, "mine", "play x / x + max(r, 0)", "mine.rule");  // NaN in the padding.
+  for (const std::string& target : SimdTargets()) {
+    UseSimdTarget(target);
+    if (CurrentSimdTarget().width == 1) continue;
+    size_t aligned = 0;
+    size_t twins = 0;
+    for (const char* name : {"dprm+", "mine"}) {
+      const std::vector<Solver> solver = ParseSolvers(name, rules);
+      for (const SequenceForm& form : forms) {
+        INFO(name, " on ", target, ", with ", form.terminals(), " terminals");
+        const std::vector<double> want =
+            NumbersOf(ArrangeFor(form, solver, Spread::kOneLane), solver);
+        for (const Forced forced : {Forced{1, Across::kTypes}, Forced{1, Across::kHistories},
+                                    Forced{3, Across::kHistories}}) {
+          const Arrangement arrangement = ArrangeFor(form, solver, Spread::kInfosets, forced);
+          CHECK((NumbersOf(arrangement, solver) == want));
+          for (const Tile& tile : arrangement.layout.terms[0].tiles) {
+            aligned += tile.reading == Reading::kAligned ? 1 : 0;
+            twins += tile.twins > 1 ? 1 : 0;
+          }
+        }
+      }
+    }
+    CHECK(aligned >= 20);
+    CHECK(twins >= 20);
+  }
+  UseSimdTarget(SimdTargets()[0]);
+}
+
+TEST_CASE("histories lie side by side in Leduc, which has three types, but not in Liar's Dice") {
+  if (CurrentSimdTarget().width < 4) return;
+  const auto across = [](const char* name) {
+    const SequenceForm form = Compile(BuildBuiltin(ParseBuiltin(name)));
+    return Arrange({&form}, Spread::kInfosets, {}).across;
+  };
+  CHECK(across("leduc") == Across::kHistories);
+  CHECK(across("liars_dice:sides=4") == Across::kTypes);
 }
 
 TEST_CASE("a crew does each part once, and all of them before it hands on what one threw") {
