@@ -5,8 +5,8 @@
 //   c prod_{j != i} y_j (log((p + e) / (q + e)) + 1) - p (W + w) / (m_i + e).
 //
 // The last divisor is the same along a row, so it is applied once, to the row's sum. Both p and q
-// hold the chance reach, so e is divided by that instead. The logarithms are taken afterwards, in a
-// loop of their own, and only where the opponents' probability is not 0.
+// hold the chance reach, so e is divided by that instead. The logarithms are taken only where the
+// opponents' probability is not 0.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/steering.cc"
 #include <hwy/foreach_target.h>  // Includes this file again for each target.
@@ -57,17 +57,39 @@ struct LogRatio {
   hn::Vec<D> k;
 };
 
-// A line whose logarithms are yet to be added to its sum.
+// A line whose logarithms are being summed.
 template <class D>
 struct OpenLine {
   hn::Vec<D> own;  // w y_i; the player has not moved yet, so this is w x_i too.
   hn::Vec<D> mean;
-  hn::Vec<D> sum;
+  hn::Vec<D> logs;  // To base 2.
+  hn::Vec<D> rest;  // Of its sum.
+};
+
+// What the logarithms need besides their step.
+struct LogTables {
+  const double* weights;
+  const double* floors;
+  double inverse_total;
 };
 
 // One step of a few such lines.
 template <class D>
 struct OpenStep {
+  HWY_INLINE LogRatio<D> Begin(const LogTables& in, size_t k) const {
+    const D d;
+    const auto floor = hn::Load(d, in.floors + entry + k * kWidth<D>);
+    const auto more = hn::MulAdd(lines[k].own, seen, hn::Load(d, joint + k * kWidth<D>));
+    LogRatio<D> log;
+    log.Begin(hn::MulAdd(more, hn::Set(d, in.inverse_total), floor),
+              hn::MulAdd(lines[k].mean, mean, floor));
+    return log;
+  }
+  HWY_INLINE void End(const LogTables& in, size_t k, LogRatio<D> log) const {
+    const auto factor = hn::Load(D(), in.weights + entry + k * kWidth<D>) * seen;
+    lines[k].logs = hn::MulAdd(factor, log.End(), lines[k].logs);
+  }
+
   hn::Vec<D> seen;  // These two are products over the opponents.
   hn::Vec<D> mean;
   OpenLine<D>* lines;
@@ -75,39 +97,28 @@ struct OpenStep {
   size_t entry;
 };
 
+// With 16 registers, the steps wait for a loop that does nothing but logarithms. AVX-512 has room
+// for both jobs at once, and storing its vectors costs twice as much.
+constexpr bool kLogsWait = kWidth<Wide> < 8;
 // Lines or steps, but for the steps of the last lines. So many stay in the nearest cache.
 constexpr size_t kMostOpen = 48;
 
 // From loads to sum, a logarithm is so long a chain that a processor can hold few at once. So each
 // is begun well before it ends, which also keeps the divider busy beside the series.
 template <size_t kLines, class D>
-HWY_NOINLINE void TakeLogs(const TermLayout& layout, double inverse_total, const OpenStep<D>* steps,
-                           size_t count) {
+HWY_NOINLINE void TakeLogs(const LogTables in, const OpenStep<D>* steps, size_t count) {
   constexpr size_t kLead = 6 / kLines;  // In steps. Six logarithms outlast a division.
   constexpr size_t kRing = 8;           // A power of 2 above that.
-  const D d;
-  const double* const weights = layout.weights.data();
-  const double* const floors = layout.floors.data();
   LogRatio<D> ring[kRing][kLines];
   const auto begin = [&](size_t s) HWY_ATTR {
     const OpenStep<D> step = steps[s];
-    for (size_t k = 0; k < kLines; ++k) {
-      const auto floor = hn::Load(d, floors + step.entry + k * kWidth<D>);
-      const auto joint =
-          hn::MulAdd(step.lines[k].own, step.seen, hn::Load(d, step.joint + k * kWidth<D>));
-      ring[s % kRing][k].Begin(hn::MulAdd(joint, hn::Set(d, inverse_total), floor),
-                               hn::MulAdd(step.lines[k].mean, step.mean, floor));
-    }
+    for (size_t k = 0; k < kLines; ++k) ring[s % kRing][k] = step.Begin(in, k);
   };
   for (size_t s = 0; s < std::min(kLead, count); ++s) begin(s);
   for (size_t s = 0; s < count; ++s) {
     if (HWY_LIKELY(s + kLead < count)) begin(s + kLead);
     const OpenStep<D> step = steps[s];
-    const auto seen = step.seen * hn::Set(d, std::numbers::ln2);
-    for (size_t k = 0; k < kLines; ++k) {
-      const auto factor = hn::Load(d, weights + step.entry + k * kWidth<D>) * seen;
-      step.lines[k].sum = hn::MulAdd(factor, ring[s % kRing][k].End(), step.lines[k].sum);
-    }
+    for (size_t k = 0; k < kLines; ++k) step.End(in, k, ring[s % kRing][k]);
   }
 }
 
@@ -133,11 +144,10 @@ struct LinePlaces {
   size_t offset;  // From the panel's first line, in `joint` and in a step's coefficients.
 };
 
-// Adds the round to J, and opens the lines and those of their steps that need logarithms.
-// Returns the end of the open steps.
-template <class Lanes, size_t kLines, class Step, class D = typename Lanes::D>
-HWY_INLINE OpenStep<D>* OpenLines(const Steering& in, const double* weights, LinePlaces at,
-                                  Step step, Step end, OpenLine<D>* lines, OpenStep<D>* open) {
+// Adds the round to J, opens the lines, and calls visit(step) for each step that needs logarithms.
+template <class Lanes, size_t kLines, class Step, class Visit, class D = typename Lanes::D>
+HWY_INLINE void OpenLines(const Steering& in, const double* weights, LinePlaces at, Step step,
+                          Step end, OpenLine<D>* lines, const Visit& visit) {
   using V = hn::Vec<D>;
   const D d;
   const V inverse_total = hn::Set(d, in.inverse_total);
@@ -148,7 +158,7 @@ HWY_INLINE OpenStep<D>* OpenLines(const Steering& in, const double* weights, Lin
     const Offset* list = at.owners + k * Lanes::kSpan;
     lines[k].own = own[k] = hn::Set(d, in.weight) * Lanes::Fetch(in.plans, list);
     lines[k].mean = (own[k] + own[k] + Lanes::Fetch(in.plan_sums, list)) * inverse_total;
-    joints[k] = reaches[k] = hn::Zero(d);
+    lines[k].logs = joints[k] = reaches[k] = hn::Zero(d);
   }
   for (; step.at != end.at; step = step.After(1), at.joint += at.stride) {
     const V seen = step.Opponents(in.plans);
@@ -165,13 +175,12 @@ HWY_INLINE OpenStep<D>* OpenLines(const Steering& in, const double* weights, Lin
     // Opponents give many sequences no probability at all, and the same ones round after round.
     if (hn::AllTrue(d, seen == hn::Zero(d))) continue;
     for (size_t k = 0; k < kLines; ++k) reaches[k] = hn::MulAdd(weight[k], seen, reaches[k]);
-    *open++ = {seen, OpponentsMean(d, in, step), lines, terms, entry};
+    visit(OpenStep<D>{seen, OpponentsMean(d, in, step), lines, terms, entry});
   }
   for (size_t k = 0; k < kLines; ++k) {
     const V factor = inverse_total / (hn::Set(d, -in.floor) - lines[k].mean);
-    lines[k].sum = hn::MulAdd(hn::MulAdd(own[k], reaches[k], joints[k]), factor, reaches[k]);
+    lines[k].rest = hn::MulAdd(hn::MulAdd(own[k], reaches[k], joints[k]), factor, reaches[k]);
   }
-  return open;
 }
 
 // Works on kLines lines of a panel at a time.
@@ -180,32 +189,44 @@ HWY_NOINLINE void SteerTile(const TermLayout& layout, const Tile& tile, Step fir
                             const Steering& shared, double* rows) {
   using D = typename Lanes::D;
   const Steering in = shared;  // A local copy, which no store through a pointer can change.
+  const LogTables tables{layout.weights.data(), layout.floors.data(), in.inverse_total};
   const size_t length = tile.steps;
   thread_local std::vector<OpenStep<D>, CacheLineAllocator<OpenStep<D>>> room;
-  room.resize(std::max(room.size(), kMostOpen + length));
+  if (kLogsWait) room.resize(std::max(room.size(), kMostOpen + length));
   OpenStep<D>* const steps = room.data();
-  OpenLine<D> lines[kMostOpen + kLines];
+  OpenLine<D> lines[kLogsWait ? kMostOpen + kLines : kLines];
   const Offset* list = layout.rows.data() + tile.line * Lanes::kSpan;
-  const double* const weights = layout.weights.data();
   LinePlaces at{.owners = layout.owners.data() + tile.line * Lanes::kSpan,
                 .joint = in.joint + tile.term,
                 .stride = tile.lines * kWidth<D>};
   for (size_t left = size_t{tile.panels} * tile.lines; left > 0;) {
     OpenStep<D>* open = steps;
+    const auto visit = [&](const OpenStep<D>& step) HWY_ATTR {
+      if constexpr (kLogsWait) {
+        *open++ = step;
+      } else {
+        LogRatio<D> logs[kLines];
+        for (size_t k = 0; k < kLines; ++k) logs[k] = step.Begin(tables, k);
+        for (size_t k = 0; k < kLines; ++k) step.End(tables, k, logs[k]);
+      }
+    };
     size_t opened = 0;
-    for (const size_t most = std::min(left, kMostOpen); opened < most && open < steps + kMostOpen;
-         opened += kLines) {
+    do {
       const Step end = first.After(length);
-      open = OpenLines<Lanes, kLines>(in, weights, at, first, end, lines + opened, open);
+      OpenLines<Lanes, kLines>(in, tables.weights, at, first, end, lines + opened, visit);
+      opened += kLines;
       at.owners += kLines * Lanes::kSpan;
       at.offset += kLines * kWidth<D>;
       if (at.offset < at.stride) continue;
       at.joint += at.stride * length;
       at.offset = 0;
       first = end;
+    } while (kLogsWait && opened < std::min(left, kMostOpen) && open < steps + kMostOpen);
+    if constexpr (kLogsWait) TakeLogs<kLines>(tables, steps, open - steps);
+    for (size_t k = 0; k < opened; ++k, list += Lanes::kSpan) {
+      const auto sum = hn::MulAdd(lines[k].logs, hn::Set(D(), std::numbers::ln2), lines[k].rest);
+      Lanes::Put(sum, rows, list);
     }
-    TakeLogs<kLines>(layout, in.inverse_total, steps, open - steps);
-    for (size_t k = 0; k < opened; ++k, list += Lanes::kSpan) Lanes::Put(lines[k].sum, rows, list);
     left -= opened;
   }
 }
