@@ -9,6 +9,8 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <bit>
+#include <cstring>
 #include <type_traits>
 
 #include "kernels/passes.h"
@@ -32,12 +34,24 @@ HWY_INLINE void AddTo(D d, const AnySums& tallies, size_t at, hn::Vec<D> v) {
   }
 }
 
+// Reads two offsets with one load. Gathering is bound by loads, and half of those are offsets.
+HWY_INLINE std::array<Offset, 2> TwoOffsets(const Offset* at) {
+  static_assert(std::endian::native == std::endian::little);
+  uint64_t both = 0;
+  std::memcpy(&both, at, sizeof both);
+  asm("" : "+r"(both));  // Keeps the compiler from splitting the load again.
+  return {static_cast<Offset>(both), static_cast<Offset>(both >> 32)};
+}
+
 // Built from single loads: gather instructions are slower than that on AMD processors, and on Intel
 // ones with the Downfall microcode.
 template <class D>
 HWY_INLINE hn::Vec<D> Gather(D d, const double* base, const Offset* at) {
   if constexpr (kWidth<D> == 1) {
     return hn::Load(d, base + at[0]);
+  } else if constexpr (kWidth<D> == 2) {
+    const auto [lower, upper] = TwoOffsets(at);
+    return Combine(d, hn::Load(hn::Half<D>(), base + upper), hn::Load(hn::Half<D>(), base + lower));
   } else {
     const hn::Half<D> half;
     const auto lower = Gather(half, base, at);
