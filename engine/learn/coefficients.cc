@@ -9,7 +9,7 @@ namespace nearnash {
 namespace {
 
 // Equal coefficients are looked for among about this many recent steps, which stay in cache.
-constexpr size_t kRecentSteps = 2048;
+constexpr size_t kRecentSteps = 8192;
 // A terminal of less reach weighs nothing in the steering, but its floor must be finite.
 constexpr double kLeastReach = 1e-290;
 constexpr Offset kNoEntry = ~Offset{0};
