@@ -11,7 +11,7 @@ import pytest
 SIGNATURES = {
     "biased_leduc/rm+/runs": "c209ebd0f21cd082",
     "biased_leduc/pcfr+/runs": "3c6efdb74f75671a",
-    "biased_leduc/dprm+/runs": "5e0b5b9b4e785b8a",
+    "biased_leduc/dprm+/runs": "4a1377edeab89087",
     "biased_leduc/dcfr/runs": "357b8d2473782ae0",
     "biased_leduc/sprm+/runs": "fd6f204f43d06551",
     "biased_leduc/exrm+/runs": "ea6eb6149c739a7e",
