@@ -62,6 +62,9 @@ def wait_for(condition):
         time.sleep(0.005)
 
 
+def has_a_state(path):
+    return any(path.parent.glob(f"{path.name}.work/states-[0-9]*"))
+
+
 def wait_for_a_state(path, process):
-    states = f"{path.name}.work/states-[0-9]*"
-    wait_for(lambda: any(path.parent.glob(states)) or process.poll() is not None)
+    wait_for(lambda: has_a_state(path) or process.poll() is not None)

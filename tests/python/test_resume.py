@@ -12,7 +12,7 @@ import time
 import h5py
 import numpy as np
 import pytest
-from stored import assert_same, best_profile, read, start, wait_for, wait_for_a_state
+from stored import assert_same, best_profile, has_a_state, read, start, wait_for, wait_for_a_state
 
 KILLS = int(os.environ.get("NEARNASH_KILLS", "12"))
 GRID = ["--game", "sheriff", "kuhn:players=3", "--seeds", "0-4", "--solvers", "pool16,path"]
@@ -48,14 +48,14 @@ def check_what_is_counted(nearnash, path, whole):
 
 
 def interrupt(nearnash, grid, path, how=signal.SIGTERM):
-    """Leaves a new file unfinished. On a stalling disk the grid may end before its first save."""
+    """Leaves a new file with a run half done. The signal may come between runs, or too late."""
     for _ in range(20):
         path.unlink(missing_ok=True)
         with start(nearnash, "run", *grid, *OFTEN, "--threads", 1, "-o", path) as process:
             wait_for_a_state(path, process)
             process.send_signal(how)
             errors = process.communicate()[1]
-        if process.returncode != 0:
+        if process.returncode != 0 and has_a_state(path):
             break
     assert "stopped and saved" in errors
     assert process.returncode == 128 + how
