@@ -30,6 +30,7 @@ SECTIONS = {
     "rules": Section("Rule files", learning.rules),
     "kernels": Section("Kernels", learning.kernels),
     "threads": Section("Threads", grids.threads),
+    "avx2": Section("Without AVX-512", grids.on_avx2, needs_baseline=True),
     "memory": Section("Memory", grids.memory),
     "highs": Section("Zero-sum games beside HiGHS", solving.highs),
     "loose": Section("Loose targets", solving.loose),
@@ -54,6 +55,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--match", default="", metavar="REGEX", help="only the games or tasks that match it")
     add("--build", type=Path, default=ROOT / "build", metavar="FOLDER", help="a finished build")
     add("--baseline", type=Path, metavar="FOLDER", help="a build of an earlier release")
+    add("--avx2", type=Path, nargs=2, default=[], metavar="FOLDER", help="both, without AVX-512")
     add("--holdem-peer", metavar="COMMAND", help="solves the spot named {spot} to 0.1%% of the pot")
     add("--results", type=Path, metavar="FOLDER", help="default: benchmark-results in the build")
     add("--update-docs", action="store_true", help=f"replace the tables of docs/{page.PAGE.name}")
@@ -66,7 +68,7 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_intermixed_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no section {', '.join(unknown)}; choose from {', '.join(SECTIONS)}")
-    for build in filter(None, [options.build, options.baseline]):
+    for build in filter(None, [options.build, options.baseline, *options.avx2]):
         if not (options.saved or (build / "nearnash").exists()):
             parser.error(f"no program nearnash in {build}")
     possible = [
@@ -113,11 +115,14 @@ def measure_all(options: argparse.Namespace) -> list[page.Result]:
     # In the build folder, since the system's temporary one may not be on a disk.
     with TemporaryDirectory(prefix="benchmark-", dir=build) as name:
         folder, sizes = Path(name), (options.quick, options.full, options.match)
+        ours, theirs = [other.resolve() / "nearnash" for other in options.avx2] or [None, None]
         earlier = None
         if options.baseline:
-            earlier = Bench(options.baseline.resolve(), folder / "baseline", *sizes)
+            earlier = Bench(
+                options.baseline.resolve(), folder / "baseline", *sizes, avx2_command=theirs
+            )
             earlier.folder.mkdir()
-        bench = Bench(build, folder, *sizes, options.holdem_peer, earlier)
+        bench = Bench(build, folder, *sizes, options.holdem_peer, earlier, avx2_command=ours)
         setting = machine.describe(bench)
         for section in dict.fromkeys(options.sections):
             results.append(page.Result(SECTIONS[section].heading, measure(section, bench), setting))

@@ -30,16 +30,24 @@ class Bench:
     match: str = ""
     holdem_peer: str | None = None
     earlier: "Bench | None" = None
+    command: Path | None = None  # In place of the build's own.
+    avx2_command: Path | None = None  # Of the same code, built without AVX-512.
 
     @property
     def program(self) -> Path:
-        return self.build / "nearnash"
+        return self.command or self.build / "nearnash"
 
     @property
     def baseline(self) -> "Bench":
         if self.earlier is None:
             raise Failure("not measured: it needs --baseline")
         return self.earlier
+
+    @property
+    def on_avx2(self) -> "Bench":
+        return replace(
+            self, command=self.avx2_command, earlier=self.earlier and self.earlier.on_avx2
+        )
 
     @property
     def version(self) -> str:
@@ -91,6 +99,10 @@ class Bench:
     def exported(self, table: str = "checkpoints") -> list[dict[str, str]]:
         printed = self.nearnash("export", "run.h5", "--table", table).output
         return list(csv.DictReader(printed.splitlines()))
+
+    def simd_target(self) -> str:
+        self.run(["kuhn"], "rm+", 1)
+        return self.exported("costs")[0]["target"]
 
     def worker(self, job: str, **arguments: object) -> Finished:
         """Calls "MODULE.FUNCTION" of the workers, with this build's Python package."""

@@ -103,6 +103,20 @@ def threads(bench: Bench, findings: Findings) -> None:
         speed_up(name, ["biased_leduc", "--seeds", "0-63"], "pool16")
 
 
+def on_avx2(bench: Bench, findings: Findings) -> None:
+    """The verdicts of the three sections that depend most on the SIMD target."""
+    findings.columns = ["What", "Target", "Measured", "Verdict"]
+    narrow = bench.on_avx2
+    if any(side.simd_target() != "AVX2" for side in (narrow, narrow.baseline)):
+        findings.add("Not measured: it needs `--avx2`")
+        return
+    for measure in (paper, one_run, threads):
+        own = Findings()
+        measure(narrow, own)
+        findings.rows += own.targets
+        findings.failed |= own.failed
+
+
 def memory(bench: Bench, findings: Findings) -> None:
     findings.columns = ["Work", "CPU", "Memory", "File"]
 

@@ -14,7 +14,7 @@ PEERS = ["LiteEFG", "open-spiel", "pygambit", "highspy"]
 
 def describe(bench: Bench) -> dict[str, str]:
     load = os.getloadavg()[0]
-    build, simd = _build(bench), bench.exported("costs")[0]["target"]
+    build, simd = _build(bench), bench.simd_target()
     versions = []
     for peer in PEERS:
         found = next(iter(metadata.distributions(name=peer)), None)
