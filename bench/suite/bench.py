@@ -43,11 +43,10 @@ class Bench:
             raise Failure("not measured: it needs --baseline")
         return self.earlier
 
-    @property
     def on_avx2(self) -> "Bench":
-        return replace(
-            self, command=self.avx2_command, earlier=self.earlier and self.earlier.on_avx2
-        )
+        (folder := self.folder / "avx2").mkdir()
+        earlier = self.earlier and self.earlier.on_avx2()
+        return replace(self, folder=folder, command=self.avx2_command, earlier=earlier)
 
     @property
     def version(self) -> str:

@@ -106,7 +106,7 @@ def threads(bench: Bench, findings: Findings) -> None:
 def on_avx2(bench: Bench, findings: Findings) -> None:
     """The verdicts of the three sections that depend most on the SIMD target."""
     findings.columns = ["What", "Target", "Measured", "Verdict"]
-    narrow = bench.on_avx2
+    narrow = bench.on_avx2()
     if any(side.simd_target() != "AVX2" for side in (narrow, narrow.baseline)):
         findings.add("Not measured: it needs `--avx2`")
         return
@@ -114,7 +114,8 @@ def on_avx2(bench: Bench, findings: Findings) -> None:
         own = Findings()
         measure(narrow, own)
         findings.rows += own.targets
-        findings.failed |= own.failed
+        if own.failed:
+            raise Failure(next(str(row[1]) for row in own.rows if row[-1] == "").strip("*"))
 
 
 def memory(bench: Bench, findings: Findings) -> None:
