@@ -32,7 +32,8 @@ inline Arrangement ArrangeWorkload(const std::string& game, Spread spread,
           BuildBuiltin(seeded ? ParseBuiltin(game, std::array{lane})[0] : ParseBuiltin(game)));
     forms.push_back(lane == 0 || Shape(at->second) == Shape(*forms[0]) ? &at->second : forms[0]);
   }
-  return Arrange(forms, spread, ExtrasFor(solvers, {}, forms[0]->players()));
+  return Arrange(forms, spread, ExtrasFor(solvers, {}, forms[0]->players()),
+                 {.iterations = UINT64_MAX});
 }
 
 }  // namespace nearnash::bench

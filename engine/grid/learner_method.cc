@@ -91,7 +91,8 @@ std::vector<ArrangedSeats> ArrangeSeats(const Cohort& cohort, const Solver& solv
     std::vector<const SequenceForm*> forms;
     for (const size_t seat : seats) forms.push_back(form(seat));
     const Spread spread = forms.size() > 1 ? Spread::kRuns : SpreadAlone(*forms[0]);
-    arranged.push_back({Arrange(std::move(forms), spread, extras, cohort.share), seats});
+    const Outlook outlook{cohort.share, cohort.grid.iterations()};
+    arranged.push_back({Arrange(std::move(forms), spread, extras, outlook), seats});
     ArrangedSeats& added = arranged.back();
     for (size_t lane = 0; lane < seats.size(); ++lane) {
       const Game& game = TreeGame::At(cohort, seats[lane]).game;

@@ -21,6 +21,8 @@ constexpr size_t kLeastTerminalsToShare = 10'000;
 // the histories seldom share, would not stay in the second cache.
 constexpr size_t kLeastTerminalsAcross = 500;
 constexpr size_t kMostTerminalsAcross = 40'000;
+// A second layout costs about a hundred iterations, and may save a quarter of each.
+constexpr uint64_t kLeastIterationsAcross = 1000;
 
 // Rough cycles for an iteration, where the lanes are infosets.
 double Cycles(const Layout& layout) {
@@ -49,7 +51,7 @@ double Cycles(const Layout& layout) {
 }  // namespace
 
 Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras,
-                    double share, Forced forced) {
+                    Outlook outlook, Forced forced) {
   const SequenceForm& form = *forms[0];
   const size_t width = spread == Spread::kOneLane ? 1 : CurrentSimdTarget().width;
   const size_t n = form.players();
@@ -66,7 +68,7 @@ Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extra
                           .products = Places(extras.products ? n : 0)};
   // Lanes that are runs mean a grid, whose other runs keep the threads busy.
   const size_t threads = arrangement.layout.spread == Spread::kRuns ? 1 : Threads();
-  const size_t expected = std::max(std::lround(share * static_cast<double>(threads)), 1L);
+  const size_t expected = std::max(std::lround(outlook.share * static_cast<double>(threads)), 1L);
   const bool large = form.terminals() >= kLeastTerminalsToShare;
   std::vector<std::vector<Index>> labels(n);
   InParallel(n, large, [&](size_t i) { labels[i] = PublicLabels(form, i); });
@@ -77,6 +79,7 @@ Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extra
   // Shares of tiles cost nothing, and let the threads help that come free at the end of a grid.
   const size_t shares = expected > 1 ? expected : threads;
   const bool two_ways = !forced.across && arrangement.layout.span() > 1 && n == 2 &&
+                        outlook.iterations >= kLeastIterationsAcross &&
                         form.terminals() >= kLeastTerminalsAcross &&
                         form.terminals() <= kMostTerminalsAcross;
   Arrangement other = two_ways ? arrangement : Arrangement();

@@ -34,6 +34,14 @@ struct Arrangement {
   Places products;  // By terminal, with Extras::products. Terminals may share one.
 };
 
+// What a run on an arrangement can expect.
+struct Outlook {
+  // Of the caller's threads. A large tree gets a region for each of those, and no more, since
+  // regions slow down a thread that works alone.
+  double share = 1;
+  uint64_t iterations = 0;  // At least. Only many repay a search for the quickest layout.
+};
+
 // What Arrange would otherwise choose.
 struct Forced {
   std::optional<size_t> regions;
@@ -41,10 +49,8 @@ struct Forced {
 };
 
 // The forms have one shape, and must outlive the result. Only Spread::kRuns takes more than one.
-// A run on it can expect that `share` of the caller's threads. By default a large tree gets a
-// region for each of those, and no more, since regions slow down a thread that works alone.
 Arrangement Arrange(std::vector<const SequenceForm*> forms, Spread spread, Extras extras,
-                    double share = 1, Forced forced = {});
+                    Outlook outlook = {}, Forced forced = {});
 
 // The fastest spread for a form that has no others beside it.
 Spread SpreadAlone(const SequenceForm& form);

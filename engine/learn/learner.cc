@@ -28,9 +28,10 @@ struct Learners::State {
 
 Learners::Learners(const SequenceForm& form, std::vector<Solver> solvers, uint64_t horizon,
                    const Measures& measures, const Profile& start)
-    : state_(new State{Arrange({&form}, SpreadAlone(form),
-                               ExtrasFor(solvers, measures, form.players()), ShareOfEach(solvers)),
-                       RowLayout(measures, form.players())}) {
+    : state_(
+          new State{Arrange({&form}, SpreadAlone(form),
+                            ExtrasFor(solvers, measures, form.players()), {ShareOfEach(solvers)}),
+                    RowLayout(measures, form.players())}) {
   state_->places.resize(solvers.size());
   for (const Trajectory& trajectory : Trajectories(solvers)) {
     std::vector<Solver> members;

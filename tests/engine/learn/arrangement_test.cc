@@ -61,7 +61,7 @@ std::vector<double> NumbersOf(const Arrangement& arrangement, const std::vector<
 
 Arrangement ArrangeFor(const SequenceForm& form, const std::vector<Solver>& solver, Spread spread,
                        Forced forced = {}) {
-  return Arrange({&form}, spread, ExtrasFor(solver, Measures::Default(), form.players()), 1,
+  return Arrange({&form}, spread, ExtrasFor(solver, Measures::Default(), form.players()), {},
                  forced);
 }
 
@@ -128,14 +128,15 @@ TEST_CASE("types or histories may lie side by side, and leave no trace in the bi
   UseSimdTarget(SimdTargets()[0]);
 }
 
-TEST_CASE("histories lie side by side in Leduc, which has three types, but not in Liar's Dice") {
+TEST_CASE("histories lie side by side in a long run on Leduc, but not on Liar's Dice") {
   if (CurrentSimdTarget().width < 4) return;
-  const auto across = [](const char* name) {
+  const auto across = [](const char* name, uint64_t iterations) {
     const SequenceForm form = Compile(BuildBuiltin(ParseBuiltin(name)));
-    return Arrange({&form}, Spread::kInfosets, {}).across;
+    return Arrange({&form}, Spread::kInfosets, {}, {.iterations = iterations}).across;
   };
-  CHECK(across("leduc") == Across::kHistories);
-  CHECK(across("liars_dice:sides=4") == Across::kTypes);
+  CHECK(across("leduc", 10'000) == Across::kHistories);
+  CHECK(across("leduc", 100) == Across::kTypes);
+  CHECK(across("liars_dice:sides=4", 10'000) == Across::kTypes);
 }
 
 TEST_CASE("a crew does each part once, and all of them before it hands on what one threw") {
