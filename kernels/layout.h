@@ -102,7 +102,8 @@ struct Carry {
 
 inline constexpr double kSteeringEpsilon = 1e-12;
 
-// One player's gradient as a sparse matrix, with one term for each terminal.
+// One player's gradient as a sparse matrix, with a term for each terminal. Those that pay nothing
+// are left out, unless something is summed by terminal.
 struct TermLayout {
   std::vector<Tile> tiles;
   std::vector<uint32_t> shares;  // Tiles shares[k] to shares[k + 1] are for one thread.

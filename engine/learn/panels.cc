@@ -30,6 +30,8 @@ class PanelFinder : Panels {
         span_(layout_.span()),
         labels_(labels) {
     CutRows(SortTerms(player), arrangement.sequences[player]);
+    const bool sums_by_terminal = !arrangement.terms.empty() || !arrangement.products.empty();
+    if (!sums_by_terminal) DropZeros(arrangement, player);
     if (arrangement.across == Across::kHistories) FindHeads(arrangement.sequences[1 - player]);
   }
 
@@ -114,6 +116,23 @@ class PanelFinder : Panels {
         parts.push_back(part(s, begin, spare));
         carries.push_back({parts[s].target, spare});
         spare += layout_.runs();
+      }
+    }
+  }
+
+  // A term whose payoff is 0 in every lane adds nothing. The rows are cut already, so the other
+  // terms are summed as before.
+  void DropZeros(const Arrangement& arrangement, size_t player) {
+    for (RowPart& part : parts) {
+      const Range all = std::exchange(part.terms, {part.terms.begin, 0});
+      for (Index t = all.begin; t < all.begin + all.size; ++t) {
+        const auto pays = [&](const SequenceForm* form) {
+          return form->sides[player].payoffs[terminals[t]] != 0;
+        };
+        if (!std::ranges::any_of(arrangement.forms, pays)) continue;
+        const Index kept = all.begin + part.terms.size++;
+        terminals[kept] = terminals[t];
+        columns[kept] = columns[t];
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <map>
 #include <stdexcept>
 
@@ -11,6 +12,7 @@
 #include "engine/learn/crew.h"
 #include "engine/learn/trajectory.h"
 #include "kernels/targets.h"
+#include "nearnash/game_builder.h"
 #include "tests/support/random_game.h"
 
 namespace nearnash {
@@ -137,6 +139,41 @@ TEST_CASE("histories lie side by side in a long run on Leduc, but not on Liar's 
   CHECK(across("leduc", 10'000) == Across::kHistories);
   CHECK(across("leduc", 100) == Across::kTypes);
   CHECK(across("liars_dice:sides=4", 10'000) == Across::kTypes);
+}
+
+TEST_CASE("terminals that pay nothing are left out of a gradient, with no trace in the bits") {
+  const std::vector<Solver> solver = ParseSolvers("pcfr+");
+  // The matrix has rows that are summed in parts.
+  const std::vector<std::string> many(700, "a");
+  std::vector<double> payoffs(3 * many.size() * 2);
+  for (size_t k = 0; k < payoffs.size(); ++k) payoffs[k] = k % 5 == 0 ? 0 : std::sin(k);
+  for (const Game& game : {BuildBuiltin(ParseBuiltin("battleship:width=2,height=2")),
+                           BuildBuiltin(ParseBuiltin("random_tree:ties=true")),
+                           MatrixGame("", {"1", "2"}, {{"x", "y", "z"}, many}, payoffs)}) {
+    const SequenceForm form = Compile(game);
+    const Arrangement whole = Arrange({&form}, Spread::kOneLane, {.joint = true});
+    CHECK(ArrangeFor(form, solver, Spread::kOneLane).layout.by_term < whole.layout.by_term);
+    for (const Spread spread : {Spread::kRuns, Spread::kInfosets, Spread::kOneLane})
+      CHECK((NumbersOf(ArrangeFor(form, solver, spread), solver) == NumbersOf(whole, solver)));
+  }
+}
+
+TEST_CASE("a terminal stays in a gradient if it pays in any lane") {
+  if (CurrentSimdTarget().width == 1) return;
+  const std::vector<Solver> solver = ParseSolvers("pcfr+");
+  const auto form = [](uint64_t seed) {
+    const Game game = BuildBuiltin(ParseBuiltin("random_tree:ties=true", std::array{seed})[0]);
+    return Compile(game, Symmetries::kKeep);
+  };
+  const SequenceForm first = form(1);
+  const SequenceForm second = form(2);
+  const auto average = [&](const Arrangement& arrangement, size_t lane) {
+    Batch batch(arrangement, solver, 4, {});
+    batch.AdvanceTo(4);
+    return batch.Read(lane, 0).average;
+  };
+  CHECK((average(Arrange({&first, &second}, Spread::kRuns, {}), 1) ==
+         average(Arrange({&second}, Spread::kOneLane, {.joint = true}), 0)));
 }
 
 TEST_CASE("a crew does each part once, and all of them before it hands on what one threw") {
