@@ -54,5 +54,6 @@ def checkpoint_seconds(bench: Bench, game: str, solver: str, rate: Rate) -> Figu
     """With the default measures: the gap, C1 and C0."""
     count = int(bench.sized(SAMPLE, 0.02) / 10 / rate.iteration.value)
     count = min(max(count, FEWEST_CHECKPOINTS), MOST_CHECKPOINTS)
-    extra = _sample(bench, [game], solver, 1 + count, 1 + count) - rate.fixed
-    return seconds(extra / count - rate.iteration.value)
+    # Both runs are equally long, since a game's layout depends on that.
+    many, one = (_sample(bench, [game], solver, 1 + count, rows) for rows in (1 + count, 1))
+    return seconds((many - one) / count)
