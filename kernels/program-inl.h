@@ -84,9 +84,13 @@ class Interpreter {
       V lowest = block.next[0];
       for (size_t a = 1; a < actions; ++a) lowest = hn::Min(lowest, block.next[a]);
       const V total = block.Sum(block.next);
-      if (HWY_UNLIKELY(
-              !hn::AllTrue(d, hn::And(lowest >= hn::Zero(d), total < Constant(kTooLarge)))))
+      const auto sound = hn::And(lowest >= hn::Zero(d), total < Constant(kTooLarge));
+      if (HWY_UNLIKELY(!hn::AllTrue(d, sound))) {
         NoteFaults(lowest, total, b * kLanes, frame.infosets, frame.copies);
+        // Other passes multiply the padding's strategies by 0, so these must stay finite.
+        for (size_t a = 0; a < actions; ++a)
+          block.next.Set(a, hn::IfThenElseZero(sound, block.next[a]));
+      }
       block.strategy = {frame.strategy + at, stride};
       block.Normalise();
       finish(b, hn::Load(d, expected + b * kLanes), hn::Load(d, passed + b * kLanes));

@@ -63,7 +63,10 @@ HWY_INLINE void UpdateStretch(const UpdateArguments& in, const Stretch& stretch)
     block.expected = block.Dot(block.strategy, block.values);
     if constexpr (ReadsSteering<R>)
       block.steering.data = in.learning.steering + sequence + b * length;
-    if (HWY_LIKELY(!top)) {
+    if constexpr (kPhase == Phase::kEvaluate) {  // It serves a user's rule too.
+      if (!top)
+        AddUnlessPadding<Lanes>(block.expected, copies + b * kSpan, in.rows, parents + b * kSpan);
+    } else if (HWY_LIKELY(!top)) {
       const auto factors = Lanes::Factors(copies + b * kSpan);
       Lanes::Add(block.expected * factors, in.rows, parents + b * kSpan);
       if constexpr (ReadsSteering<R>) {

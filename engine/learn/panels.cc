@@ -62,11 +62,6 @@ class PanelFinder : Panels {
     Line line;
     Reading reading = Reading::kShared;
   };
-  // Of the opponent's sequences.
-  struct Vector {
-    Index head = kPadding;  // The lowest.
-    Index lanes = 0;        // A bit for each that is not padding.
-  };
 
   // Returns where each sequence's terms start.
   std::vector<Index> SortTerms(size_t player) {
@@ -139,12 +134,8 @@ class PanelFinder : Panels {
 
   void FindHeads(std::span<const Offset> places) {
     column_places_ = places;
-    vectors_.resize(layout_.by_sequence / span_);
-    for (Index s = 0; s < places.size(); ++s) {
-      Vector& vector = vectors_[places[s] / span_];
-      vector.head = std::min(vector.head, s);
-      vector.lanes |= 1U << places[s] % span_;
-    }
+    heads_.resize(layout_.by_sequence / span_);
+    for (Index s = places.size(); s-- > 0;) heads_[places[s] / span_] = s;
   }
 
   std::span<const Index> Of(Range range) const {
@@ -234,7 +225,7 @@ class PanelFinder : Panels {
     for (Index t = row.begin; t < row.begin + row.size; ++t) {
       const Offset place = column_places_[columns[t]];
       if (place % span_ != lane) return std::nullopt;
-      const Index head = vectors_[place / span_].head;
+      const Index head = heads_[place / span_];
       if (t > row.begin && laps + head < columns.back()) laps += column_places_.size();
       columns.push_back(laps + head);
     }
@@ -244,33 +235,28 @@ class PanelFinder : Panels {
   // Makes a line of a whole vector of rows, if each has its columns in its own lane, and those are
   // in few vectors.
   bool Align(std::span<const Index> members, std::vector<Candidate>& candidates) {
-    if (vectors_.empty()) return false;
+    if (heads_.empty()) return false;
+    const Size size = SizeOf(members);
+    if (size.terms == 0) return false;
     const size_t before = columns.size();
-    const size_t most = MostSteps(SizeOf(members), true);
     std::array<Range, kMostLanes> rows;
     Range all;
-    Index used = 0;
-    bool fits = true;
-    for (size_t lane = 0; lane < span_ && fits; ++lane) {
+    for (size_t lane = 0; lane < span_; ++lane) {
       if (members[lane] == kPadding) continue;
       const std::optional<Range> row = InLane(parts[members[lane]].terms, lane);
       if (row) all = Unite(all, rows[lane] = *row);
-      fits = row && all.size <= most;
-      used |= 1U << lane;
-    }
-    // A row that skips a vector still reads it, and padding may be NaN.
-    const auto padded = [&](Index column) {
-      return (used & ~vectors_[column_places_[column % column_places_.size()] / span_].lanes) != 0;
-    };
-    if (!fits || all.size == 0 || std::ranges::any_of(Of(all), padded)) {
-      columns.resize(before);
-      return false;
+      if (!row || all.size > MostSteps(size, true)) {
+        columns.resize(before);
+        return false;
+      }
     }
     for (size_t lane = 0; lane < span_; ++lane) {
       if (members[lane] != kPadding)
         std::ranges::copy(Of(rows[lane]), columns.data() + parts[members[lane]].terms.begin);
     }
-    candidates.push_back(Propose(members[std::countr_zero(used)], all, AddLanes(members, true)));
+    // The lines of one panel have one label in their first lane.
+    const Index first = *std::ranges::find_if(members, [](Index p) { return p != kPadding; });
+    candidates.push_back(Propose(first, all, AddLanes(members, true)));
     candidates.back().reading = Reading::kAligned;
     return true;
   }
@@ -374,7 +360,7 @@ class PanelFinder : Panels {
   std::span<const Index> labels_;
   // Only where lines may be aligned.
   std::span<const Offset> column_places_;
-  std::vector<Vector> vectors_;
+  std::vector<Index> heads_;  // By vector of the opponent's: its lowest sequence.
 };
 
 }  // namespace

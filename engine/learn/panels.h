@@ -33,7 +33,7 @@ struct Panels {
     Range steps;  // If they are gathered, only the size counts.
     Index line;   // The first one.
     Index lines;
-    Offset target;  // Of one of its rows.
+    Offset target;  // Of one of its rows or, once it has twins, of theirs.
     Reading reading;
 
     // These are for whoever lays the panels out.
@@ -73,7 +73,8 @@ struct Panels {
   std::vector<Index> terminals;  // By the player's sequence, then by column.
   // Those terminals' columns, and then the unions of some rows'. With one opponent, a column is its
   // sequence. With more, it is the first terminal that has those sequences. In an aligned line, it
-  // is the lowest sequence of a vector, plus as many times their number as keeps the row in order.
+  // is the lowest sequence of a vector. A row may come back to an earlier vector, and to keep its
+  // columns increasing, each such lap adds the number of the opponent's sequences.
   std::vector<Index> columns;
   std::vector<RowPart> parts;
   std::vector<Index> lanes;  // For each line, Layout::span() parts or kPadding.

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <stdexcept>
@@ -49,12 +50,16 @@ bool RegionsAreApart(const Layout& layout, const TreeLayout& tree) {
   return apart;
 }
 
+// The last two evaluate the strategies in a pass of their own.
+const Measures kMeasures = {Measure::kGap, Measure::kC0, Measure::kAligned,
+                            Measure::kExternalRegret};
+
 // A checkpoint and the state, after a few iterations.
 std::vector<double> NumbersOf(const Arrangement& arrangement, const std::vector<Solver>& solver) {
   const SequenceForm& form = *arrangement.forms[0];
-  const RowLayout layout(Measures::Default(), form.players());
+  const RowLayout layout(kMeasures, form.players());
   std::vector<double> found(layout.size());
-  Batch batch(arrangement, solver, 4, Measures::Default());
+  Batch batch(arrangement, solver, 4, kMeasures);
   batch.AdvanceTo(4);
   Certify(form, batch.Read(0, 0), layout, found);
   batch.Save(0, 0, found);
@@ -63,8 +68,7 @@ std::vector<double> NumbersOf(const Arrangement& arrangement, const std::vector<
 
 Arrangement ArrangeFor(const SequenceForm& form, const std::vector<Solver>& solver, Spread spread,
                        Forced forced = {}) {
-  return Arrange({&form}, spread, ExtrasFor(solver, Measures::Default(), form.players()), {},
-                 forced);
+  return Arrange({&form}, spread, ExtrasFor(solver, kMeasures, form.players()), {}, forced);
 }
 
 TEST_CASE("a tree's regions share no vector, and leave no trace in the bits") {
@@ -101,7 +105,8 @@ TEST_CASE("types or histories may lie side by side, and leave no trace in the bi
     forms.push_back(Compile(BuildBuiltin(ParseBuiltin(name))));
   }
   UserRules rules;
-  AddRule(rules, "mine", "play x / x + max(r, 0)", "mine.rule");  // NaN in the padding.
+  // Both lines give NaN in the padding, which starts with no strategy.
+  AddRule(rules, "mine", "play x / x + max(r, 0); value v * sum(x) / sum(x)", "mine.rule");
   for (const std::string& target : SimdTargets()) {
     UseSimdTarget(target);
     if (CurrentSimdTarget().width == 1) continue;
@@ -128,6 +133,17 @@ TEST_CASE("types or histories may lie side by side, and leave no trace in the bi
     CHECK(twins >= 20);
   }
   UseSimdTarget(SimdTargets()[0]);
+}
+
+TEST_CASE("what a user's rule makes of the padding reaches no plan") {
+  UserRules rules;
+  AddRule(rules, "mine", "play x / x", "mine.rule");
+  const std::vector<Solver> solver = ParseSolvers("mine", rules);
+  const SequenceForm form = Compile(BuildBuiltin(ParseBuiltin("leduc")));
+  const Arrangement arrangement = ArrangeFor(form, solver, Spread::kInfosets);
+  Batch batch(arrangement, solver, 2, kMeasures);
+  batch.AdvanceTo(2);
+  CHECK(std::ranges::all_of(batch.current(), [](double p) { return p >= 0 && p <= 1; }));
 }
 
 TEST_CASE("histories lie side by side in a long run on Leduc, but not on Liar's Dice") {
